@@ -1,0 +1,1 @@
+//! Reads a prime as people write it.
