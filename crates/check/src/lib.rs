@@ -1,0 +1,1 @@
+//! The prover, and the readers of printed text.

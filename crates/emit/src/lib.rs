@@ -1,0 +1,1 @@
+//! Prints proved modules as source text.

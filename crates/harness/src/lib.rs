@@ -1,0 +1,1 @@
+//! Compiles, runs and times generated code.

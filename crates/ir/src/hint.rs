@@ -1,0 +1,46 @@
+//! Advice to the checker. No hint is trusted: a wrong one can only make a proof fail.
+
+use num_bigint::BigInt;
+use serde::{Deserialize, Serialize};
+
+use crate::kernel::{Cell, Value};
+
+/// A name for an integer that exists only in the proof. A later `Define` may use it again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Ghost(pub u32);
+
+/// An integer that a hint speaks of.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Atom {
+    /// The integer that the operations behind this value would give if they did not wrap.
+    Unwrapped(Value),
+    /// The word itself, read as unsigned.
+    Word(Value),
+    /// As `Unwrapped`, for the value last stored in the cell.
+    Cell(Cell),
+    /// The value of the input parameter at this index.
+    Input(usize),
+    Ghost(Ghost),
+}
+
+/// coefficient · 2^shift · the product of the factors. The shift keeps stored hints short.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Term(#[serde(with = "crate::hex")] pub BigInt, pub u32, pub Vec<Atom>);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Hint {
+    /// Names a sum, so that it has bounds of its own.
+    Define(Ghost, Vec<Term>),
+    /// Expands the sum, and uses "sum = expansion" to tighten the bounds of what is in it.
+    /// It works best on a sum that is zero but for dropped carries.
+    Learn(Vec<Term>),
+    /// The value is a multiple of 2^bits.
+    Divisible(Value, u32),
+    /// Checks the rest of the kernel once for each of the few integers that the value can be.
+    Cases(Value),
+    /// Something that the output parameter at this index leaves out of its value: a sum that is provably zero,
+    /// or for a quotient, the remainder.
+    Dropped(usize, Vec<Term>),
+}

@@ -1,0 +1,25 @@
+//! The three program levels, their contracts and their meaning. This crate is trusted.
+//!
+//! - A [`kernel`] works on machine words, and is proved against its contract.
+//! - A [`formula`] is a straight line of calls, and is proved from the contracts of its callees.
+//! - A [`routine`] has loops, arrays and bytes. Only public values steer it.
+//!
+//! A [`Module`] holds functions of all three levels for one prime.
+
+pub mod encoding;
+pub mod formula;
+pub mod hex;
+pub mod hint;
+pub mod interpret;
+pub mod interval;
+pub mod kernel;
+pub mod module;
+pub mod operation;
+pub mod routine;
+pub mod target;
+
+pub use encoding::{Encoding, Limb, Storage};
+pub use interval::{Interval, pow2};
+pub use module::{Body, Constant, Function, Mode, Module, Param, Record, Type};
+pub use operation::{Expression, Node, Operation};
+pub use target::{Capabilities, Optimize};

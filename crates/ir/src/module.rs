@@ -1,0 +1,170 @@
+//! Functions, their signatures, and the module that holds them.
+
+use num_bigint::BigInt;
+use serde::{Deserialize, Serialize};
+
+use crate::{Encoding, Operation, formula::Formula, kernel::Kernel, routine::Routine};
+
+/// A struct of named fields, such as an element of Fp2 or a point.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Record {
+    /// Without the module's prefix.
+    pub name: String,
+    pub fields: Vec<(String, Type)>,
+}
+
+/// The type of a parameter, variable or constant.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Type {
+    /// Limbs, bytes or one word, with bounds. Kernels take only these.
+    Number(Encoding),
+    /// A length or an index: `size_t`. Always public.
+    Size,
+    Record(Record),
+    Array(Box<Type>, usize),
+    /// As many items as the `Size` parameter of this name says. Only for parameters of routines.
+    Slice(Box<Type>, String),
+}
+
+impl Type {
+    /// The numbers in a number or record, in order, each with the field names that lead to it.
+    pub fn numbers(&self) -> Vec<(Vec<&str>, &Encoding)> {
+        match self {
+            Self::Number(encoding) => vec![(Vec::new(), encoding)],
+            Self::Record(record) => record
+                .fields
+                .iter()
+                .flat_map(|(name, field)| {
+                    field.numbers().into_iter().map(|(path, number)| ([vec![name.as_str()], path].concat(), number))
+                })
+                .collect(),
+            Self::Size | Self::Array(..) | Self::Slice(..) => Vec::new(),
+        }
+    }
+}
+
+/// Which way a parameter's data goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mode {
+    In,
+    /// Written in full. An `Out` number in `Scalar` storage is the return value: at most one, listed first.
+    Out,
+    InOut,
+}
+
+impl Mode {
+    pub fn is_read(self) -> bool {
+        self != Self::Out
+    }
+
+    pub fn is_written(self) -> bool {
+        self != Self::In
+    }
+}
+
+/// A parameter. An output may be the same object as an input of the same storage.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Param {
+    pub name: String,
+    pub mode: Mode,
+    #[serde(rename = "type")]
+    pub ty: Type,
+    /// Whether it may steer a branch or an index. A `Size` always may.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub public: bool,
+}
+
+impl Param {
+    /// A secret number.
+    pub fn number(name: &str, mode: Mode, encoding: &Encoding) -> Self {
+        Self { name: name.into(), mode, ty: Type::Number(encoding.clone()), public: false }
+    }
+
+    /// The encoding, if this is a number.
+    pub fn encoding(&self) -> Option<&Encoding> {
+        match &self.ty {
+            Type::Number(encoding) => Some(encoding),
+            _ => None,
+        }
+    }
+}
+
+/// The program of a function, and for the proved levels what it computes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Body {
+    Kernel(Operation, Kernel),
+    Formula(Operation, Formula),
+    Routine(Routine),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Function {
+    /// Without the module's prefix: `mul`.
+    pub name: String,
+    /// Whether users may call it.
+    pub exported: bool,
+    /// A sentence or two for the reader: how it works, or for a routine what it does.
+    pub summary: String,
+    pub params: Vec<Param>,
+    pub body: Body,
+}
+
+impl Function {
+    /// What a kernel or formula computes.
+    pub fn operation(&self) -> Option<&Operation> {
+        match &self.body {
+            Body::Kernel(operation, _) | Body::Formula(operation, _) => Some(operation),
+            Body::Routine(_) => None,
+        }
+    }
+
+    pub fn kernel(&self) -> Option<&Kernel> {
+        match &self.body {
+            Body::Kernel(_, kernel) => Some(kernel),
+            _ => None,
+        }
+    }
+}
+
+/// Read-only, public data.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Constant {
+    /// Without the module's prefix.
+    pub name: String,
+    /// What it is, for the reader.
+    pub summary: String,
+    #[serde(rename = "type")]
+    pub ty: Type,
+    /// Every limb, in memory order.
+    pub words: Vec<u64>,
+}
+
+/// Arithmetic modulo one prime.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Module {
+    #[serde(with = "crate::hex")]
+    pub prime: BigInt,
+    /// The exported element type. Every exported function takes and returns exactly this set.
+    pub element: Encoding,
+    pub constants: Vec<Constant>,
+    /// A function calls only those before it.
+    pub functions: Vec<Function>,
+}
+
+impl Module {
+    pub fn function(&self, name: &str) -> Option<&Function> {
+        self.functions.iter().find(|function| function.name == name)
+    }
+
+    pub fn constant(&self, name: &str) -> Option<&Constant> {
+        self.constants.iter().find(|constant| constant.name == name)
+    }
+
+    /// The length of an element as bytes.
+    pub fn byte_count(&self) -> usize {
+        self.prime.bits().div_ceil(8) as usize
+    }
+}

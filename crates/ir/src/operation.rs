@@ -1,0 +1,105 @@
+//! What a function computes. With the encodings of its parameters, this is its contract.
+
+use num_bigint::BigInt;
+use serde::{Deserialize, Serialize};
+
+/// A step of an [`Expression`]. Operands are indices of earlier nodes.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Node {
+    /// The number at this place among the function's inputs.
+    Input(usize),
+    Constant(#[serde(with = "crate::hex")] BigInt),
+    Add(usize, usize),
+    Sub(usize, usize),
+    Mul(usize, usize),
+}
+
+/// Polynomials in a function's inputs, one for each output, with shared parts.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Expression {
+    pub nodes: Vec<Node>,
+    /// The node of each output.
+    pub outputs: Vec<usize>,
+}
+
+impl Expression {
+    /// Adds `node` and returns its index.
+    pub fn push(&mut self, node: Node) -> usize {
+        self.nodes.push(node);
+        self.nodes.len() - 1
+    }
+
+    /// The outputs for `inputs`, with `reduce` applied to each node. `None` if an index is out of place.
+    pub fn evaluate(&self, inputs: &[BigInt], reduce: impl Fn(BigInt) -> BigInt) -> Option<Vec<BigInt>> {
+        let mut values: Vec<BigInt> = Vec::new();
+        for node in &self.nodes {
+            let value = match node {
+                Node::Input(i) => inputs.get(*i)?.clone(),
+                Node::Constant(constant) => constant.clone(),
+                Node::Add(a, b) => values.get(*a)? + values.get(*b)?,
+                Node::Sub(a, b) => values.get(*a)? - values.get(*b)?,
+                Node::Mul(a, b) => values.get(*a)? * values.get(*b)?,
+            };
+            values.push(reduce(value));
+        }
+        self.outputs.iter().map(|&node| values.get(node).cloned()).collect()
+    }
+}
+
+/// The relation between outputs and inputs.
+///
+/// From `Convert` to `Power`, it holds mod p between the residues that the numbers denote.
+/// From `Quotient` on, it holds between their values, as integers.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Operation {
+    /// r = a
+    Convert,
+    /// r = a + b
+    Add,
+    /// r = a − b
+    Sub,
+    /// r = −a
+    Neg,
+    /// r = a·b
+    Mul,
+    /// r = a²
+    Sqr,
+    /// r = a/2
+    Half,
+    /// r = a·b + c·d
+    Dot2,
+    /// Each output is its polynomial.
+    Modular(Expression),
+    /// r = a^e, for e ≥ 1
+    Power(#[serde(with = "crate::hex")] BigInt),
+    /// Each output is floor(its polynomial / 2^`shift`).
+    Quotient { expression: Expression, shift: u32 },
+    /// r = 1 if a is less than this, else 0
+    Less(#[serde(with = "crate::hex")] BigInt),
+    /// r = b if flag ≠ 0, else a, limb for limb
+    Select,
+    /// a and b change places if flag ≠ 0, limb for limb
+    Swap,
+}
+
+impl Operation {
+    /// The polynomials that the outputs equal mod `prime`, for an operation that has them.
+    pub fn polynomials(&self, prime: &BigInt) -> Option<Expression> {
+        use Node::{Add, Constant, Input, Mul, Sub};
+        let nodes = match self {
+            Self::Convert => vec![Input(0)],
+            Self::Add => vec![Input(0), Input(1), Add(0, 1)],
+            Self::Sub => vec![Input(0), Input(1), Sub(0, 1)],
+            Self::Neg => vec![Constant(BigInt::ZERO), Input(0), Sub(0, 1)],
+            Self::Mul => vec![Input(0), Input(1), Mul(0, 1)],
+            Self::Sqr => vec![Input(0), Mul(0, 0)],
+            Self::Half => vec![Input(0), Constant((prime + 1) / 2), Mul(0, 1)],
+            Self::Dot2 => vec![Input(0), Input(1), Input(2), Input(3), Mul(0, 1), Mul(2, 3), Add(4, 5)],
+            Self::Modular(expression) => return Some(expression.clone()),
+            Self::Power(_) | Self::Quotient { .. } | Self::Less(_) | Self::Select | Self::Swap => return None,
+        };
+        Some(Expression { outputs: vec![nodes.len() - 1], nodes })
+    }
+}

@@ -1,0 +1,1 @@
+//! Cost models, instruction selection, scheduling and register allocation.

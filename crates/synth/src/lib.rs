@@ -1,0 +1,1 @@
+//! Builds field arithmetic from a prime's shape.
