@@ -1,1 +1,3 @@
 //! Prints proved modules as source text.
+
+pub mod x86;
