@@ -1,1 +1,13 @@
 //! Cost models, instruction selection, scheduling and register allocation.
+
+pub mod portable;
+pub mod x86;
+
+/// What a cost model expects of one call of a kernel.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Estimate {
+    /// The time of each call in a dependent chain.
+    pub cycles: f64,
+    /// The count of word multiplications.
+    pub products: usize,
+}

@@ -1,0 +1,1 @@
+//! The cost model of plain C.
