@@ -1,0 +1,259 @@
+//! Puts a function's contract into words, so that the comment above it says what was proved.
+
+use std::ops::Range;
+
+use limbsmith_ir::{Encoding, Expression, Function, Interval, Module, Node, Operation, Param, Storage, pow2};
+use num_bigint::BigInt;
+use num_traits::{Signed, ToPrimitive};
+
+/// With more kinds of limb than this, one line gives the range of them all.
+const MOST_LIMB_GROUPS: usize = 4;
+
+/// The contract of a kernel or formula in ASCII: what it computes, then the bounds of its parameters.
+///
+/// A routine has no contract but its types, so it gets no lines. Lines are not wrapped.
+pub fn describe(module: &Module, function: &Function) -> Vec<String> {
+    let mut lines = relation(function, &module.prime);
+    if lines.is_empty() {
+        return lines;
+    }
+    let mut groups: Vec<(Vec<String>, &Encoding)> = Vec::new();
+    for (name, encoding) in function.params.iter().flat_map(numbers) {
+        match groups.iter_mut().find(|(_, known)| *known == encoding) {
+            Some((names, _)) => names.push(name),
+            None => groups.push((vec![name], encoding)),
+        }
+    }
+    let line = |(names, encoding): &(Vec<String>, &Encoding)| {
+        let form = match encoding.montgomery_bits {
+            0 => String::new(),
+            bits => format!("; R = 2^{bits}"),
+        };
+        format!("  {}: {}{form}", names.join(", "), bounds(encoding, &module.prime))
+    };
+    lines.extend(groups.iter().map(line));
+    lines
+}
+
+/// What a kernel or formula computes, as equations between its parameters.
+pub fn relation(function: &Function, prime: &BigInt) -> Vec<String> {
+    let Some(operation) = function.operation() else { return Vec::new() };
+    let names = |wanted: fn(&Param) -> bool| -> Vec<String> {
+        function.params.iter().filter(|param| wanted(param)).flat_map(numbers).map(|(name, _)| name).collect()
+    };
+    let (inputs, outputs) = (names(|param| param.mode.is_read()), names(|param| param.mode.is_written()));
+    let [a, b, flag] = [0, 1, 2].map(|i| inputs.get(i).map_or("?", String::as_str));
+    let r = outputs.first().map_or("?", String::as_str);
+    match operation {
+        Operation::Neg => vec![format!("{r} = -{a} (mod p)")],
+        Operation::Half => vec![format!("{r} = {a} / 2 (mod p)")],
+        Operation::Power(exponent) => vec![format!("{r} = {a}^{} (mod p)", power(exponent, prime))],
+        Operation::Less(limit) => vec![format!("{r} = 1 if {a} < {}, else 0", number(limit, prime))],
+        Operation::Select => vec![format!("{r} = {b} if {flag} is not 0, else {a}")],
+        Operation::Swap => vec![format!("{a} and {b} change places if {flag} is not 0")],
+        Operation::Quotient { expression, shift } => {
+            equations(expression, &inputs, &outputs, prime, |sum| match shift {
+                0 => sum.text,
+                _ => format!("floor({} / 2^{shift})", sum.at_least(Binding::Product)),
+            })
+        }
+        _ => {
+            let expression = operation.polynomials(prime).unwrap_or_default();
+            equations(&expression, &inputs, &outputs, prime, |sum| format!("{} (mod p)", sum.text))
+        }
+    }
+}
+
+/// The bounds that a number keeps. They are exact unless the text says "about".
+pub fn bounds(encoding: &Encoding, prime: &BigInt) -> String {
+    let value = range(&encoding.value, prime);
+    match encoding.storage {
+        Storage::Scalar => format!("in {value}"),
+        Storage::Bytes => format!("{} little-endian bytes, value in {value}", encoding.limbs.len()),
+        Storage::Struct(_) => {
+            let end = |pick: fn(&Interval) -> &BigInt| -> BigInt {
+                encoding.limbs.iter().map(|limb| pick(&limb.bounds) << limb.weight).sum()
+            };
+            let implied = Interval::new(end(|bounds| &bounds.min), end(|bounds| &bounds.max)).within(&encoding.value);
+            let limbs = limb_bounds(encoding);
+            if implied { limbs } else { format!("{limbs}; value in {value}") }
+        }
+    }
+}
+
+/// The value of the limbs as a sum.
+pub fn weights(encoding: &Encoding) -> String {
+    let weights = encoding.weights();
+    match weights[..] {
+        [0] => "limb[0]".into(),
+        [0, step, ..] if weights.iter().zip(0..).all(|(&weight, i)| weight == step * i) => {
+            format!("the sum of limb[i] * 2^({step}*i)")
+        }
+        _ => {
+            let list: Vec<String> = weights.iter().map(u32::to_string).collect();
+            format!("the sum of limb[i] * 2^w[i], where w = {}", list.join(", "))
+        }
+    }
+}
+
+fn numbers(param: &Param) -> Vec<(String, &Encoding)> {
+    let named = |(path, encoding): (Vec<&str>, _)| ([vec![param.name.as_str()], path].concat().join("."), encoding);
+    param.ty.numbers().into_iter().map(named).collect()
+}
+
+fn limb_bounds(encoding: &Encoding) -> String {
+    let mut groups: Vec<(&Interval, Vec<Range<usize>>)> = Vec::new();
+    for (i, limb) in encoding.limbs.iter().enumerate() {
+        match groups.iter_mut().find(|(bounds, _)| **bounds == limb.bounds) {
+            Some((_, runs)) => match runs.last_mut() {
+                Some(run) if run.end == i => run.end += 1,
+                _ => runs.push(i..i + 1),
+            },
+            None => groups.push((&limb.bounds, std::iter::once(i..i + 1).collect())),
+        }
+    }
+    if groups.len() == 1 {
+        return format!("limbs in {}", limb_range(groups[0].0));
+    }
+    if groups.len() > MOST_LIMB_GROUPS || groups.iter().any(|(_, runs)| runs.len() > 8) {
+        let min = groups.iter().map(|(bounds, _)| &bounds.min).min().cloned().unwrap_or_default();
+        let max = groups.iter().map(|(bounds, _)| &bounds.max).max().cloned().unwrap_or_default();
+        return format!("each limb has bounds of its own within {}", limb_range(&Interval::new(min, max)));
+    }
+    let group = |(bounds, runs): &(&Interval, Vec<Range<usize>>)| {
+        let run = |run: &Range<usize>| match run.len() {
+            1 => run.start.to_string(),
+            _ => format!("{}..{}", run.start, run.end - 1),
+        };
+        format!("limb[{}] in {}", runs.iter().map(run).collect::<Vec<_>>().join(","), limb_range(bounds))
+    };
+    groups.iter().map(group).collect::<Vec<_>>().join(", ")
+}
+
+fn limb_range(bounds: &Interval) -> String {
+    let end = |value: &BigInt| as_power_of_two(value).unwrap_or_else(|| plain(value));
+    match as_power_of_two(&(&bounds.max + 1)) {
+        Some(limit) => format!("[{}, {limit})", end(&bounds.min)),
+        None => format!("[{}, {}]", end(&bounds.min), end(&bounds.max)),
+    }
+}
+
+fn range(bounds: &Interval, prime: &BigInt) -> String {
+    let end = |value: &BigInt| {
+        short_form(value, prime).unwrap_or_else(|| match ((value << 20u8) / prime).to_f64() {
+            Some(ratio) if (1e4..1e12).contains(&ratio.abs()) => format!("about {:.3}p", ratio / f64::from(1 << 20)),
+            _ => format!("about {}2^{}", if value.is_negative() { "-" } else { "" }, value.bits()),
+        })
+    };
+    let limit = &bounds.max + 1;
+    match as_multiple(&limit, prime).or_else(|| as_power_of_two(&limit)) {
+        Some(limit) => format!("[{}, {limit})", end(&bounds.min)),
+        None => format!("[{}, {}]", end(&bounds.min), end(&bounds.max)),
+    }
+}
+
+fn as_power_of_two(value: &BigInt) -> Option<String> {
+    let exponent = value.trailing_zeros().filter(|&zeros| zeros >= 8 && zeros + 1 == value.bits())?;
+    Some(format!("{}2^{exponent}", if value.is_negative() { "-" } else { "" }))
+}
+
+fn as_multiple(value: &BigInt, prime: &BigInt) -> Option<String> {
+    match (value / prime).to_i32().filter(|&factor| prime * factor == *value)? {
+        0 => None,
+        1 => Some("p".into()),
+        -1 => Some("-p".into()),
+        factor => Some(format!("{factor}p")),
+    }
+}
+
+/// `value` exactly, if it is small, or near a multiple of p or a power of two.
+fn short_form(value: &BigInt, prime: &BigInt) -> Option<String> {
+    let near = |offset: i32| {
+        let base = value - offset;
+        let text = as_multiple(&base, prime).or_else(|| as_power_of_two(&base))?;
+        Some(match offset {
+            0 => text,
+            ..0 => format!("{text} - {}", -offset),
+            _ => format!("{text} + {offset}"),
+        })
+    };
+    let offsets: &[i32] = if value.bits() > 8 { &[0, -1, 1, -2, 2] } else { &[] };
+    offsets.iter().find_map(|&offset| near(offset)).or_else(|| (value.bits() <= 64).then(|| plain(value)))
+}
+
+fn plain(value: &BigInt) -> String {
+    if value.bits() <= 20 { value.to_string() } else { format!("{value:#x}") }
+}
+
+fn number(value: &BigInt, prime: &BigInt) -> String {
+    short_form(value, prime).unwrap_or_else(|| plain(value))
+}
+
+/// An exponent, as (p + small) / 2^k where it has that form.
+fn power(exponent: &BigInt, prime: &BigInt) -> String {
+    let shift = prime.bits().saturating_sub(exponent.bits()) as u32;
+    let fraction = |shift: u32| {
+        let offset = (exponent * pow2(shift) - prime).to_i16().filter(|_| exponent.bits() > 20)?;
+        let sum = format!("(p {} {})", if offset < 0 { '-' } else { '+' }, offset.unsigned_abs());
+        Some(if shift == 0 { sum } else { format!("({sum} / {})", number(&pow2(shift), prime)) })
+    };
+    (shift.saturating_sub(1)..=shift + 1).find_map(fraction).unwrap_or_else(|| plain(exponent))
+}
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Binding {
+    Sum,
+    Product,
+    Atom,
+}
+
+#[derive(Clone)]
+struct Phrase {
+    text: String,
+    binding: Binding,
+}
+
+impl Phrase {
+    fn at_least(&self, binding: Binding) -> String {
+        if self.binding >= binding { self.text.clone() } else { format!("({})", self.text) }
+    }
+}
+
+/// One equation for each output. A long part gets a name and a line of its own, so that sharing cannot blow up.
+fn equations(
+    expression: &Expression,
+    inputs: &[String],
+    outputs: &[String],
+    prime: &BigInt,
+    finish: impl Fn(Phrase) -> String,
+) -> Vec<String> {
+    let unknown = Phrase { text: "?".into(), binding: Binding::Atom };
+    let (mut phrases, mut parts): (Vec<Phrase>, Vec<String>) = (Vec::new(), Vec::new());
+    for (index, node) in expression.nodes.iter().enumerate() {
+        let part = |i: usize, binding| phrases.get(i).unwrap_or(&unknown).at_least(binding);
+        let (mut text, mut binding) = match *node {
+            Node::Input(i) => (inputs.get(i).unwrap_or(&unknown.text).clone(), Binding::Atom),
+            Node::Constant(ref constant) => {
+                let text = number(constant, prime);
+                let binding = if text.contains([' ', '-']) { Binding::Sum } else { Binding::Product };
+                (text, binding)
+            }
+            Node::Add(a, b) => (format!("{} + {}", part(a, Binding::Sum), part(b, Binding::Sum)), Binding::Sum),
+            Node::Sub(a, b) => (format!("{} - {}", part(a, Binding::Sum), part(b, Binding::Product)), Binding::Sum),
+            Node::Mul(a, b) if a == b => (format!("{}^2", part(a, Binding::Atom)), Binding::Product),
+            Node::Mul(a, b) => {
+                (format!("{} * {}", part(a, Binding::Product), part(b, Binding::Product)), Binding::Product)
+            }
+        };
+        if text.len() > 60 && !expression.outputs.contains(&index) {
+            let name = format!("T{}", parts.len() + 1);
+            parts.push(format!("  with {name} = {text}"));
+            (text, binding) = (name, Binding::Atom);
+        }
+        phrases.push(Phrase { text, binding });
+    }
+    let equation = |(name, &node): (&String, &usize)| {
+        format!("{name} = {}", finish(phrases.get(node).unwrap_or(&unknown).clone()))
+    };
+    outputs.iter().zip(&expression.outputs).map(equation).chain(parts).collect()
+}
