@@ -1,10 +1,19 @@
 //! The meaning of programs.
 
+mod call;
 mod kernel;
+mod layout;
+mod memory;
+mod routine;
 
+pub use call::{Input, run};
 pub use kernel::run_kernel;
 
 /// A program did something that has no meaning, such as reading a word that was never written.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct Fault(pub String);
+
+fn fault<T>(reason: impl Into<String>) -> Result<T, Fault> {
+    Err(Fault(reason.into()))
+}
