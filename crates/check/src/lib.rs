@@ -1,1 +1,94 @@
-//! The prover, and the readers of printed text.
+//! The prover, and the readers of printed text. This crate is trusted; `docs/soundness.md` says how far.
+//!
+//! It imports nothing from the search. It builds each goal itself, from the prime, the encodings and the
+//! operation, and takes only hints from the generator. The one way to get a [`Proved`] is [`prove`].
+
+mod formula;
+mod kernel;
+mod polynomial;
+mod routine;
+mod signature;
+pub mod x86;
+
+use std::collections::BTreeSet;
+
+use limbsmith_ir::{Body, Function, Module};
+use num_bigint::BigInt;
+
+/// Why a function was not accepted.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("cannot prove `{function}`: {reason}")]
+pub struct ProofError {
+    pub function: String,
+    pub reason: String,
+}
+
+/// What is known of a function.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Status {
+    /// It meets its contract for all inputs.
+    Proved,
+    /// It meets its contract if these assumptions hold.
+    Assumed(Vec<String>),
+    /// Its types and its secrecy are checked, and its result is only tested.
+    Tested,
+}
+
+/// A module that the checker has accepted.
+#[derive(Clone, Debug)]
+pub struct Proved {
+    module: Module,
+    statuses: Vec<Status>,
+    assumptions: BTreeSet<String>,
+}
+
+impl Proved {
+    pub fn module(&self) -> &Module {
+        &self.module
+    }
+
+    pub fn status(&self, function: &str) -> Option<&Status> {
+        self.statuses.get(self.module.functions.iter().position(|candidate| candidate.name == function)?)
+    }
+
+    /// The assumptions that the module's routines name.
+    pub fn assumptions(&self) -> impl Iterator<Item = &str> {
+        self.assumptions.iter().map(String::as_str)
+    }
+}
+
+/// Proves every kernel and formula of `module`, and checks every routine.
+pub fn prove(module: Module) -> Result<Proved, ProofError> {
+    signature::check_module(&module).map_err(|reason| ProofError { function: "the module".into(), reason })?;
+    let (mut statuses, mut assumptions) = (Vec::new(), BTreeSet::new());
+    for (index, function) in module.functions.iter().enumerate() {
+        let status = signature::check_export(&module, function).and_then(|()| match &function.body {
+            Body::Kernel(operation, body) => {
+                kernel::prove(&module.prime, &function.params, operation, body).map(|()| Status::Proved)
+            }
+            Body::Formula(operation, body) => formula::prove(&module, index, operation, body).map(|()| Status::Proved),
+            Body::Routine(_) => routine::check(&module, index).map(|named| {
+                assumptions.extend(named);
+                Status::Tested
+            }),
+        });
+        statuses.push(status.map_err(|reason| ProofError { function: function.name.clone(), reason })?);
+    }
+    Ok(Proved { module, statuses, assumptions })
+}
+
+/// Proves one kernel against its own contract.
+pub fn prove_kernel(prime: &BigInt, function: &Function) -> Result<(), ProofError> {
+    let proof = || {
+        let Body::Kernel(operation, body) = &function.body else { return Err("it is no kernel".into()) };
+        signature::check_modulus(prime)?;
+        signature::check_params(&function.params)?;
+        kernel::prove(prime, &function.params, operation, body)
+    };
+    proof().map_err(|reason| ProofError { function: function.name.clone(), reason })
+}
+
+/// `Ok` if `holds`, else the reason.
+fn require(holds: bool, reason: impl FnOnce() -> String) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(reason()) }
+}
