@@ -1,0 +1,328 @@
+//! Turns steps into instructions: chooses each one's form, its registers and its memory operand.
+
+use super::flags::Step;
+use super::graph::{Graph, Id, Kind, Node, Origin, ZERO};
+use super::instruction::Register::Rdx;
+use super::instruction::{Address, Binary, Flag, Instruction, Operand, Program, Register, Shift};
+use super::registers::{Reads, RegisterSet, Registers};
+
+/// Choices that no rule gets right for every kernel. The search tries them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Habits {
+    /// The registers to use. Each callee-saved one costs a push and a pop.
+    pub pool: RegisterSet,
+    /// Whether inputs and constants that are read again go to registers that have nothing else to hold.
+    pub cache: bool,
+    /// Whether to shift by a count in a register, which needs no copy of the operand.
+    pub shift_by_register: bool,
+}
+
+pub fn allocate(graph: &Graph, steps: &[Step], values: &[Origin], habits: Habits) -> Program {
+    let nodes = || steps.iter().enumerate().filter_map(|(at, step)| Some((at, step.node()?)));
+    let with_pointer = |id: Id| match values[id] {
+        Origin::Input { param, .. } => [Some(id), Some(graph.pointers[param])],
+        _ => [Some(id), None],
+    };
+    let backwards =
+        nodes().rev().flat_map(|(at, node)| node.words().flat_map(with_pointer).flatten().map(move |id| (at, id)));
+    let reads = Reads::new(values.len(), backwards);
+    let demand = if habits.cache { demand(graph, steps, &reads) } else { Vec::new() };
+    let mut allocator = Allocator {
+        values,
+        habits,
+        demand,
+        multipliers: multipliers(steps, values),
+        registers: Registers::new(values, &graph.pointers, reads, habits.pool),
+    };
+    let (mut comments, mut phase) = (Vec::new(), 0);
+    for (at, &step) in steps.iter().enumerate() {
+        // A phase begins where the last one has ended, however far some of its nodes have moved ahead.
+        let upcoming = steps[at..].iter().filter_map(Step::node).filter(|node| node.phase > 0).take(3);
+        if let Some(next) = upcoming.map(|node| node.phase).min().filter(|&next| next > phase) {
+            comments.push((allocator.registers.code.len(), graph.comments[next - 1].clone()));
+            phase = next;
+        }
+        allocator.step(at, step);
+    }
+    let Registers { used, slots, code, .. } = allocator.registers;
+    let saved = used.iter().filter(|register| register.is_callee_saved()).collect();
+    Program { saved, slots: slots.len(), body: code, comments }
+}
+
+/// How many registers each step needs for pointers, computed words and rdx.
+fn demand(graph: &Graph, steps: &[Step], reads: &Reads) -> Vec<usize> {
+    let mut changes = vec![0isize; steps.len() + 1];
+    let mut hold = |from: usize, id: Id| {
+        changes[from] += 1;
+        changes[reads.last(id).max(from + 1)] -= 1;
+    };
+    graph.pointers.iter().for_each(|&id| hold(0, id));
+    for (at, node) in steps.iter().enumerate().filter_map(|(at, step)| Some((at, step.node()?))) {
+        node.result.into_iter().chain(node.high).for_each(|id| hold(at, id));
+    }
+    let mut held = 1;
+    let total = |change: isize| {
+        held += change;
+        held as usize
+    };
+    changes.into_iter().map(total).collect()
+}
+
+/// For each wide product, its step and the factor to keep in rdx, last first.
+fn multipliers(steps: &[Step], values: &[Origin]) -> Vec<(usize, Id)> {
+    let product = |(at, step): (usize, &Step)| {
+        let node = step.node().filter(|node| node.kind == Kind::MulWide)?;
+        Some((at, [node.a?, node.b?]))
+    };
+    let products: Vec<(usize, [Id; 2])> = steps.iter().enumerate().filter_map(product).collect();
+    let mut chosen: Vec<(usize, Id)> = Vec::with_capacity(products.len());
+    for (index, &(at, factors)) in products.iter().enumerate() {
+        let run = |id: Id| products[index..].iter().take_while(|(_, factors)| factors.contains(&id)).count();
+        // Of two equals, the one that is at hand early goes to rdx, so that the move delays nothing.
+        let merit = |&id: &Id| (run(id), values[id] != Origin::Computed);
+        let kept = chosen.last().map(|&(_, id)| id).filter(|id| factors.contains(id));
+        chosen.push((at, kept.or_else(|| factors.into_iter().max_by_key(merit)).unwrap_or(ZERO)));
+    }
+    chosen.reverse();
+    chosen
+}
+
+struct Allocator<'a> {
+    values: &'a [Origin],
+    habits: Habits,
+    demand: Vec<usize>,
+    /// Those of this step and the later ones.
+    multipliers: Vec<(usize, Id)>,
+    registers: Registers<'a>,
+}
+
+impl Allocator<'_> {
+    fn emit(&mut self, instruction: Instruction) {
+        self.registers.code.push(instruction);
+    }
+
+    fn step(&mut self, at: usize, step: Step) {
+        self.registers.begin_step(at);
+        self.share_rdx();
+        match step {
+            Step::Run { node, flag, gentle } => self.node(node, flag, gentle),
+            Step::ClearBoth => match self.registers.places(ZERO).iter().next().or(self.registers.vacant()) {
+                Some(register) => {
+                    self.registers.lock(register);
+                    self.registers.bind(register, Some(ZERO));
+                    self.emit(Instruction::Zero(register));
+                }
+                None => self.emit(Instruction::ClearFlags),
+            },
+            Step::Clear(Flag::Carry) => self.emit(Instruction::ClearCarry),
+            Step::Clear(flag) => {
+                let to = self.copy(ZERO, None);
+                self.emit(Instruction::Binary { op: Binary::AddThrough(flag), from: Operand::Register(to), to });
+            }
+        }
+    }
+
+    /// rdx is like any other register once the last product has been started.
+    fn share_rdx(&mut self) {
+        let pool = self.habits.pool;
+        self.registers.pool = if self.multipliers.is_empty() { pool } else { pool.without(Rdx) };
+    }
+
+    /// A register for `result`: rdx if the next product wants it there.
+    fn destination(&mut self, result: Option<Id>) -> Register {
+        let is_next = result.is_some() && self.multipliers.last().map(|&(_, id)| id) == result;
+        if is_next && self.registers.can_overwrite(Rdx) {
+            self.registers.bind(Rdx, None);
+            return self.registers.lock(Rdx);
+        }
+        self.registers.take()
+    }
+
+    /// A new register for `result` that starts as a copy of `id`.
+    fn copy(&mut self, id: Id, result: Option<Id>) -> Register {
+        let (from, to) = (self.registers.source(id), self.destination(result));
+        self.emit(Instruction::Move { from, to });
+        to
+    }
+
+    /// A register that holds `id` and that this step may overwrite for free.
+    fn expendable(&mut self, id: Id) -> Option<Register> {
+        let places = self.registers.places(id);
+        let is_multiplier = self.multipliers.last().is_some_and(|&(_, next)| next == id);
+        if self.registers.ends_here(id) || id == ZERO {
+            places.iter().next()
+        } else {
+            (places.len() > 1 && !is_multiplier).then_some(Rdx)
+        }
+    }
+
+    /// A register for `result` that holds `id`.
+    fn overwritable(&mut self, id: Id, result: Option<Id>) -> Register {
+        match self.expendable(id) {
+            Some(register) => self.registers.lock(register),
+            None => self.copy(id, result),
+        }
+    }
+
+    /// Whether it is cheaper to overwrite `b` than `a`.
+    fn prefers_second(&mut self, a: Id, b: Id) -> bool {
+        // A load takes no more time than a memory operand, while a copy of a register may.
+        let mut merit = |id: Id| match self.expendable(id) {
+            Some(_) if id == ZERO => 3,
+            Some(Rdx) => 4,
+            Some(_) => 5,
+            None if self.registers.places(id).len() > 0 => 0,
+            None if self.registers.immediate(id).is_some() => 1,
+            None => 2,
+        };
+        merit(b) > merit(a)
+    }
+
+    /// `id` as a register or in memory.
+    fn operand(&mut self, id: Id) -> Operand {
+        let (now, last) = (self.registers.now, self.registers.reads.last(id));
+        let is_leaf = matches!(self.values[id], Origin::Constant(_) | Origin::Input { .. });
+        if self.habits.cache && is_leaf && last > now && self.registers.places(id).len() == 0 {
+            let (span, limit) = (&mut self.demand[now..last], self.habits.pool.len());
+            if span.iter().all(|&held| held < limit) && self.registers.vacant().is_some() {
+                span.iter_mut().for_each(|held| *held += 1);
+                self.registers.register(id);
+            }
+        }
+        self.registers.operand(id)
+    }
+
+    /// `result` = `a` op `b`, in place.
+    fn binary(&mut self, op: Binary, a: Id, b: Id, result: Option<Id>) {
+        let takes_immediate = !matches!(op, Binary::AddThrough(_) | Binary::MoveIf(..) | Binary::Imul);
+        let from = match self.registers.immediate(b) {
+            Some(word) if takes_immediate => Operand::Immediate(word),
+            _ => self.operand(b),
+        };
+        let to = if op == Binary::Cmp { self.registers.register(a) } else { self.overwritable(a, result) };
+        self.emit(Instruction::Binary { op, from, to });
+        if op != Binary::Cmp {
+            self.registers.bind(to, result);
+        }
+    }
+
+    fn commutative(&mut self, op: Binary, a: Id, b: Id, result: Option<Id>) {
+        let (a, b) = if self.prefers_second(a, b) { (b, a) } else { (a, b) };
+        self.binary(op, a, b, result);
+    }
+
+    /// Ends a step whose instruction reads its operands and then writes a register of its own.
+    fn write(&mut self, result: Option<Id>, instruction: impl FnOnce(Register) -> Instruction) {
+        self.registers.release_operands();
+        let to = self.destination(result);
+        self.emit(instruction(to));
+        self.registers.bind(to, result);
+    }
+
+    /// Ends a step whose instruction changes `id` in place.
+    fn update(&mut self, id: Id, result: Option<Id>, instruction: impl FnOnce(Register) -> Instruction) {
+        let to = self.overwritable(id, result);
+        self.emit(instruction(to));
+        self.registers.bind(to, result);
+    }
+
+    fn wide_product(&mut self, node: Node, a: Id, b: Id) {
+        let multiplier = self.multipliers.last().map_or(a, |&(_, id)| id);
+        if !self.registers.places(multiplier).contains(Rdx) {
+            self.registers.vacate(Rdx);
+            let from = self.registers.source(multiplier);
+            self.emit(Instruction::Move { from, to: Rdx });
+            self.registers.bind(Rdx, Some(multiplier));
+            let change = self.multipliers.iter().rev().find(|&&(_, id)| id != multiplier);
+            if let Operand::Register(old) = from
+                && change.is_none_or(|&(at, _)| self.registers.reads.last(multiplier) < at)
+            {
+                self.registers.bind(old, None);
+            }
+            self.registers.begin_step(self.registers.now);
+        }
+        self.registers.lock(Rdx);
+        let by = self.operand(if multiplier == a { b } else { a });
+        self.multipliers.pop();
+        self.share_rdx();
+        self.registers.release_operands();
+        let low = self.destination(node.result);
+        let high = if node.result.is_some() { self.destination(node.high) } else { low };
+        self.emit(Instruction::Mulx { by, low, high });
+        self.registers.bind(low, node.result);
+        self.registers.bind(high, node.high);
+    }
+
+    /// A sum with no carry in or out.
+    fn plain_sum(&mut self, a: Id, b: Id, result: Option<Id>, gentle: bool) {
+        let (a, b) = if self.registers.immediate(a).is_some() { (b, a) } else { (a, b) };
+        let at_hand = |id: Id| self.registers.places(id).len() > 0 || self.registers.immediate(id).is_some();
+        if !gentle && (!at_hand(a) || !at_hand(b) || self.expendable(a).or(self.expendable(b)).is_some()) {
+            return self.commutative(Binary::Add, a, b, result);
+        }
+        let immediate = self.registers.immediate(b).map(Operand::Immediate);
+        let b = immediate.unwrap_or_else(|| Operand::Register(self.registers.register(b)));
+        let a = self.registers.register(a);
+        self.write(result, |to| Instruction::Sum { a, b, to });
+    }
+
+    fn low_product(&mut self, a: Id, b: Id, result: Option<Id>) {
+        let (a, b) = if self.registers.immediate(a).is_some() { (b, a) } else { (a, b) };
+        let Some(factor) = self.registers.immediate(b) else { return self.commutative(Binary::Imul, a, b, result) };
+        let from = self.operand(a);
+        self.write(result, |to| Instruction::Scale { factor, from, to });
+    }
+
+    fn shift(&mut self, shift: Shift, a: Id, count: Id, result: Option<Id>, gentle: bool) {
+        if gentle || self.habits.shift_by_register && self.expendable(a).is_none() {
+            let (from, count) = (self.operand(a), self.registers.register(count));
+            self.write(result, |to| Instruction::ShiftBy { shift, count, from, to });
+        } else {
+            let count = self.registers.immediate(count).unwrap_or(0) as u32;
+            self.update(a, result, |to| Instruction::Shift { shift, count, to });
+        }
+    }
+
+    fn node(&mut self, node: Node, flag: Flag, gentle: bool) {
+        let (a, b, result) = (node.a.unwrap_or(ZERO), node.b.unwrap_or(ZERO), node.result);
+        match node.kind {
+            Kind::Add if node.flag_in.or(node.flag_out).is_none() => self.plain_sum(a, b, result, gentle),
+            Kind::Add if gentle => self.commutative(Binary::AddThrough(flag), a, b, result),
+            Kind::Add if node.flag_in.is_some() => self.commutative(Binary::Adc, a, b, result),
+            Kind::Add => self.commutative(Binary::Add, a, b, result),
+            Kind::Sub if node.flag_in.is_some() => self.binary(Binary::Sbb, a, b, result),
+            Kind::Sub if a == ZERO && self.expendable(b).is_some() => self.update(b, result, Instruction::Negate),
+            Kind::Sub => self.binary(if result.is_some() { Binary::Sub } else { Binary::Cmp }, a, b, result),
+            Kind::Mul => self.low_product(a, b, result),
+            Kind::MulWide => self.wide_product(node, a, b),
+            Kind::Shift(shift) => self.shift(shift, a, b, result, gentle),
+            Kind::Funnel(count) => {
+                let left = !self.prefers_second(a, b);
+                let (target, source, count) = if left { (a, b, count) } else { (b, a, 64 - count) };
+                let from = self.registers.register(source);
+                self.update(target, result, |to| Instruction::Funnel { left, count, from, to });
+            }
+            Kind::And => self.commutative(Binary::And, a, b, result),
+            Kind::Or => self.commutative(Binary::Or, a, b, result),
+            Kind::Widen => self.update(ZERO, result, |to| Instruction::Set { flag, to }),
+            Kind::Mask => {
+                self.write(result, |to| Instruction::Binary { op: Binary::Sbb, from: Operand::Register(to), to });
+            }
+            Kind::Bit(bit) => {
+                let from = self.registers.register(a);
+                self.emit(Instruction::BitTest { bit, from });
+            }
+            Kind::Select if self.prefers_second(a, b) => self.binary(Binary::MoveIf(flag, true), b, a, result),
+            Kind::Select => self.binary(Binary::MoveIf(flag, false), a, b, result),
+            Kind::Copy => {
+                let to = self.overwritable(a, result);
+                self.registers.bind(to, result);
+            }
+            Kind::Store(limb) => {
+                let Origin::Pointer(param) = self.values[b] else { unreachable!("a store goes through a pointer") };
+                let (from, base) = (self.registers.register(a), self.registers.register(b));
+                self.emit(Instruction::Store { from, to: Address::Limb { base, param, limb } });
+            }
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! A kernel as operations that the machine has, before they have an order, flags or registers.
+
+use super::instruction::Shift;
+
+/// An index into [`Graph::values`].
+pub type Id = usize;
+
+/// The constant 0, which every graph has.
+pub const ZERO: Id = 0;
+
+/// Where a value comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Origin {
+    Constant(u64),
+    /// It stays in memory, to be read as often as needed, until that limb of an output is stored.
+    Input { param: usize, limb: usize },
+    /// The address of the parameter at this index.
+    Pointer(usize),
+    /// A word or a flag that a node computes.
+    Computed,
+}
+
+/// What a node computes from its words `a` and `b` and its incoming flag.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    /// a + b + flag
+    Add,
+    /// a − b − flag
+    Sub,
+    /// The low word of a·b.
+    Mul,
+    MulWide,
+    /// `b` is the constant count.
+    Shift(Shift),
+    /// a << count | b >> (64 − count)
+    Funnel(u32),
+    And,
+    Or,
+    /// The flag as 0 or 1.
+    Widen,
+    /// The flag in every bit.
+    Mask,
+    /// This bit of `a`, as a flag.
+    Bit(u32),
+    /// `a` if the flag is set, else `b`.
+    Select,
+    Copy,
+    /// Stores `a` through the pointer `b`, at this limb.
+    Store(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Node {
+    pub kind: Kind,
+    pub a: Option<Id>,
+    pub b: Option<Id>,
+    pub flag_in: Option<Id>,
+    /// Results that nothing reads are `None`.
+    pub result: Option<Id>,
+    pub high: Option<Id>,
+    pub flag_out: Option<Id>,
+    /// How many of the kernel's comments precede it.
+    pub phase: usize,
+}
+
+impl Node {
+    pub fn new(kind: Kind, a: Option<Id>, b: Option<Id>, flag_in: Option<Id>) -> Self {
+        Self { kind, a, b, flag_in, result: None, high: None, flag_out: None, phase: 0 }
+    }
+
+    pub fn words(&self) -> impl Iterator<Item = Id> + use<> {
+        [self.a, self.b].into_iter().flatten()
+    }
+
+    pub fn operands(&self) -> impl Iterator<Item = Id> + use<> {
+        self.words().chain(self.flag_in)
+    }
+
+    pub fn results(&self) -> impl Iterator<Item = Id> + use<> {
+        [self.result, self.high, self.flag_out].into_iter().flatten()
+    }
+
+    /// Whether it is the first addition of a chain, and so needs a flag of its own.
+    pub fn starts_sum(&self) -> bool {
+        self.kind == Kind::Add && self.flag_in.is_none() && self.flag_out.is_some()
+    }
+
+    /// Whether every instruction for it overwrites both flags.
+    pub fn destroys_flags(&self) -> bool {
+        matches!(self.kind, Kind::Sub | Kind::Funnel(_) | Kind::And | Kind::Or | Kind::Mask | Kind::Bit(_))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Graph {
+    pub values: Vec<Origin>,
+    /// Each node comes after those that it needs.
+    pub nodes: Vec<Node>,
+    pub comments: Vec<String>,
+    /// The pointer of each parameter.
+    pub pointers: Vec<Id>,
+}
+
+impl Graph {
+    /// For each node, those that must run before it.
+    ///
+    /// An output may be an input, so the store of a limb waits for all that read that limb of any input.
+    pub fn dependencies(&self) -> Vec<Vec<usize>> {
+        let mut producer = vec![None; self.values.len()];
+        let mut readers: Vec<Vec<usize>> = Vec::new();
+        let mut all = Vec::new();
+        for (index, node) in self.nodes.iter().enumerate() {
+            let mut needs: Vec<usize> = node.operands().filter_map(|id| producer[id]).collect();
+            for id in node.words() {
+                if let Origin::Input { limb, .. } = self.values[id] {
+                    readers.resize(readers.len().max(limb + 1), Vec::new());
+                    readers[limb].push(index);
+                }
+            }
+            if let Kind::Store(limb) = node.kind {
+                needs.extend(readers.get(limb).into_iter().flatten());
+            }
+            node.results().for_each(|id| producer[id] = Some(index));
+            all.push(needs);
+        }
+        all
+    }
+}

@@ -1,0 +1,135 @@
+//! The instructions that the back end uses, with real registers.
+
+/// A general register. The stack pointer is not among them.
+///
+/// They are listed as the allocator prefers them: those that need no saving come first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Register {
+    Rax,
+    Rcx,
+    R8,
+    R9,
+    R10,
+    R11,
+    Rsi,
+    Rdi,
+    Rdx,
+    Rbx,
+    Rbp,
+    R12,
+    R13,
+    R14,
+    R15,
+}
+
+impl Register {
+    pub const ALL: [Self; 15] = {
+        use Register::*;
+        [Rax, Rcx, R8, R9, R10, R11, Rsi, Rdi, Rdx, Rbx, Rbp, R12, R13, R14, R15]
+    };
+
+    /// Where the System V convention passes pointers.
+    pub const ARGUMENTS: [Self; 6] = [Self::Rdi, Self::Rsi, Self::Rdx, Self::Rcx, Self::R8, Self::R9];
+
+    /// Whether a function must leave it as it found it.
+    pub fn is_callee_saved(self) -> bool {
+        self >= Self::Rbx
+    }
+}
+
+/// A status flag that can carry from one addition to the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flag {
+    Carry,
+    Overflow,
+}
+
+impl Flag {
+    pub(super) fn other(self) -> Self {
+        if self == Self::Carry { Self::Overflow } else { Self::Carry }
+    }
+}
+
+/// A word in memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Address {
+    /// A limb of the parameter at the index `param`, to which `base` points.
+    Limb { base: Register, param: usize, limb: usize },
+    /// This many words above the stack pointer.
+    Slot(usize),
+    /// A read-only word with this value.
+    Constant(u64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operand {
+    Register(Register),
+    /// It fits 32 signed bits; for `Move`, 32 unsigned bits will do too.
+    Immediate(i64),
+    Memory(Address),
+}
+
+/// An operation that combines a source into a register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Binary {
+    Add,
+    Adc,
+    /// `adcx` or `adox`, which touch no other flag.
+    AddThrough(Flag),
+    Sub,
+    Sbb,
+    /// Leaves the register alone.
+    Cmp,
+    And,
+    Or,
+    Imul,
+    /// Moves if the flag has this value.
+    MoveIf(Flag, bool),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Shift {
+    Left,
+    Right,
+    RightSigned,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Instruction {
+    Move { from: Operand, to: Register },
+    Store { from: Register, to: Address },
+    /// `xor` with itself, which clears both flags too and waits for nothing.
+    Zero(Register),
+    /// Clears both flags where no register is free.
+    ClearFlags,
+    ClearCarry,
+    Binary { op: Binary, from: Operand, to: Register },
+    Negate(Register),
+    /// `lea`: a sum that leaves the flags alone. `b` is not in memory.
+    Sum { a: Register, b: Operand, to: Register },
+    /// `imul` with three operands.
+    Scale { factor: i64, from: Operand, to: Register },
+    /// Multiplies rdx. If `low` and `high` are one register, it gets the high word.
+    Mulx { by: Operand, low: Register, high: Register },
+    Shift { shift: Shift, count: u32, to: Register },
+    /// `shlx`, `shrx` or `sarx`, which leave the flags alone.
+    ShiftBy { shift: Shift, count: Register, from: Operand, to: Register },
+    /// `shld` or `shrd`: shifts bits of `from` into `to`.
+    Funnel { left: bool, count: u32, from: Register, to: Register },
+    /// Copies a flag into a register that holds zero.
+    Set { flag: Flag, to: Register },
+    /// Copies a bit into the carry flag.
+    BitTest { bit: u32, from: Register },
+}
+
+/// A compiled kernel. Its parameters arrive in [`Register::ARGUMENTS`].
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Program {
+    /// The registers to push on entry.
+    pub saved: Vec<Register>,
+    /// The count of stack words to reserve after that.
+    pub slots: usize,
+    pub body: Vec<Instruction>,
+    /// The kernel's comments, each with the index of the instruction that it precedes.
+    pub comments: Vec<(usize, String)>,
+}

@@ -1,0 +1,296 @@
+//! Instruction selection: from a kernel's statements to a [`Graph`].
+//!
+//! The checker must recognise the result, so each rewrite here rests on an identity that it states.
+
+use std::collections::{BTreeMap, HashMap};
+
+use limbsmith_ir::kernel::{Array, Cell, Kernel, LocalKind, Op, Statement, Value};
+use limbsmith_ir::{Function, Mode, Storage};
+
+use super::Unsupported;
+use super::graph::{Graph, Id, Kind, Node, Origin, ZERO};
+use super::instruction::{Register, Shift};
+
+pub fn select(function: &Function) -> Result<Graph, Unsupported> {
+    let kernel = function.kernel().ok_or(Unsupported("it is not a kernel"))?;
+    if function.params.len() > Register::ARGUMENTS.len() {
+        return Err(Unsupported("it has more than six parameters"));
+    }
+    for param in &function.params {
+        let is_struct = param.encoding().is_some_and(|it| it.bits == 64 && matches!(it.storage, Storage::Struct(_)));
+        if !is_struct || param.mode == Mode::InOut {
+            return Err(Unsupported("a parameter is not an input or an output of 64-bit limbs"));
+        }
+    }
+    let graph = Graph { values: Vec::new(), nodes: Vec::new(), comments: Vec::new(), pointers: Vec::new() };
+    let mut selector = Selector {
+        kernel,
+        graph,
+        ids: vec![ZERO; kernel.values.len()],
+        leaves: HashMap::new(),
+        known: HashMap::new(),
+        producers: HashMap::new(),
+        conditions: HashMap::new(),
+        locals: HashMap::new(),
+        outputs: BTreeMap::new(),
+    };
+    selector.constant(0);
+    selector.graph.pointers = (0..function.params.len()).map(|param| selector.leaf(Origin::Pointer(param))).collect();
+    let live = kernel.live_values();
+    for statement in &kernel.body {
+        let results = statement.results();
+        if results.is_empty() || results.iter().any(|value| live[value.0 as usize]) {
+            selector.statement(statement)?;
+        }
+    }
+    Ok(selector.finish())
+}
+
+struct Selector<'a> {
+    kernel: &'a Kernel,
+    graph: Graph,
+    /// What each of the kernel's values became. One of a single bit is a flag or a constant.
+    ids: Vec<Id>,
+    leaves: HashMap<Origin, Id>,
+    /// Nodes without flags to give, so that a repeated one is computed once.
+    known: HashMap<Node, Node>,
+    producers: HashMap<Id, Node>,
+    /// The flag behind each mask.
+    conditions: HashMap<Value, Id>,
+    locals: HashMap<(usize, usize), Id>,
+    /// The last value stored in each limb of each parameter.
+    outputs: BTreeMap<(usize, usize), Id>,
+}
+
+impl Selector<'_> {
+    fn fresh(&mut self, origin: Origin) -> Id {
+        self.graph.values.push(origin);
+        self.graph.values.len() - 1
+    }
+
+    fn leaf(&mut self, origin: Origin) -> Id {
+        let id = self.leaves.get(&origin).copied().unwrap_or_else(|| self.fresh(origin));
+        self.leaves.insert(origin, id);
+        id
+    }
+
+    fn constant(&mut self, word: u64) -> Id {
+        self.leaf(Origin::Constant(word))
+    }
+
+    fn is_constant(&self, id: Id) -> bool {
+        matches!(self.graph.values[id], Origin::Constant(_))
+    }
+
+    fn id(&self, value: Value) -> Id {
+        self.ids[value.0 as usize]
+    }
+
+    /// Adds a node with every result that its kind has.
+    fn push(&mut self, key: Node) -> Node {
+        if let Some(&node) = self.known.get(&key) {
+            return node;
+        }
+        let mut result = |wanted: bool| wanted.then(|| self.fresh(Origin::Computed));
+        let node = Node {
+            result: result(!matches!(key.kind, Kind::Bit(_) | Kind::Store(_))),
+            high: result(key.kind == Kind::MulWide),
+            flag_out: result(matches!(key.kind, Kind::Add | Kind::Sub | Kind::Bit(_))),
+            phase: self.graph.comments.len(),
+            ..key
+        };
+        // A flag is cheaper to compute again than to keep, and a product to repeat than to spill.
+        if node.flag_out.is_none() && node.high.is_none() {
+            self.known.insert(key, node);
+        }
+        self.producers.extend(node.result.map(|id| (id, node)));
+        self.graph.nodes.push(node);
+        node
+    }
+
+    fn word(&mut self, kind: Kind, a: Id, b: Id) -> Id {
+        self.push(Node::new(kind, Some(a), Some(b), None)).result.unwrap_or(ZERO)
+    }
+
+    fn bit(&mut self, word: Id, bit: u32) -> Id {
+        self.push(Node::new(Kind::Bit(bit), Some(word), None, None)).flag_out.unwrap_or(ZERO)
+    }
+
+    /// A value of one bit as a real flag.
+    fn flag(&mut self, id: Id) -> Id {
+        if self.is_constant(id) { self.bit(id, 0) } else { id }
+    }
+
+    fn spread(&mut self, kind: Kind, flag: Id) -> Id {
+        let flag = self.flag(flag);
+        self.push(Node::new(kind, None, None, Some(flag))).result.unwrap_or(ZERO)
+    }
+
+    fn widen(&mut self, flag: Id) -> Id {
+        if self.is_constant(flag) { flag } else { self.spread(Kind::Widen, flag) }
+    }
+
+    fn shift(&mut self, shift: Shift, word: Id, count: u32) -> Id {
+        let by = self.constant(count.into());
+        if count == 0 { word } else { self.word(Kind::Shift(shift), word, by) }
+    }
+
+    /// An addition or a subtraction: its word and its flag.
+    fn link(&mut self, kind: Kind, a: Id, b: Id, flag: Id) -> (Id, Id) {
+        match (kind, a, b, flag) {
+            (_, word, ZERO, ZERO) | (Kind::Add, ZERO, word, ZERO) => (word, ZERO),
+            (Kind::Add, ZERO, ZERO, _) => (self.widen(flag), ZERO),
+            (Kind::Sub, ZERO, ZERO, _) => (self.spread(Kind::Mask, flag), flag),
+            _ => {
+                let flag = (flag != ZERO).then(|| self.flag(flag));
+                let node = self.push(Node::new(kind, Some(a), Some(b), flag));
+                (node.result.unwrap_or(ZERO), node.flag_out.unwrap_or(ZERO))
+            }
+        }
+    }
+
+    /// The word and the count, if `id` is such a shift.
+    fn shifted(&self, id: Id, shift: Shift) -> Option<(Id, u64)> {
+        let node = self.producers.get(&id).filter(|node| node.kind == Kind::Shift(shift))?;
+        let Origin::Constant(count) = self.graph.values[node.b?] else { return None };
+        Some((node.a?, count))
+    }
+
+    fn or(&mut self, a: Id, b: Id) -> Id {
+        for (upper, lower) in [(a, b), (b, a)] {
+            if let Some(((high, left), (low, right))) =
+                self.shifted(upper, Shift::Left).zip(self.shifted(lower, Shift::Right))
+                && left + right == 64
+            {
+                return self.word(Kind::Funnel(left as u32), high, low);
+            }
+        }
+        self.word(Kind::Or, a, b)
+    }
+
+    fn load(&mut self, Cell(array, index): &Cell) -> Option<Id> {
+        let limb = index.at(&[])?;
+        match *array {
+            Array::Param(param) => {
+                let stored = self.outputs.get(&(param, limb)).copied();
+                Some(stored.unwrap_or_else(|| self.leaf(Origin::Input { param, limb })))
+            }
+            Array::Local(local) => match &self.kernel.locals.get(local)?.kind {
+                LocalKind::Table(words) => Some(self.constant(*words.get(limb)?)),
+                _ => self.locals.get(&(local, limb)).copied(),
+            },
+        }
+    }
+
+    fn assign(&mut self, result: Value, op: &Op) -> Option<Id> {
+        let kernel = self.kernel;
+        Some(match (kernel.bits(result), op) {
+            (_, &Op::Const(word)) => self.constant(word as u64),
+            (_, Op::Load(cell)) => self.load(cell)?,
+            (1, &Op::NonZero(a)) if kernel.bits(a) == 64 => self.link(Kind::Sub, ZERO, self.id(a), ZERO).1,
+            (1, &Op::Truncate(a)) => self.bit(self.id(a), 0),
+            (1, _) => return None,
+            (_, &Op::Add(a, b)) => self.link(Kind::Add, self.id(a), self.id(b), ZERO).0,
+            (_, &Op::Sub(a, b)) => self.link(Kind::Sub, self.id(a), self.id(b), ZERO).0,
+            (_, &Op::Mul(a, b)) => self.word(Kind::Mul, self.id(a), self.id(b)),
+            (_, &Op::ShiftLeft(a, count)) => self.shift(Shift::Left, self.id(a), count),
+            (_, &Op::ShiftRight(a, count)) => self.shift(Shift::Right, self.id(a), count),
+            (_, &Op::ShiftRightSigned(a, count)) => self.shift(Shift::RightSigned, self.id(a), count),
+            (_, &Op::Low(a, count)) => {
+                let mask = self.constant(((1u128 << count.min(64)) - 1) as u64);
+                self.word(Kind::And, self.id(a), mask)
+            }
+            (_, &Op::Or(a, b)) => self.or(self.id(a), self.id(b)),
+            (_, &Op::ZeroExtend(a)) => self.widen(self.id(a)),
+            (_, &Op::SignExtend(a)) => self.spread(Kind::Mask, self.id(a)),
+            (_, &Op::Mask(a)) if kernel.bits(a) == 1 => {
+                let flag = self.flag(self.id(a));
+                self.conditions.insert(result, flag);
+                self.spread(Kind::Mask, flag)
+            }
+            (_, &Op::Mask(a)) => {
+                let flag = self.bit(self.id(a), 63);
+                self.conditions.insert(result, flag);
+                self.shift(Shift::RightSigned, self.id(a), 63)
+            }
+            (_, &Op::Select { mask, if_set, if_clear }) => {
+                let (a, b, flag) = (self.id(if_set), self.id(if_clear), *self.conditions.get(&mask)?);
+                if a == b {
+                    return Some(a);
+                }
+                self.push(Node::new(Kind::Select, Some(a), Some(b), Some(flag))).result?
+            }
+            (_, Op::Truncate(_) | Op::NonZero(_)) => return None,
+        })
+    }
+
+    fn statement(&mut self, statement: &Statement) -> Result<(), Unsupported> {
+        let results = statement.results();
+        let is_wide = |&value: &Value| self.kernel.bits(value) == 64;
+        let is_pair = results.len() == 2;
+        if results.first().is_some_and(|first| !is_wide(first) && (is_pair || self.kernel.bits(*first) != 1)) {
+            return Err(Unsupported("it has values that are neither words of 64 bits nor carries"));
+        }
+        let (first, second) = match *statement {
+            Statement::Assign(result, ref op) => {
+                (self.assign(result, op).ok_or(Unsupported("it has an operation with no instruction"))?, ZERO)
+            }
+            Statement::AddCarry { a, b, carry_in, .. } => {
+                self.link(Kind::Add, self.id(a), self.id(b), self.id(carry_in))
+            }
+            Statement::SubBorrow { a, b, borrow_in, .. } => {
+                self.link(Kind::Sub, self.id(a), self.id(b), self.id(borrow_in))
+            }
+            Statement::MulWide { a, b, .. } => {
+                let node = self.push(Node::new(Kind::MulWide, Some(self.id(a)), Some(self.id(b)), None));
+                (node.result.unwrap_or(ZERO), node.high.unwrap_or(ZERO))
+            }
+            Statement::Store(Cell(array, ref index), value) => {
+                let (limb, id) = (index.at(&[]).ok_or(Unsupported("an index is not constant"))?, self.id(value));
+                match array {
+                    Array::Param(param) => self.outputs.insert((param, limb), id),
+                    Array::Local(local) => self.locals.insert((local, limb), id),
+                };
+                return Ok(());
+            }
+            Statement::Comment(ref text) => {
+                self.graph.comments.push(text.clone());
+                return Ok(());
+            }
+            Statement::Hint(_) => return Ok(()),
+            Statement::Loop { .. } => return Err(Unsupported("it has a loop")),
+        };
+        for (value, id) in results.into_iter().zip([first, second]) {
+            self.ids[value.0 as usize] = id;
+        }
+        Ok(())
+    }
+
+    /// Appends the stores, and drops what they do not need.
+    fn finish(mut self) -> Graph {
+        let mut stores = Vec::new();
+        for ((param, limb), mut id) in std::mem::take(&mut self.outputs) {
+            if matches!(self.graph.values[id], Origin::Input { .. }) {
+                id = self.push(Node::new(Kind::Copy, Some(id), None, None)).result.unwrap_or(id);
+            }
+            stores.push(Node::new(Kind::Store(limb), Some(id), Some(self.graph.pointers[param]), None));
+        }
+        let mut graph = self.graph;
+        graph.nodes.extend(stores);
+        let mut read = vec![false; graph.values.len()];
+        graph.nodes.reverse();
+        graph.nodes.retain_mut(|node| {
+            for result in [&mut node.result, &mut node.high, &mut node.flag_out] {
+                *result = result.filter(|&id| read[id]);
+            }
+            if node.kind == Kind::MulWide && node.high.is_none() {
+                node.kind = Kind::Mul;
+            }
+            let needed = matches!(node.kind, Kind::Store(_)) || node.results().next().is_some();
+            node.operands().for_each(|id| read[id] |= needed);
+            needed
+        });
+        graph.nodes.reverse();
+        graph
+    }
+}
