@@ -1,0 +1,109 @@
+//! What a kernel computes, as terms.
+
+use std::collections::HashMap;
+
+use limbsmith_ir::kernel::{Array, Cell, Kernel, LocalKind, Op, Statement, Value};
+
+use super::term::{Shift, Term, Terms, ZERO};
+
+/// The term that is last stored in each limb of each parameter, or `None` if the kernel has a loop.
+///
+/// A value with no rule here has no term, nor has any that depends on it. Only hints may read those.
+pub fn outputs(kernel: &Kernel, terms: &mut Terms) -> Option<HashMap<(usize, usize), Term>> {
+    let mut reader = Reader { kernel, terms, values: HashMap::new(), cells: HashMap::new() };
+    for statement in &kernel.body {
+        match statement {
+            Statement::Loop { .. } => return None,
+            Statement::Store(Cell(array, index), value) => {
+                reader.cells.insert((*array, index.at(&[])?), reader.values.get(value).copied());
+            }
+            Statement::Assign(result, op) => {
+                let term = reader.assign(*result, op);
+                reader.values.extend(term.map(|term| (*result, term)));
+            }
+            _ => {
+                let pair = reader.pair(statement).map(<[Term; 2]>::from);
+                reader.values.extend(statement.results().into_iter().zip(pair.into_iter().flatten()));
+            }
+        }
+    }
+    let output = |((array, limb), term): ((Array, usize), Option<Term>)| match array {
+        Array::Param(param) => Some(((param, limb), term?)),
+        Array::Local(_) => None,
+    };
+    Some(reader.cells.into_iter().filter_map(output).collect())
+}
+
+struct Reader<'a> {
+    kernel: &'a Kernel,
+    terms: &'a mut Terms,
+    values: HashMap<Value, Term>,
+    cells: HashMap<(Array, usize), Option<Term>>,
+}
+
+impl Reader<'_> {
+    fn width(&self, value: Value) -> Option<u32> {
+        self.kernel.values.get(value.0 as usize).map(|declaration| declaration.0)
+    }
+
+    fn word(&self, value: Value) -> Option<Term> {
+        self.values.get(&value).copied().filter(|_| self.width(value) == Some(64))
+    }
+
+    fn bit(&self, value: Value) -> Option<Term> {
+        self.values.get(&value).copied().filter(|&term| self.width(value) == Some(1) && self.terms.is_bit(term))
+    }
+
+    fn pair(&mut self, statement: &Statement) -> Option<(Term, Term)> {
+        match *statement {
+            Statement::AddCarry { a, b, carry_in, .. } => {
+                Some(self.terms.add(self.word(a)?, self.word(b)?, self.bit(carry_in)?))
+            }
+            Statement::SubBorrow { a, b, borrow_in, .. } => {
+                Some(self.terms.subtract(self.word(a)?, self.word(b)?, self.bit(borrow_in)?))
+            }
+            Statement::MulWide { a, b, .. } => Some(self.terms.multiply(self.word(a)?, self.word(b)?)),
+            _ => None,
+        }
+    }
+
+    fn load(&mut self, Cell(array, index): &Cell) -> Option<Term> {
+        let index = index.at(&[])?;
+        match (self.cells.get(&(*array, index)), *array) {
+            (Some(&stored), _) => stored,
+            (None, Array::Param(param)) => Some(self.terms.input(param, index)),
+            (None, Array::Local(local)) => match &self.kernel.locals.get(local)?.kind {
+                LocalKind::Table(words) => Some(self.terms.constant(*words.get(index)?)),
+                LocalKind::Scratch | LocalKind::ProofOnly => None,
+            },
+        }
+    }
+
+    fn assign(&mut self, result: Value, op: &Op) -> Option<Term> {
+        Some(match (self.width(result)?, op) {
+            (1 | 64, &Op::Const(word)) => self.terms.constant(u64::try_from(word).ok()?),
+            (1 | 64, Op::Load(cell)) => self.load(cell)?,
+            (1, &Op::NonZero(a)) => self.terms.subtract(ZERO, self.word(a)?, ZERO).1,
+            (1, &Op::Truncate(a)) => self.terms.bit(self.word(a)?, 0),
+            (64, &Op::Add(a, b)) => self.terms.add(self.word(a)?, self.word(b)?, ZERO).0,
+            (64, &Op::Sub(a, b)) => self.terms.subtract(self.word(a)?, self.word(b)?, ZERO).0,
+            (64, &Op::Mul(a, b)) => self.terms.multiply(self.word(a)?, self.word(b)?).0,
+            (64, &Op::ShiftLeft(a, count @ 0..64)) => self.terms.shift(Shift::Left, self.word(a)?, count),
+            (64, &Op::ShiftRight(a, count @ 0..64)) => self.terms.shift(Shift::Right, self.word(a)?, count),
+            (64, &Op::ShiftRightSigned(a, count @ 0..64)) => self.terms.shift(Shift::RightSigned, self.word(a)?, count),
+            (64, &Op::Low(a, count @ 0..=64)) => {
+                let mask = self.terms.constant(((1u128 << count) - 1) as u64);
+                self.terms.and(self.word(a)?, mask)
+            }
+            (64, &Op::Or(a, b)) => self.terms.or(self.word(a)?, self.word(b)?),
+            (64, &Op::ZeroExtend(a)) => self.bit(a)?,
+            (64, &Op::Mask(a) | &Op::SignExtend(a)) if self.width(a) == Some(1) => self.terms.mask(self.bit(a)?),
+            (64, &Op::Mask(a)) => self.terms.shift(Shift::RightSigned, self.word(a)?, 63),
+            (64, &Op::Select { mask, if_set, if_clear }) => {
+                let bit = self.terms.condition(self.word(mask)?)?;
+                self.terms.select(bit, self.word(if_set)?, self.word(if_clear)?)
+            }
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,84 @@
+//! Operands in AT&T syntax.
+
+/// The number of a general register. The stack pointer has none, so no instruction can change it.
+pub type Register = usize;
+
+/// The names of 64, 32 and 8 bits.
+pub const NAMES: [[&str; 3]; 15] = [
+    ["%rax", "%eax", "%al"],
+    ["%rcx", "%ecx", "%cl"],
+    ["%rdx", "%edx", "%dl"],
+    ["%rsi", "%esi", "%sil"],
+    ["%rdi", "%edi", "%dil"],
+    ["%r8", "%r8d", "%r8b"],
+    ["%r9", "%r9d", "%r9b"],
+    ["%r10", "%r10d", "%r10b"],
+    ["%r11", "%r11d", "%r11b"],
+    ["%rbx", "%ebx", "%bl"],
+    ["%rbp", "%ebp", "%bpl"],
+    ["%r12", "%r12d", "%r12b"],
+    ["%r13", "%r13d", "%r13b"],
+    ["%r14", "%r14d", "%r14b"],
+    ["%r15", "%r15d", "%r15b"],
+];
+pub const RDX: Register = 2;
+pub const ARGUMENTS: [Register; 6] = [4, 3, RDX, 1, 5, 6];
+pub const CALLEE_SAVED: std::ops::Range<Register> = 9..15;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operand<'a> {
+    Quad(Register),
+    Long(Register),
+    Byte(Register),
+    Immediate(i128),
+    /// A register plus a displacement.
+    Based(Register, i32),
+    /// The sum of two registers.
+    Indexed(Register, Register),
+    Stack(i32),
+    Label(&'a str),
+}
+
+/// A decimal or hexadecimal number. A leading zero would mean octal, so it is refused.
+pub fn number(text: &str) -> Option<i128> {
+    let (sign, text) = text.strip_prefix('-').map_or((1, text), |rest| (-1, rest));
+    let (radix, digits) = text.strip_prefix("0x").map_or((10, text), |rest| (16, rest));
+    let is_octal = radix == 10 && digits.len() > 1 && digits.starts_with('0');
+    let magnitude = u64::from_str_radix(digits, radix).ok().filter(|_| !is_octal && !digits.starts_with('+'))?;
+    Some(sign * i128::from(magnitude))
+}
+
+pub fn quad(name: &str) -> Option<Register> {
+    NAMES.iter().position(|names| names[0] == name)
+}
+
+fn operand(text: &str) -> Option<Operand<'_>> {
+    if let Some(register) = NAMES.iter().position(|names| names.contains(&text)) {
+        let size = NAMES[register].iter().position(|&name| name == text)?;
+        return Some([Operand::Quad, Operand::Long, Operand::Byte][size](register));
+    }
+    if let Some(digits) = text.strip_prefix('$') {
+        return number(digits).map(Operand::Immediate);
+    }
+    let (before, inside) = text.strip_suffix(')')?.split_once('(')?;
+    if inside == "%rip" {
+        return Some(Operand::Label(before));
+    }
+    let displacement = if before.is_empty() { 0 } else { i32::try_from(number(before)?).ok()? };
+    match inside.split_once(',') {
+        Some((a, b)) if displacement == 0 => Some(Operand::Indexed(quad(a.trim())?, quad(b.trim())?)),
+        None if inside == "%rsp" => Some(Operand::Stack(displacement)),
+        _ => Some(Operand::Based(quad(inside)?, displacement)),
+    }
+}
+
+/// The mnemonic and the operands of an instruction.
+pub fn split(line: &str) -> Option<(&str, Vec<Operand<'_>>)> {
+    let Some((mnemonic, rest)) = line.split_once(' ') else { return Some((line, Vec::new())) };
+    let mut in_brackets = false;
+    let operands = rest.split(|c| {
+        in_brackets = c == '(' || in_brackets && c != ')';
+        c == ',' && !in_brackets
+    });
+    Some((mnemonic, operands.map(|text| operand(text.trim_matches(' '))).collect::<Option<_>>()?))
+}

@@ -1,0 +1,153 @@
+//! Splits a file into functions and constants, and refuses every other line.
+
+use std::collections::HashMap;
+
+use super::operand::number;
+use super::{AssemblyError, PRELUDE};
+
+pub struct File {
+    pub procedures: Vec<Procedure>,
+    /// The read-only word at each label.
+    pub constants: HashMap<String, u64>,
+}
+
+pub struct Procedure {
+    pub symbol: String,
+    pub line: usize,
+    /// The instructions before `ret`, each with its line.
+    pub body: Vec<(usize, String)>,
+    pub return_line: usize,
+}
+
+pub fn read(text: &str) -> Result<File, AssemblyError> {
+    let mut lines = without_comments(text)?.into_iter().filter(|(_, line)| !is_hash_comment(line));
+    let last = text.lines().count();
+    for (_, expected) in without_comments(PRELUDE)? {
+        let (number, line) = lines.next().unwrap_or((last, String::new()));
+        if line != expected {
+            return Err(AssemblyError::new(number, format!("the prelude has been changed: expected `{expected}`")));
+        }
+    }
+    let mut lines = lines.map(|(number, line)| match line.split_once('#') {
+        Some((code, remark)) if !code.is_empty() && is_plain(remark) => (number, code.trim_end().to_owned()),
+        _ => (number, line),
+    });
+    let mut file = File { procedures: Vec::new(), constants: HashMap::new() };
+    let mut in_constants = false;
+    while let Some((number, line)) = lines.next() {
+        let repeated = |name: &str| Err(AssemblyError::new(number, format!("{name} is defined twice")));
+        if let Some(symbol) = macro_argument(&line, "BEGIN") {
+            if file.procedures.iter().any(|procedure| procedure.symbol == symbol) {
+                return repeated(symbol);
+            }
+            file.procedures.push(procedure(symbol, number, &mut lines)?);
+            in_constants = false;
+        } else if line == "CONSTANTS()" {
+            in_constants = true;
+        } else if let Some((label, word)) = constant(&line).filter(|_| in_constants) {
+            if file.constants.insert(label.to_owned(), word).is_some() {
+                return repeated(label);
+            }
+        } else {
+            return Err(AssemblyError::new(number, format!("`{line}` is not understood outside a function")));
+        }
+    }
+    Ok(file)
+}
+
+/// Reads up to and with `END`.
+fn procedure(
+    symbol: &str,
+    line: usize,
+    lines: &mut impl Iterator<Item = (usize, String)>,
+) -> Result<Procedure, AssemblyError> {
+    if !symbol.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+        return Err(AssemblyError::new(line, format!("`{symbol}` is not a symbol")));
+    }
+    let mut body = Vec::new();
+    let return_line = loop {
+        match lines.next() {
+            Some((number, text)) if text == "ret" => break number,
+            Some((number, text)) if macro_argument(&text, "END").is_some() => {
+                return Err(AssemblyError::new(number, format!("{symbol} ends without `ret`")));
+            }
+            Some(instruction) => body.push(instruction),
+            None => return Err(AssemblyError::new(line, format!("{symbol} has no end"))),
+        }
+    };
+    match lines.find(|(_, text)| text != "nop") {
+        Some((_, text)) if macro_argument(&text, "END") == Some(symbol) => {
+            Ok(Procedure { symbol: symbol.to_owned(), line, body, return_line })
+        }
+        other => Err(AssemblyError::new(
+            other.map_or(return_line, |(number, _)| number),
+            format!("expected `END({symbol})` after `ret`"),
+        )),
+    }
+}
+
+/// The text between the brackets, if the line is one use of this macro.
+pub fn macro_argument<'a>(line: &'a str, name: &str) -> Option<&'a str> {
+    line.strip_prefix(name)?.strip_prefix('(')?.strip_suffix(')')
+}
+
+/// `.Lname: .quad number`
+fn constant(line: &str) -> Option<(&str, u64)> {
+    let (label, word) = line.split_once(": .quad ")?;
+    let is_label = label.strip_prefix(".L")?.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_');
+    Some((label, u64::try_from(number(word)?).ok()?)).filter(|_| is_label)
+}
+
+/// The lines that hold more than C comments, each with its number, and with single spaces between its words.
+fn without_comments(text: &str) -> Result<Vec<(usize, String)>, AssemblyError> {
+    let mut lines = Vec::new();
+    let mut open_since = None;
+    for (number, line) in (1..).zip(text.lines()) {
+        // These join or split lines, even within a comment.
+        if line.contains('\\') || line.contains("??/") || line.chars().any(|c| c.is_control() && c != '\t') {
+            return Err(AssemblyError::new(number, "backslashes and control characters are not allowed"));
+        }
+        let (mut code, mut rest) = (String::new(), line);
+        while !rest.is_empty() {
+            if open_since.is_some() {
+                let Some((_, after)) = rest.split_once("*/") else { break };
+                (open_since, rest) = (None, after);
+                code.push(' ');
+            } else if let Some(after) = rest.strip_prefix("/*") {
+                (open_since, rest) = (Some(number), after);
+            } else if rest.starts_with("//") {
+                // In strict C89 this is no comment, and the build fails. It must not swallow later lines instead.
+                if rest.contains("/*") {
+                    return Err(AssemblyError::new(number, "one comment opens within another"));
+                }
+                break;
+            } else {
+                let mut characters = rest.chars();
+                code.extend(characters.next());
+                rest = characters.as_str();
+            }
+        }
+        let words: Vec<&str> = code.split_ascii_whitespace().collect();
+        if !words.is_empty() {
+            if open_since.is_some() {
+                return Err(AssemblyError::new(number, "a comment after code must end on its line"));
+            }
+            lines.push((number, words.join(" ")));
+        }
+    }
+    open_since.map_or(Ok(lines), |number| Err(AssemblyError::new(number, "this comment never ends")))
+}
+
+/// Whether the preprocessor, which does not know the assembler's `#` comments, will find nothing to act on in this one.
+fn is_plain(remark: &str) -> bool {
+    remark.chars().all(|c| c.is_ascii_alphanumeric() || " .,:_+-=*^<>!%$[]".contains(c))
+}
+
+/// Whether the line is an assembler's comment, and no directive.
+fn is_hash_comment(line: &str) -> bool {
+    const DIRECTIVES: &str = "assert define elif elifdef elifndef else embed endif error ident if ifdef ifndef import \
+                              include line pragma sccs unassert undef warning APP NO";
+    let Some(remark) = line.strip_prefix('#') else { return false };
+    let word = remark.trim_start().split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or("");
+    is_plain(remark) && (remark.is_empty() || !word.is_empty()) && !DIRECTIVES.split(' ').any(|it| it == word)
+}
