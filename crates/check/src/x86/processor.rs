@@ -69,7 +69,9 @@ impl<'a> Processor<'a> {
         match operand {
             Quad(register) => Ok(self.registers[register]),
             Stack(offset) => self.slot(offset).copied(),
-            Label(label) => Ok(self.terms.constant(*self.constants.get(label).ok_or(format!("{label} is no constant"))?)),
+            Label(label) => {
+                Ok(self.terms.constant(*self.constants.get(label).ok_or(format!("{label} is no constant"))?))
+            }
             Based(base, offset) => {
                 let (param, limb) = self.limb(base, offset)?;
                 let Parameter { name, is_output, .. } = &self.parameters[param];
@@ -195,7 +197,8 @@ impl<'a> Processor<'a> {
             }
             // These leave the overflow flag undefined, as far as we care, and some the carry flag too.
             ("add" | "adc" | "sub" | "sbb" | "cmp", &[from]) => {
-                let (from, flag) = (self.read_any(from)?, if matches!(mnemonic, "adc" | "sbb") { self.carry } else { ZERO });
+                let (from, flag) =
+                    (self.read_any(from)?, if matches!(mnemonic, "adc" | "sbb") { self.carry } else { ZERO });
                 let (result, carry) = match mnemonic {
                     "add" | "adc" => self.terms.add(old, from, flag),
                     _ => self.terms.subtract(old, from, flag),
@@ -222,7 +225,8 @@ impl<'a> Processor<'a> {
             ("shld" | "shrd", &[Immediate(count @ 1..64), Quad(from)]) => {
                 let (from, count) = (self.registers[from], count as u32);
                 let (high, low, left) = if mnemonic == "shld" { (old, from, count) } else { (from, old, 64 - count) };
-                let (high, low) = (self.terms.shift(Shift::Left, high, left), self.terms.shift(Shift::Right, low, 64 - left));
+                let (high, low) =
+                    (self.terms.shift(Shift::Left, high, left), self.terms.shift(Shift::Right, low, 64 - left));
                 (self.terms.or(high, low), None)
             }
             (_, &[Immediate(count @ 1..64)]) => (self.terms.shift(shift(mnemonic)?, old, count as u32), None),

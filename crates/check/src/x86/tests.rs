@@ -84,7 +84,9 @@ fn run(code: &str, count: usize) -> Vec<u64> {
     let text = format!(".text\n.globl run\nrun:\n{code}ret\n.section .note.GNU-stack, \"\", @progbits\n");
     fs::write(folder.path().join("run.s"), text).unwrap();
     let mut compiler = Command::new(if cfg!(target_arch = "x86_64") { "cc" } else { "x86_64-linux-gnu-gcc" });
-    assert!(compiler.current_dir(&folder).args(["-static", "driver.c", "run.s", "-o", "run"]).status().unwrap().success());
+    assert!(
+        compiler.current_dir(&folder).args(["-static", "driver.c", "run.s", "-o", "run"]).status().unwrap().success()
+    );
     let program = folder.path().join("run");
     let output = match host_has_adx() {
         true => Command::new(program).output(),

@@ -147,7 +147,9 @@ impl Printer<'_> {
             Instruction::ClearCarry => ("clc", Vec::new()),
             Instruction::Binary { op, from, to } => (mnemonic(op), vec![self.operand(from), quad(to)]),
             Instruction::Negate(to) => ("neg", vec![quad(to)]),
-            Instruction::Sum { a, b: Operand::Immediate(b), to } => ("lea", vec![format!("{b}({})", quad(a)), quad(to)]),
+            Instruction::Sum { a, b: Operand::Immediate(b), to } => {
+                ("lea", vec![format!("{b}({})", quad(a)), quad(to)])
+            }
             Instruction::Sum { a, b, to } => ("lea", vec![format!("({},{})", quad(a), self.operand(b)), quad(to)]),
             Instruction::Scale { factor, from, to } => {
                 ("imul", vec![self.operand(Operand::Immediate(factor)), self.operand(from), quad(to)])

@@ -6,7 +6,11 @@ use super::instruction::Flag;
 #[derive(Clone, Copy, Debug)]
 pub enum Step {
     /// Runs a node whose carries pass through `flag`. If `gentle`, it must change no other flag.
-    Run { node: Node, flag: Flag, gentle: bool },
+    Run {
+        node: Node,
+        flag: Flag,
+        gentle: bool,
+    },
     ClearBoth,
     /// Clears one flag and keeps the other.
     Clear(Flag),

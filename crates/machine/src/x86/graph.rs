@@ -13,7 +13,10 @@ pub const ZERO: Id = 0;
 pub enum Origin {
     Constant(u64),
     /// It stays in memory, to be read as often as needed, until that limb of an output is stored.
-    Input { param: usize, limb: usize },
+    Input {
+        param: usize,
+        limb: usize,
+    },
     /// The address of the parameter at this index.
     Pointer(usize),
     /// A word or a flag that a node computes.

@@ -96,30 +96,72 @@ pub enum Shift {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Instruction {
-    Move { from: Operand, to: Register },
-    Store { from: Register, to: Address },
+    Move {
+        from: Operand,
+        to: Register,
+    },
+    Store {
+        from: Register,
+        to: Address,
+    },
     /// `xor` with itself, which clears both flags too and waits for nothing.
     Zero(Register),
     /// Clears both flags where no register is free.
     ClearFlags,
     ClearCarry,
-    Binary { op: Binary, from: Operand, to: Register },
+    Binary {
+        op: Binary,
+        from: Operand,
+        to: Register,
+    },
     Negate(Register),
     /// `lea`: a sum that leaves the flags alone. `b` is not in memory.
-    Sum { a: Register, b: Operand, to: Register },
+    Sum {
+        a: Register,
+        b: Operand,
+        to: Register,
+    },
     /// `imul` with three operands.
-    Scale { factor: i64, from: Operand, to: Register },
+    Scale {
+        factor: i64,
+        from: Operand,
+        to: Register,
+    },
     /// Multiplies rdx. If `low` and `high` are one register, it gets the high word.
-    Mulx { by: Operand, low: Register, high: Register },
-    Shift { shift: Shift, count: u32, to: Register },
+    Mulx {
+        by: Operand,
+        low: Register,
+        high: Register,
+    },
+    Shift {
+        shift: Shift,
+        count: u32,
+        to: Register,
+    },
     /// `shlx`, `shrx` or `sarx`, which leave the flags alone.
-    ShiftBy { shift: Shift, count: Register, from: Operand, to: Register },
+    ShiftBy {
+        shift: Shift,
+        count: Register,
+        from: Operand,
+        to: Register,
+    },
     /// `shld` or `shrd`: shifts bits of `from` into `to`.
-    Funnel { left: bool, count: u32, from: Register, to: Register },
+    Funnel {
+        left: bool,
+        count: u32,
+        from: Register,
+        to: Register,
+    },
     /// Copies a flag into a register that holds zero.
-    Set { flag: Flag, to: Register },
+    Set {
+        flag: Flag,
+        to: Register,
+    },
     /// Copies a bit into the carry flag.
-    BitTest { bit: u32, from: Register },
+    BitTest {
+        bit: u32,
+        from: Register,
+    },
 }
 
 /// A compiled kernel. Its parameters arrive in [`Register::ARGUMENTS`].
