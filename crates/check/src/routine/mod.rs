@@ -1,0 +1,168 @@
+//! Checks the types and the secrecy of a routine. What it computes is left to tests.
+//!
+//! If the check passes:
+//! - only public values steer a branch, a loop, an index, a shift count or a division;
+//! - no input, constant or loop counter is written, and every callee comes earlier in the module;
+//! - each number stays within the encoding of its type, so every callee's precondition holds,
+//!   given the assumptions that the routine names.
+//!
+//! Indices and lengths are checked where they are literals. The interpreter tests the others, and that
+//! nothing is read before it is written.
+
+mod scope;
+mod types;
+
+use limbsmith_ir::routine::{Argument, Condition, Expr, Place, Statement};
+use limbsmith_ir::{Body, Function, Mode, Module, Param, Type};
+
+use scope::{Located, Scope, Width, Word};
+use types::{Bounds, fits};
+
+/// Checks the routine at `index` in the module, and returns the assumptions that it names.
+pub(crate) fn check(module: &Module, index: usize) -> Result<Vec<String>, String> {
+    let Some(Function { params, body: Body::Routine(routine), .. }) = module.functions.get(index) else {
+        return Err("it is not a routine".into());
+    };
+    let mut scope = Scope::new(module);
+    for (place, param) in params.iter().enumerate() {
+        types::check_param(params, place)?;
+        scope.declare(&param.name, &param.ty, param.public, param.mode.is_written())?;
+    }
+    for local in &routine.locals {
+        types::check_variable(&local.ty)?;
+        scope.declare(&local.name, &local.ty, local.public, true)?;
+    }
+    let callees = &module.functions[..index];
+    let mut checker = Checker { scope, params, callees, bounds: Bounds::Checked, assumptions: Vec::new() };
+    checker.block(&routine.body)?;
+    Ok(checker.assumptions)
+}
+
+fn require(holds: bool, reason: &str) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(reason.into()) }
+}
+
+struct Checker<'m> {
+    scope: Scope<'m>,
+    params: &'m [Param],
+    callees: &'m [Function],
+    bounds: Bounds,
+    assumptions: Vec<String>,
+}
+
+impl<'m> Checker<'m> {
+    fn block(&mut self, body: &'m [Statement]) -> Result<(), String> {
+        body.iter().try_for_each(|statement| self.statement(statement))
+    }
+
+    fn statement(&mut self, statement: &'m Statement) -> Result<(), String> {
+        match statement {
+            Statement::Set(place, value) => {
+                let word = self.scope.word(value)?;
+                self.store(&self.target(place, word.public)?.ty, word)
+            }
+            Statement::Copy(to, from) => {
+                let from = self.scope.locate(from)?;
+                let to = self.target(to, from.public)?;
+                let is_struct = |place: &Located| types::is_struct(&place.ty);
+                require(is_struct(&from) && is_struct(&to), "only a struct can be copied")?;
+                require(fits(&from.ty, &to.ty, self.bounds), "a copy does not fit the encoding of its place")
+            }
+            Statement::Call(name, arguments) => {
+                self.call(name, arguments).map_err(|reason| format!("in a call to `{name}`: {reason}"))
+            }
+            Statement::For { counter, start, end, body, .. } => {
+                self.scope.size(start)?;
+                self.scope.declare_counter(counter, self.scope.size(end)?.saturating_sub(1))?;
+                self.block(body)?;
+                self.scope.end(counter);
+                Ok(())
+            }
+            Statement::If { condition, then, otherwise } => {
+                let (Condition::Equal(a, b) | Condition::NotEqual(a, b) | Condition::Less(a, b)) = condition;
+                let (a, b) = (self.scope.word(a)?, self.scope.word(b)?);
+                require(a.width == b.width, "the two sides of a comparison differ in type")?;
+                require(a.public && b.public, "a secret steers a branch")?;
+                self.block(then)?;
+                self.block(otherwise)
+            }
+            Statement::Assuming { assumption, body } => {
+                require(!assumption.trim().is_empty(), "an assumption has no name")?;
+                if !self.assumptions.contains(assumption) {
+                    self.assumptions.push(assumption.clone());
+                }
+                let outer = std::mem::replace(&mut self.bounds, Bounds::Assumed);
+                self.block(body)?;
+                self.bounds = outer;
+                Ok(())
+            }
+            Statement::Wipe(name) => {
+                require(self.params.iter().all(|param| param.name != *name), "only a local can be wiped")?;
+                self.target(&Place::Variable(name.clone()), true).map(drop)
+            }
+            Statement::Comment(_) => Ok(()),
+        }
+    }
+
+    /// A place that data is about to be written to.
+    fn target(&self, place: &Place, data_is_public: bool) -> Result<Located<'m>, String> {
+        let located = self.scope.locate(place)?;
+        require(located.writable, "an input, a constant or a loop counter is written")?;
+        require(data_is_public || !located.public, "a secret is written to a public place")?;
+        require(!located.is_bounded_part || self.bounds == Bounds::Assumed, "a limb of a bounded number is written")?;
+        Ok(located)
+    }
+
+    /// Checks that `word` is a value of `ty`.
+    fn store(&self, ty: &Type, word: Word) -> Result<(), String> {
+        require(Width::of(ty) == Some(word.width), "a word does not have the type of its place")?;
+        let in_bounds = ty.scalar().is_none_or(|encoding| types::holds_up_to(encoding, word.max));
+        require(in_bounds || self.bounds == Bounds::Assumed, "a word may be outside the bounds of its place")
+    }
+
+    fn call(&self, name: &str, arguments: &[Argument]) -> Result<(), String> {
+        let callee = self.callees.iter().find(|callee| callee.name == name).ok_or("it is not an earlier function")?;
+        require(arguments.len() == callee.params.len(), "the number of arguments is wrong")?;
+        for (param, argument) in callee.params.iter().zip(arguments) {
+            let by_value = param.mode == Mode::In && Width::of(&param.ty).is_some();
+            match argument {
+                Argument::Value(value) if by_value => self.pass_value(param, value),
+                Argument::Place(place) if !by_value => self.pass_place(callee, param, place, arguments),
+                _ => Err("a word or size goes in by value, and all else as a place".into()),
+            }
+            .map_err(|reason| format!("`{}`: {reason}", param.name))?;
+        }
+        Ok(())
+    }
+
+    fn pass_value(&self, param: &Param, value: &Expr) -> Result<(), String> {
+        let word = self.scope.word(value)?;
+        require(word.public || !param.public, "a secret is passed as public")?;
+        self.store(&param.ty, word)
+    }
+
+    fn pass_place(&self, callee: &Function, param: &Param, place: &Place, all: &[Argument]) -> Result<(), String> {
+        let located = self.scope.locate(place)?;
+        // An output too: through another parameter, the callee could put a secret in a place that it takes as public.
+        require(located.public || !param.public, "a secret is passed as public")?;
+        if param.mode.is_read() {
+            require(fits(&located.ty, &param.ty, self.bounds), "the argument is not within the parameter's encoding")?;
+        }
+        if param.mode.is_written() {
+            // Only a routine is checked for keeping secrets out of its public outputs.
+            self.target(place, param.public && matches!(callee.body, Body::Routine(_)))?;
+            require(fits(&param.ty, &located.ty, self.bounds), "the output is not within its place's encoding")?;
+        }
+        let needed = match &param.ty {
+            Type::Slice(_, length) => callee.params.iter().zip(all).find_map(|(own, argument)| match argument {
+                Argument::Value(Expr::Size(count)) if own.name == *length => Some(*count),
+                _ => None,
+            }),
+            ty => types::length(ty),
+        };
+        require(needed.zip(types::length(&located.ty)).is_none_or(|(needed, len)| needed <= len), "it is too short")
+    }
+}
+
+#[cfg(test)]
+mod tests;
