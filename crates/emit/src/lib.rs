@@ -2,5 +2,6 @@
 //!
 //! Printers know syntax only, and take only what the checker has approved.
 
+pub mod c;
 pub mod contract;
 pub mod x86;

@@ -1,0 +1,203 @@
+//! The word operations that C has no operator for, as small static functions.
+
+use super::unit::Unit;
+
+/// Each is for words of the given width. One comes after those that it calls.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Helper {
+    Hide(u32),
+    Mask(u32),
+    NonZero(u32),
+    AddCarry(u32),
+    SubBorrow(u32),
+    MulWide(u32),
+    MulSigned(u32),
+    Copy(u32),
+    Wipe(u32),
+}
+
+const HIDE: &str = "\
+/* Returns x, and hides it from the optimiser, which could otherwise turn a mask into a branch. */
+static inline $word $name($word x) {
+#if defined(__GNUC__)
+    __asm__(\"\" : \"+r\"(x));
+    return x;
+#else
+    volatile $word hidden = x;
+    return hidden;
+#endif
+}
+";
+
+const HIDE_64: &str = "\
+/* Returns x, and hides it from the optimiser, which could otherwise turn a mask into a branch. */
+static inline $word $name($word x) {
+#if defined(__GNUC__) && __SIZEOF_POINTER__ >= 8
+    __asm__(\"\" : \"+r\"(x));
+    return x;
+#elif defined(__GNUC__)
+    uint32_t low = (uint32_t)x, high = (uint32_t)(x >> 32);
+    __asm__(\"\" : \"+r\"(low), \"+r\"(high));
+    return ((uint64_t)high << 32) | low;
+#else
+    volatile $word hidden = x;
+    return hidden;
+#endif
+}
+";
+
+const MASK: &str = "\
+/* All ones if bit is 1, and zero if it is 0. */
+static inline $word $name($word bit) {
+    return $hide(($word)(0u - $hide(bit)));
+}
+";
+
+const NON_ZERO: &str = "\
+/* 1 if x is not zero, else 0. */
+static inline $bit $name($word x) {
+    return ($bit)($hide(($word)(x | (0u - x))) >> $top);
+}
+";
+
+const NON_ZERO_128: &str = "\
+/* 1 if x is not zero, else 0. */
+static inline $bit $name($word x) {
+    return $prefix_nonzero64((uint64_t)x | (uint64_t)(x >> 64));
+}
+";
+
+const ADD_CARRY: &str = "\
+/* Returns the low word of a + b + carry_in, and sets the carry. */
+static inline $word $name($bit *carry, $word a, $word b, $bit carry_in) {
+    const $wide sum = ($wide)a + b + carry_in;
+    *carry = ($bit)(sum >> $bits);
+    return ($word)sum;
+}
+";
+
+const ADD_CARRY_64: &str = "\
+/* Returns the low word of a + b + carry_in, and sets the carry. */
+static inline $word $name($bit *carry, $word a, $word b, $bit carry_in) {
+#if defined(__GNUC__) && defined(__x86_64__)
+    unsigned long long sum;
+    *carry = __builtin_ia32_addcarryx_u64(carry_in, a, b, &sum);
+#else
+    const $wide sum = ($wide)a + b + carry_in;
+    *carry = ($bit)(sum >> $bits);
+#endif
+    return ($word)sum;
+}
+";
+
+const SUB_BORROW: &str = "\
+/* Returns the low word of a - b - borrow_in, and sets the borrow. */
+static inline $word $name($bit *borrow, $word a, $word b, $bit borrow_in) {
+    const $wide difference = ($wide)a - b - borrow_in;
+    *borrow = ($bit)((difference >> $bits) & 1);
+    return ($word)difference;
+}
+";
+
+const SUB_BORROW_64: &str = "\
+/* Returns the low word of a - b - borrow_in, and sets the borrow. */
+static inline $word $name($bit *borrow, $word a, $word b, $bit borrow_in) {
+#if defined(__clang__) && defined(__GNUC__) && defined(__x86_64__)
+    unsigned long long difference;
+    *borrow = __builtin_ia32_subborrow_u64(borrow_in, a, b, &difference);
+#elif defined(__GNUC__) && defined(__x86_64__)
+    unsigned long long difference;
+    *borrow = __builtin_ia32_sbb_u64(borrow_in, a, b, &difference);
+#else
+    const $wide difference = ($wide)a - b - borrow_in;
+    *borrow = ($bit)((difference >> $bits) & 1);
+#endif
+    return ($word)difference;
+}
+";
+
+const MUL_WIDE: &str = "\
+/* Returns the low word of a * b, and sets the high word. */
+static inline $word $name($word *high, $word a, $word b) {
+    const $wide product = ($wide)a * b;
+    *high = ($word)(product >> $bits);
+    return ($word)product;
+}
+";
+
+const MUL_SIGNED: &str = "\
+/* The whole product of a and b, all three in two's complement. */
+static inline $wide $name($word a, $word b) {
+    return ($wide)(($signed_wide)($signed)a * ($signed)b);
+}
+";
+
+const COPY: &str = "\
+/* Copies n words. Assigning a struct would call memcpy, which a freestanding program may lack. */
+static inline void $name($word *to, const $word *from, size_t n) {
+    for (size_t i = 0; i < n; i++) {
+        to[i] = from[i];
+    }
+}
+";
+
+const WIPE: &str = "\
+/* Clears n words in a way that the optimiser must keep. */
+static inline void $name(volatile $word *words, size_t n) {
+    for (size_t i = 0; i < n; i++) {
+        words[i] = 0;
+    }
+}
+";
+
+impl Helper {
+    fn parts(&self) -> (&'static str, u32, &'static str) {
+        match *self {
+            Self::Hide(64) => ("hide", 64, HIDE_64),
+            Self::Hide(bits) => ("hide", bits, HIDE),
+            Self::Mask(bits) => ("mask", bits, MASK),
+            Self::NonZero(128) => ("nonzero", 128, NON_ZERO_128),
+            Self::NonZero(bits) => ("nonzero", bits, NON_ZERO),
+            Self::AddCarry(64) => ("addc", 64, ADD_CARRY_64),
+            Self::AddCarry(bits) => ("addc", bits, ADD_CARRY),
+            Self::SubBorrow(64) => ("subb", 64, SUB_BORROW_64),
+            Self::SubBorrow(bits) => ("subb", bits, SUB_BORROW),
+            Self::MulWide(bits) => ("mulw", bits, MUL_WIDE),
+            Self::MulSigned(bits) => ("muls", bits, MUL_SIGNED),
+            Self::Copy(bits) => ("copy", bits, COPY),
+            Self::Wipe(bits) => ("wipe", bits, WIPE),
+        }
+    }
+
+    /// Without the module's prefix.
+    pub fn name(&self) -> String {
+        let (stem, bits, _) = self.parts();
+        format!("{stem}{bits}")
+    }
+
+    pub fn requires(&self) -> Option<Self> {
+        match *self {
+            Self::NonZero(128) => Some(Self::NonZero(64)),
+            Self::Mask(bits) | Self::NonZero(bits) => Some(Self::Hide(bits)),
+            _ => None,
+        }
+    }
+
+    pub fn definition(&self, unit: &Unit) -> String {
+        let (_, bits, template) = self.parts();
+        // A name comes before any that is the start of it.
+        let meanings = [
+            ("$name", unit.symbol(&self.name())),
+            ("$hide", unit.symbol(&Self::Hide(bits).name())),
+            ("$prefix", unit.prefix.into()),
+            ("$word", unit.word(bits)),
+            ("$wide", unit.word(2 * bits)),
+            ("$signed_wide", unit.signed_word(2 * bits)),
+            ("$signed", unit.signed_word(bits)),
+            ("$bits", bits.to_string()),
+            ("$bit", unit.word(1)),
+            ("$top", bits.saturating_sub(1).to_string()),
+        ];
+        meanings.iter().fold(template.into(), |text: String, (name, meaning)| text.replace(name, meaning))
+    }
+}

@@ -1,0 +1,272 @@
+//! Prints the body of a routine.
+
+use limbsmith_ir::routine::{self, Argument, Condition, Place, Routine, Statement};
+use limbsmith_ir::{Function, Mode, Type};
+
+use super::PrintError;
+use super::expr::{Expr, Width};
+use super::helper::Helper;
+use super::text::Writer;
+use super::unit::{Object, Scope, Unit, is_result, is_word};
+
+pub fn print(unit: &Unit, function: &Function, routine: &Routine, scope: &mut Scope) -> Result<String, PrintError> {
+    let mut variables = Vec::new();
+    for (param, name) in function.params.iter().zip(&scope.params) {
+        let role = if is_result(param) { Role::Result } else { Role::Param(param.mode) };
+        variables.push(Variable::new(&param.name, Object::param(name, param), role));
+    }
+    for local in &routine.locals {
+        variables.push(Variable::new(&local.name, Object::direct(scope.fresh(&local.name), &local.ty), Role::Local));
+    }
+    let mut printer = Printer { unit, scope, variables, out: Writer::body() };
+    printer.block(&routine.body, false)?;
+    Ok(printer.finish())
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Param(Mode),
+    Result,
+    Local,
+    Counter,
+}
+
+struct Variable {
+    name: String,
+    object: Object,
+    role: Role,
+    is_named: bool,
+    /// Whether a compiler would call it used: anything but assigning to it does.
+    is_used: bool,
+}
+
+impl Variable {
+    fn new(name: &str, object: Object, role: Role) -> Self {
+        Self { name: name.into(), object, role, is_named: role == Role::Result, is_used: role == Role::Result }
+    }
+}
+
+struct Printer<'a> {
+    unit: &'a Unit<'a>,
+    scope: &'a mut Scope,
+    variables: Vec<Variable>,
+    out: Writer,
+}
+
+impl Printer<'_> {
+    /// Puts the declarations that the body needs before it.
+    fn finish(self) -> String {
+        let mut out = Writer::body();
+        let is_declared =
+            |variable: &Variable| variable.is_named && matches!(variable.role, Role::Local | Role::Result);
+        let declared = self.variables.iter().filter(|variable| is_declared(variable));
+        super::declare(self.unit, &mut out, declared.map(|variable| &variable.object));
+        for variable in &self.variables {
+            let is_idle = match variable.role {
+                Role::Param(_) => !variable.is_named,
+                _ => is_declared(variable) && !variable.is_used,
+            };
+            if is_idle {
+                out.line(format!("(void){};", variable.object.text));
+            }
+        }
+        out.gap();
+        out.verbatim(&self.out.finish());
+        if let Some(result) = self.variables.iter().find(|variable| variable.role == Role::Result) {
+            out.line(format!("return {};", result.object.text));
+        }
+        out.finish()
+    }
+
+    /// A `hot` block is a loop around one call.
+    fn block(&mut self, body: &[Statement], hot: bool) -> Result<(), PrintError> {
+        body.iter().try_for_each(|statement| self.statement(statement, hot))
+    }
+
+    fn statement(&mut self, statement: &Statement, hot: bool) -> Result<(), PrintError> {
+        match statement {
+            Statement::Set(place, expr) => {
+                let line = format!("{} = {};", self.place(place, false)?.text, self.value(expr)?);
+                self.out.line(line);
+            }
+            Statement::Copy(to, from) => {
+                let (to, from) = (self.place(to, false)?, self.place(from, true)?);
+                self.word_by_word(&[to, from], Helper::Copy)?;
+            }
+            Statement::Wipe(name) => {
+                let object = self.place(&Place::Variable(name.clone()), true)?;
+                self.word_by_word(&[object], Helper::Wipe)?;
+            }
+            Statement::Call(callee, arguments) => self.call(callee, arguments, hot)?,
+            Statement::For { counter, start, end, downward, body } => {
+                let first = self.value(if *downward { end } else { start })?;
+                let limit = self.limit(if *downward { start } else { end })?;
+                let i = self.scope.fresh(counter);
+                self.out.open(match downward {
+                    true => format!("for (size_t {i} = {first}; {i}-- > {limit};)"),
+                    false => format!("for (size_t {i} = {first}; {i} < {limit}; {i}++)"),
+                });
+                self.variables.push(Variable::new(counter, Object::direct(i.clone(), &Type::Size), Role::Counter));
+                self.block(body, body.len() == 1)?;
+                self.variables.pop();
+                self.scope.release(&i);
+                self.out.close("}");
+            }
+            Statement::If { condition, then, otherwise } => {
+                let (left, operator, right) = match condition {
+                    Condition::Equal(left, right) => (left, "==", right),
+                    Condition::NotEqual(left, right) => (left, "!=", right),
+                    Condition::Less(left, right) => (left, "<", right),
+                };
+                let [left, right] = [self.expr(left)?, self.expr(right)?].map(|side| self.unit.comparand(side));
+                self.out.open(format!("if ({left} {operator} {right})"));
+                self.block(then, false)?;
+                if !otherwise.is_empty() {
+                    self.out.otherwise();
+                    self.block(otherwise, false)?;
+                }
+                self.out.close("}");
+            }
+            Statement::Assuming { assumption, body } => {
+                self.out.phase(&format!("The bounds below rest on an assumption: {assumption}"));
+                self.block(body, false)?;
+            }
+            Statement::Comment(text) => self.out.phase(text),
+        }
+        Ok(())
+    }
+
+    fn call(&mut self, callee: &str, arguments: &[Argument], hot: bool) -> Result<(), PrintError> {
+        let (callee, symbol) = self.unit.callee(callee, hot)?;
+        let (mut result, mut list) = (String::new(), Vec::new());
+        for (param, argument) in callee.params.iter().zip(arguments) {
+            match argument {
+                Argument::Place(place) if is_result(param) => result = self.place(place, false)?.text + " = ",
+                Argument::Place(place) => {
+                    let object = self.place(place, true)?;
+                    list.push(match &object.ty {
+                        // The limbs of a number, as a slice of words.
+                        Type::Number(_) if matches!(param.ty, Type::Slice(..)) && !is_word(&object.ty) => {
+                            object.array()
+                        }
+                        _ => object.argument(),
+                    });
+                }
+                Argument::Value(expr) => list.push(self.value(expr)?),
+            }
+        }
+        self.out.line(format!("{result}{symbol}({});", list.join(", ")));
+        Ok(())
+    }
+
+    /// The far end of a loop. It is computed once, so it gets a variable if the body could change it.
+    fn limit(&mut self, limit: &routine::Expr) -> Result<String, PrintError> {
+        let expr = self.expr(limit)?;
+        if self.is_fixed(limit) {
+            return Ok(self.unit.comparand(expr));
+        }
+        let name = self.scope.fresh("limit");
+        self.out.line(format!("const size_t {name} = {};", self.unit.value(expr)));
+        Ok(name)
+    }
+
+    fn is_fixed(&self, expr: &routine::Expr) -> bool {
+        use routine::Expr::{Barrier, Binary, Read, Size, ToSize, ToWord, Word};
+        match expr {
+            Word(..) | Size(_) => true,
+            Read(Place::Variable(name)) => self
+                .variables
+                .iter()
+                .rfind(|variable| variable.name == *name)
+                .is_some_and(|variable| matches!(variable.role, Role::Counter | Role::Param(Mode::In))),
+            Read(_) => false,
+            Binary(_, left, right) => self.is_fixed(left) && self.is_fixed(right),
+            ToWord(inner, _) | ToSize(inner) | Barrier(inner) => self.is_fixed(inner),
+        }
+    }
+
+    /// Calls `helper` on each run of words in `objects`, which have one type.
+    fn word_by_word(&mut self, objects: &[Object], helper: fn(u32) -> Helper) -> Result<(), PrintError> {
+        let parts = |part: &dyn Fn(&Object) -> Result<Object, PrintError>| -> Result<Vec<Object>, PrintError> {
+            objects.iter().map(part).collect()
+        };
+        let (bits, count) = match &objects[0].ty {
+            Type::Number(number) => (number.bits, number.limbs.len()),
+            Type::Array(item, count) => match &**item {
+                Type::Number(number) if is_word(item) => (number.bits, *count),
+                _ => {
+                    let i = self.scope.fresh("item");
+                    self.out.open(format!("for (size_t {i} = 0; {i} < {count}; {i}++)"));
+                    self.word_by_word(&parts(&|object| object.item(&i))?, helper)?;
+                    self.scope.release(&i);
+                    self.out.close("}");
+                    return Ok(());
+                }
+            },
+            Type::Record(record) => {
+                let mut names = record.fields.iter().map(|(name, _)| name);
+                return names.try_for_each(|name| self.word_by_word(&parts(&|object| object.field(name))?, helper));
+            }
+            Type::Size => {
+                let from = objects.get(1).map_or("0", |from| &from.text);
+                self.out.line(format!("{} = {from};", objects[0].text));
+                return Ok(());
+            }
+            Type::Slice(..) => return Err(PrintError(format!("{} has no fixed length", objects[0].text))),
+        };
+        let words = |object: &Object| if is_word(&object.ty) { format!("&{}", object.text) } else { object.array() };
+        let list: Vec<String> = objects.iter().map(words).collect();
+        self.out.line(format!("{}({}, {count});", self.unit.helper(helper(bits)), list.join(", ")));
+        Ok(())
+    }
+
+    fn place(&mut self, place: &Place, is_used: bool) -> Result<Object, PrintError> {
+        match place {
+            Place::Variable(name) => match self.variables.iter_mut().rfind(|variable| variable.name == *name) {
+                Some(variable) => {
+                    variable.is_named = true;
+                    variable.is_used |= is_used;
+                    Ok(variable.object.clone())
+                }
+                None => self.unit.constant(name),
+            },
+            Place::Constant(name) => self.unit.constant(name),
+            Place::Field(record, name) => self.place(record, is_used)?.field(name),
+            Place::Item(array, index) => self.place(array, is_used)?.item(&self.value(index)?),
+            Place::From(array, index) => {
+                let first = self.place(array, is_used)?.item(&self.value(index)?)?;
+                Ok(Object::direct(format!("&{}", first.text), &Type::Slice(Box::new(first.ty), String::new())))
+            }
+        }
+    }
+
+    fn value(&mut self, expr: &routine::Expr) -> Result<String, PrintError> {
+        Ok(self.unit.value(self.expr(expr)?))
+    }
+
+    fn expr(&mut self, expr: &routine::Expr) -> Result<Expr, PrintError> {
+        use routine::Expr::{Barrier, Binary, Read, Size, ToSize, ToWord, Word};
+        let unit = self.unit;
+        Ok(match expr {
+            Word(word, bits) => unit.literal((*word).into(), Width::Bits(*bits)),
+            Size(size) => unit.literal(*size as u128, Width::Size),
+            Read(place) => match self.place(place, true)? {
+                Object { text, ty: Type::Size, .. } => Expr::atom(text, Width::Size),
+                Object { text, ty: ref ty @ Type::Number(ref word), .. } if is_word(ty) => {
+                    Expr::atom(text, Width::Bits(word.bits))
+                }
+                object => return Err(PrintError(format!("{} is not a word", object.text))),
+            },
+            Binary(operator, left, right) => unit.binary(*operator, self.expr(left)?, self.expr(right)?),
+            ToWord(inner, bits) => unit.resize(self.expr(inner)?, Width::Bits(*bits)),
+            ToSize(inner) => unit.resize(self.expr(inner)?, Width::Size),
+            Barrier(inner) => {
+                let inner = self.expr(inner)?;
+                match inner.width {
+                    width @ Width::Bits(bits) => unit.call(Helper::Hide(bits), vec![inner], width),
+                    Width::Size => inner,
+                }
+            }
+        })
+    }
+}
