@@ -36,6 +36,8 @@ pub enum Hint {
     /// Expands the sum, and uses "sum = expansion" to tighten the bounds of what is in it.
     /// It works best on a sum that is zero but for dropped carries.
     Learn(Vec<Term>),
+    /// From here on, `Unwrapped` of this value is the word itself.
+    Wrap(Value),
     /// The value is a multiple of 2^bits.
     Divisible(Value, u32),
     /// Checks the rest of the kernel once for each of the few integers that the value can be.

@@ -232,6 +232,7 @@ impl<'a> Path<'a> {
                 self.ghosts.insert(ghost, self.facts.ghost(sum)?);
             }
             Hint::Learn(ref terms) => self.polynomial(terms, counters).and_then(|sum| self.facts.learn(sum))?,
+            Hint::Wrap(value) => self.values[value.0 as usize] = self.unsigned(value)?,
             Hint::Divisible(value, bits) => {
                 let var = self.variable(value);
                 require(self.facts.is_multiple(var, bits)?, || format!("a value is no known multiple of 2^{bits}"))?;

@@ -150,7 +150,7 @@ impl Form<'_> {
 
     fn hint(&self, hint: &Hint) -> Result<bool, String> {
         let terms = match hint {
-            Hint::Cases(value) => return self.usable(*value).map(|()| true),
+            Hint::Cases(value) | Hint::Wrap(value) => return self.usable(*value).map(|()| true),
             Hint::Divisible(value, bits) => return self.usable(*value).map(|()| *bits <= MAX_SHIFT),
             Hint::Define(_, terms) | Hint::Learn(terms) | Hint::Dropped(_, terms) => terms,
         };

@@ -1,0 +1,132 @@
+//! The ways to represent and multiply field elements. A strategy is a file and a line in [`STRATEGIES`].
+
+mod columns;
+mod common;
+mod limbs;
+mod modulus_digits;
+mod montgomery;
+mod one_word;
+mod rolled;
+mod saturated_montgomery;
+mod saturated_solinas;
+mod solinas;
+mod straight;
+mod words;
+
+use std::rc::Rc;
+
+use limbsmith_ir::{Encoding, Function, Module};
+
+use crate::Request;
+
+/// A representation with all its choices made.
+pub trait Design {
+    fn element(&self) -> &Encoding;
+    /// The kernel that multiplies, or why there can be none.
+    fn mul(&self) -> Result<Function, String>;
+    fn sqr(&self) -> Result<Function, String>;
+    /// Adds all of the arithmetic to `module`.
+    fn complete(&self, module: &mut Module) -> Result<(), String>;
+}
+
+/// A design, and the names of its choices.
+pub struct Plan {
+    pub radix: f64,
+    pub product: &'static str,
+    pub reduction: &'static str,
+    pub carry: &'static str,
+    pub design: Rc<dyn Design>,
+}
+
+impl Plan {
+    /// A plan with the plain product and carries.
+    fn plain(radix: u32, reduction: &'static str, design: impl Design + 'static) -> Self {
+        Self { radix: radix.into(), product: "schoolbook", reduction, carry: "sequential", design: Rc::new(design) }
+    }
+}
+
+pub struct Strategy {
+    pub name: &'static str,
+    summary: &'static str,
+    /// Whether its code has loops, and so stays small.
+    pub rolled: bool,
+    /// What is worth trying, or why nothing is.
+    pub plans: fn(&Request) -> Result<Vec<Plan>, String>,
+}
+
+pub const STRATEGIES: &[Strategy] = &[
+    Strategy { name: "one-word", summary: "one reduced word, in Montgomery form", rolled: false, plans: one_word::plans },
+    Strategy {
+        name: "solinas",
+        summary: "limbs with spare bits; folds with 2^k = c for p = 2^k - c",
+        rolled: false,
+        plans: solinas::plans,
+    },
+    Strategy {
+        name: "montgomery",
+        summary: "limbs with spare bits, in Montgomery form; skips the zero and simple digits of p",
+        rolled: false,
+        plans: montgomery::plans,
+    },
+    Strategy {
+        name: "saturated-solinas",
+        summary: "full words; folds with 2^k = c for p = 2^k - c",
+        rolled: false,
+        plans: saturated_solinas::plans,
+    },
+    Strategy {
+        name: "saturated-montgomery",
+        summary: "full words, in Montgomery form, reduced word by word",
+        rolled: false,
+        plans: saturated_montgomery::plans,
+    },
+    Strategy {
+        name: "rolled-montgomery",
+        summary: "as montgomery, in loops: for small code and for large primes",
+        rolled: true,
+        plans: rolled::plans,
+    },
+];
+
+/// A value of `--strategy`, `--product`, `--reduction` or `--carry`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Method {
+    pub option: &'static str,
+    pub name: &'static str,
+    pub summary: &'static str,
+}
+
+const CHOICES: &[(&str, &str, &str)] = &[
+    ("product", "schoolbook", "every limb by every limb; a square needs about half"),
+    ("product", "karatsuba", "arbitrary-degree Karatsuba: n(n+1)/2 products, and more additions"),
+    ("product", "granger-scott", "Karatsuba merged with the fold, for Mersenne and Crandall primes"),
+    ("product", "golden", "three half-size products, for p = 2^2m - 2^m - 1"),
+    ("product", "tiled", "loops over square blocks of products"),
+    ("reduction", "operand", "the fold's constant is multiplied into an operand first"),
+    ("reduction", "column", "each high column is summed, then multiplied and merged into a low one"),
+    ("reduction", "split", "each high column is split into limbs first, for a constant too wide for the others"),
+    ("reduction", "schoolbook", "Montgomery reduction column by column, with one product for each digit of p"),
+    ("reduction", "karatsuba", "Montgomery reduction by arbitrary-degree Karatsuba, for dense primes"),
+    ("reduction", "interleaved", "one word of Montgomery reduction after each row of products"),
+    ("reduction", "separate", "the whole product first, then its reduction"),
+    ("reduction", "subtractive", "Montgomery reduction that subtracts its multiple of p"),
+    ("carry", "sequential", "one chain from the lowest limb up"),
+    ("carry", "interleaved", "two chains at once, from the bottom and from the middle"),
+    ("carry", "type-a", "all columns at once, then one chain on single words (Nath and Sarkar)"),
+    ("carry", "type-b", "all columns at once, twice (Nath and Sarkar)"),
+];
+
+/// Everything that an option can pin.
+pub fn methods() -> Vec<Method> {
+    let strategies = STRATEGIES.iter().map(|strategy| ("strategy", strategy.name, strategy.summary));
+    strategies.chain(CHOICES.iter().copied()).map(|(option, name, summary)| Method { option, name, summary }).collect()
+}
+
+/// Refuses straight-line code of more than `usual` limbs, which compiles slowly and outgrows the instruction cache.
+/// A user who pins the strategy gets up to three times as many.
+fn limit_limbs(request: &Request, limbs: usize, usual: usize) -> Result<(), String> {
+    match if request.pins.strategy.is_some() { 3 * usual } else { usual } {
+        limit if limbs > limit => Err(format!("it needs at least {limbs} limbs, and its straight-line code stops at {limit}")),
+        _ => Ok(()),
+    }
+}

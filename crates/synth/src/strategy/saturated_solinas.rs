@@ -1,0 +1,177 @@
+//! Full words for p = 2^k − c: the part from 2^k up is multiplied by c and added to the rest, until little is left.
+//!
+//! Elements stay below 2p, or are any value of the words if p fills them.
+
+use limbsmith_ir::kernel::Value;
+use limbsmith_ir::{Encoding, Interval, pow2};
+use num_bigint::BigInt;
+use num_traits::One;
+
+use super::common::carried_element;
+use super::limbs::masked_limbs;
+use super::straight::{Arithmetic, linear_kernels};
+use super::words::{self, Rows};
+use super::{Plan, limit_limbs};
+use crate::builder::{Builder, Number, Sum, uniform_weights};
+use crate::{Request, Shape};
+
+const USUAL_MAX_WORDS: usize = 24;
+/// A c of more than half of p's length needs more folds, and Montgomery form is then the better way.
+const MAX_FOLDS: usize = 4;
+
+struct SaturatedSolinas {
+    prime: BigInt,
+    shape: Shape,
+    /// Elements are below this.
+    limit: BigInt,
+    element: Encoding,
+    rows: Rows,
+}
+
+pub fn plans(request: &Request) -> Result<Vec<Plan>, String> {
+    let (shape, word) = (Shape::of(&request.prime), request.capabilities.word);
+    if shape.excess.bits() as u32 > shape.bits / 2 + 1 || !shape.folds() {
+        return Err(format!("p is 2^{} - c only for a c of {} bits, too long to fold", shape.bits, shape.excess.bits()));
+    }
+    let count = shape.bits.div_ceil(word) as usize;
+    limit_limbs(request, count, USUAL_MAX_WORDS)?;
+    let limit = (&request.prime * 2u8).min(pow2(count as u32 * word));
+    let element = carried_element(word, &uniform_weights(word, count), limit.clone(), 0);
+    let rows = Rows { carry_chains: request.capabilities.carry_chains };
+    let design = SaturatedSolinas { prime: request.prime.clone(), shape, limit, element, rows };
+    linear_kernels(&design, request.prime.bits())?;
+    Ok(vec![Plan::plain(word, "separate", design)])
+}
+
+impl SaturatedSolinas {
+    fn count(&self) -> usize {
+        self.element.limbs.len()
+    }
+
+    fn fills_words(&self) -> bool {
+        self.shape.bits.is_multiple_of(self.element.bits)
+    }
+
+    /// Folds at the end of the element's words while much is left, which needs no shifts, and else at 2^k.
+    fn fold_point(&self, b: &Builder, x: &Number) -> u32 {
+        let end = self.count() as u32 * b.word;
+        let factor = &self.shape.excess << (end - self.shape.bits);
+        let as_short = words::count_for(b, &factor) == words::count_for(b, &self.shape.excess);
+        if x.limbs.len() > self.count() + 1 && as_short && !self.shape.excess.is_one() { end } else { self.shape.bits }
+    }
+
+    fn fold(&self, b: &mut Builder, x: &Number) -> Number {
+        let point = self.fold_point(b, x);
+        let factor = &self.shape.excess << (point - self.shape.bits);
+        b.comment(match factor.bits() {
+            0..=64 => format!("Fold: 2^{point} = {factor} (mod p)."),
+            _ => format!("Fold what lies from 2^{point} up."),
+        });
+        let (place, bit) = ((point / b.word) as usize, point % b.word);
+        let (mut low, mut high) = (x.limbs[..place].to_vec(), words::shifted_right(b, &x.limbs[place..], bit));
+        low.extend((bit > 0).then(|| b.low(x.limbs[place], bit)));
+        high.pop_if(|top| b.is_zero(*top));
+        b.name_limbs(&high, "high");
+        let (low, high, factor) = (words::number(b, &low), words::number(b, &high), words::constant(b, &factor));
+        self.rows.add_product(b, &low, &high, &factor)
+    }
+
+    /// Folds a last carry out of full words. Where it is set the rest is small, so only its low words change.
+    fn fold_carry(&self, b: &mut Builder, x: &Number) -> Number {
+        b.comment("Fold the last carry. If it is set, the words below are small, and adding c cannot carry again.");
+        let count = self.count();
+        let carry = b.non_zero(x.limbs[count]);
+        let carried = b.mask(carry);
+        b.name(carried, "carried");
+        let touched = words::count_for(b, &(&x.range.max - &self.prime));
+        let rest = words::number(b, &x.limbs[..count]);
+        b.learn(rest.value + (Sum::of(x.limbs[count]) << self.shape.bits) - x.value.clone());
+        let (low, addend) = (words::number(b, &x.limbs[..touched]), masked_limbs(b, carried, &self.shape.excess, &x.weights[..touched]));
+        let mut sum = x.limbs[..count].to_vec();
+        if touched < count {
+            let upper = Sum::weighted(x.limbs[touched..].iter().copied().map(Sum::of), x.weights[touched..].iter().copied());
+            b.learn(low.value.clone() + upper - x.value.clone());
+        }
+        words::add_into(b, &mut sum[..touched], &addend);
+        words::equal_to(b, &sum[..touched], 0, low.value, &Interval::unsigned(touched as u32 * b.word));
+        words::number(b, &sum)
+    }
+
+    fn reduce(&self, b: &mut Builder, mut x: Number) -> Number {
+        for _ in 0..MAX_FOLDS + 32 / self.shape.bits as usize * 4 {
+            if x.range.max < self.limit {
+                return words::reduce_below(b, &x, &self.limit, self.count());
+            }
+            if self.fills_words() && &x.range.max - &self.prime < self.limit {
+                return self.fold_carry(b, &x);
+            }
+            x = self.fold(b, &x);
+        }
+        b.refuse("the folds do not settle");
+        x
+    }
+}
+
+impl Arithmetic for SaturatedSolinas {
+    fn element(&self) -> &Encoding {
+        &self.element
+    }
+
+    fn describe(&self, squaring: bool) -> String {
+        let product = if squaring { "square, with each mixed product once" } else { "product, row by row" };
+        format!("The whole {product}; then its top is folded down.")
+    }
+
+    fn dot(&self, b: &mut Builder, pairs: &[(&Number, &Number)]) -> Number {
+        let product = self.rows.dot(b, pairs);
+        self.reduce(b, product)
+    }
+
+    fn add(&self, b: &mut Builder, x: &Number, y: &Number) -> Number {
+        let sum = words::add(b, x, y);
+        if !self.fills_words() {
+            return words::reduce_below(b, &sum, &self.limit, self.count());
+        }
+        b.comment("A carry out is worth c.");
+        let carry = b.non_zero(sum.limbs[self.count()]);
+        let carried = b.mask(carry);
+        let low = words::number(b, &sum.limbs[..self.count()]);
+        b.learn(low.value.clone() + (Sum::of(sum.limbs[self.count()]) << self.shape.bits) - sum.value);
+        let addend = masked_limbs(b, carried, &self.shape.excess, &low.weights);
+        let range = Interval::new(0, &low.range.max + &self.shape.excess);
+        let mut total = words::widened(b, &low.limbs, &range.max);
+        words::add_into(b, &mut total, &addend);
+        let total = words::equal_to(b, &total, 0, low.value, &range);
+        self.fold_carry(b, &total)
+    }
+
+    fn sub(&self, b: &mut Builder, x: &Number, y: &Number) -> Number {
+        if !self.fills_words() {
+            return words::subtract_modulo(b, x, y, &self.limit);
+        }
+        let (mut difference, mut borrowed) = words::subtract(b, x, y);
+        for comment in ["A borrow is worth c.", "That may borrow once more, but then the words are large."] {
+            b.comment(comment);
+            let excess = masked_limbs(b, borrowed, &self.shape.excess, &x.weights);
+            let excess = words::number(b, &excess);
+            (difference, borrowed) = words::subtract(b, &difference, &excess);
+        }
+        difference
+    }
+
+    fn half(&self, b: &mut Builder, x: &Number, odd: Value) -> Number {
+        words::half(b, x, odd, &self.prime)
+    }
+
+    fn absorb(&self, b: &mut Builder, words: &Number) -> Number {
+        self.reduce(b, words.clone())
+    }
+
+    fn scale(&self, b: &mut Builder, x: &Number, words: &Number) -> Number {
+        self.dot(b, &[(x, words)])
+    }
+
+    fn freeze(&self, b: &mut Builder, x: &Number) -> Number {
+        words::reduce_below(b, x, &self.prime, self.count())
+    }
+}

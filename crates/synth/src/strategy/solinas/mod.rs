@@ -1,0 +1,161 @@
+//! Limbs with spare bits for p = 2^k − c: whatever reaches weight 2^k comes back down multiplied by c.
+//!
+//! A limb may pass its width by an eighth, so that a chain can stop one step after it wraps around.
+
+mod carry;
+mod layout;
+mod product;
+
+use std::rc::Rc;
+
+use limbsmith_ir::kernel::Value;
+use limbsmith_ir::{Encoding, pow2};
+use num_bigint::BigInt;
+use num_integer::Integer;
+
+use self::carry::Chain;
+use self::layout::Layout;
+use self::product::{Columns, Fold, Product};
+use super::straight::{Arithmetic, linear_kernels};
+use super::{Design, Plan, limbs, limit_limbs};
+use crate::builder::{Builder, Number, digits};
+use crate::{Request, Shape};
+
+const USUAL_MAX_LIMBS: usize = 32;
+
+#[derive(Clone)]
+struct Solinas {
+    layout: Rc<Layout>,
+    product: Product,
+    fold: Fold,
+    chain: Chain,
+}
+
+const PRODUCTS: [(&str, Product); 4] = [
+    ("schoolbook", Product::Schoolbook),
+    ("karatsuba", Product::Karatsuba),
+    ("granger-scott", Product::GrangerScott),
+    ("golden", Product::Golden),
+];
+const FOLDS: [(&str, Fold); 3] = [("operand", Fold::Operand), ("column", Fold::Column), ("split", Fold::Split)];
+const CHAINS: [(&str, Chain); 4] =
+    [("sequential", Chain::Sequential), ("interleaved", Chain::Interleaved), ("type-a", Chain::TypeA), ("type-b", Chain::TypeB)];
+
+/// Every combination of methods on `layout`, if anything works there.
+fn plans_on(layout: Layout, request: &Request) -> Result<Vec<Plan>, String> {
+    let plain = Solinas { layout: Rc::new(layout), product: Product::Schoolbook, fold: Fold::Split, chain: Chain::Sequential };
+    linear_kernels(&plain, request.prime.bits())?;
+    FOLDS.iter().map(|&(_, fold)| Solinas { fold, ..plain.clone() }.mul()).reduce(|a, b| a.or(b)).transpose()?;
+    let mut plans = Vec::new();
+    for (product_name, product) in PRODUCTS {
+        for (reduction, fold) in FOLDS.into_iter().filter(|(_, fold)| product.suits(*fold)) {
+            for (carry, chain) in CHAINS.into_iter().filter(|(_, chain)| chain.suits(plain.layout.len())) {
+                let design = Rc::new(Solinas { product, fold, chain, ..plain.clone() });
+                plans.push(Plan { radix: plain.layout.radix, product: product_name, reduction, carry, design });
+            }
+        }
+    }
+    Ok(plans)
+}
+
+/// The least count of limbs that works, and the next, whose narrower limbs allow cheaper methods.
+pub fn plans(request: &Request) -> Result<Vec<Plan>, String> {
+    let (shape, word, pins) = (Shape::of(&request.prime), request.capabilities.word, &request.pins);
+    if !shape.folds() {
+        return Err(format!("p is 2^{} - c only for a c of {} bits, too long to fold", shape.bits, shape.excess.bits()));
+    }
+    let least = shape.bits.div_ceil(word - 1) as usize;
+    limit_limbs(request, least, USUAL_MAX_LIMBS)?;
+    let (mut plans, mut counts, mut reason) = (Vec::new(), 0, "no limbs or radix like the pinned ones fit".to_string());
+    let most = if pins.fix_layout() { shape.bits as usize / 2 } else { least + least / 2 + 1 };
+    for count in (least..=most.max(least)).take_while(|&count| limit_limbs(request, count, USUAL_MAX_LIMBS).is_ok()) {
+        let before = plans.len();
+        for layout in Layout::all(request, &shape, count) {
+            match layout.and_then(|layout| plans_on(layout, request)) {
+                Ok(found) => plans.extend(found),
+                Err(why) => reason = why,
+            }
+        }
+        counts += usize::from(plans.len() > before);
+        if counts == 2 && !pins.fix_method() {
+            break;
+        }
+    }
+    if plans.is_empty() { Err(reason) } else { Ok(plans) }
+}
+
+impl Solinas {
+    /// Carries limbs that are only a little too large.
+    fn tidy(&self, b: &mut Builder, sums: Vec<Value>, stem: &str) -> Number {
+        b.name_limbs(&sums, stem);
+        b.comment("Carry every limb at once.");
+        carry::carry(b, &self.layout, Chain::TypeA, |_, i| sums[i])
+    }
+
+    /// A multiple of p with every limb at least as large as an element's.
+    fn bias(&self) -> Vec<BigInt> {
+        let fe = &self.layout.element;
+        let rest = (-&fe.value.max).mod_floor(&self.layout.prime);
+        fe.limbs.iter().zip(digits(&rest, &fe.weights())).map(|(limb, digit)| &limb.bounds.max + digit).collect()
+    }
+
+    /// `words` cut at the layout's weights.
+    fn cut(&self, b: &mut Builder, words: &Number) -> Vec<Value> {
+        let count = self.layout.weights.partition_point(|&weight| pow2(weight) <= words.range.max);
+        let limbs = b.repack(words, &self.layout.weights[..count], b.word).limbs;
+        b.name_limbs(&limbs, "limb");
+        limbs
+    }
+
+    fn reduce(&self, b: &mut Builder, pairs: &[(&[Value], &[Value])], product: Product, fold: Fold, chain: Chain) -> Number {
+        let mut columns = Columns::new(b, &self.layout, pairs, product, fold);
+        carry::carry(b, &self.layout, chain, |b, i| columns.folded(b, i))
+    }
+}
+
+impl Arithmetic for Solinas {
+    fn element(&self) -> &Encoding {
+        &self.layout.element
+    }
+
+    fn describe(&self, squaring: bool) -> String {
+        format!("{}. {}", self.product.describe(squaring), self.fold.describe(&self.layout))
+    }
+
+    fn dot(&self, b: &mut Builder, pairs: &[(&Number, &Number)]) -> Number {
+        let pairs: Vec<_> = pairs.iter().map(|(x, y)| (&x.limbs[..], &y.limbs[..])).collect();
+        self.reduce(b, &pairs, self.product, self.fold, self.chain)
+    }
+
+    fn add(&self, b: &mut Builder, x: &Number, y: &Number) -> Number {
+        let sums = limbs::pairwise(b, &x.limbs, &y.limbs, Builder::plus);
+        self.tidy(b, sums, "sum")
+    }
+
+    fn sub(&self, b: &mut Builder, x: &Number, y: &Number) -> Number {
+        b.comment("A multiple of p is added first, so that no limb goes negative.");
+        let bias: Vec<Value> = self.bias().into_iter().map(|limb| b.constant_exact(limb)).collect();
+        let raised = limbs::pairwise(b, &x.limbs, &bias, Builder::plus);
+        let differences = limbs::pairwise(b, &raised, &y.limbs, Builder::minus);
+        self.tidy(b, differences, "diff")
+    }
+
+    fn half(&self, b: &mut Builder, x: &Number, odd: Value) -> Number {
+        let sums = limbs::halved(b, x, odd, &self.layout.prime);
+        self.tidy(b, sums, "half")
+    }
+
+    fn absorb(&self, b: &mut Builder, words: &Number) -> Number {
+        let (limbs, one) = (self.cut(b, words), b.word(1));
+        self.reduce(b, &[(&limbs, &[one])], Product::Schoolbook, Fold::Column, Chain::Sequential)
+    }
+
+    fn scale(&self, b: &mut Builder, x: &Number, words: &Number) -> Number {
+        let factor = if words.limbs.len() == 1 { words.limbs.clone() } else { self.cut(b, words) };
+        self.reduce(b, &[(&x.limbs, &factor)], Product::Schoolbook, Fold::Split, Chain::TypeA)
+    }
+
+    fn freeze(&self, b: &mut Builder, x: &Number) -> Number {
+        limbs::reduce_once(b, x, &self.layout.prime)
+    }
+}

@@ -1,0 +1,119 @@
+//! Makes a whole [`Design`] of a few straight-line steps on numbers.
+
+use limbsmith_ir::formula::Step;
+use limbsmith_ir::hint::Hint;
+use limbsmith_ir::kernel::Value;
+use limbsmith_ir::{Encoding, Function, Module, Operation};
+
+use super::Design;
+use super::common::{self, as_words, canonical, exported, formula, kernel, param, signature};
+use crate::builder::{Builder, Number};
+
+/// Above this, the time that a shared reduction saves is not worth a third large kernel.
+const MAX_DOT2_LIMBS: usize = 12;
+
+/// Every step takes elements and yields one, unless it says otherwise.
+pub trait Arithmetic {
+    fn element(&self) -> &Encoding;
+    /// How products are made and reduced, for the reader.
+    fn describe(&self, squaring: bool) -> String;
+    /// The sum of the products of the pairs. A pair of one number twice is a square.
+    fn dot(&self, b: &mut Builder, pairs: &[(&Number, &Number)]) -> Number;
+    fn add(&self, b: &mut Builder, x: &Number, y: &Number) -> Number;
+    fn sub(&self, b: &mut Builder, x: &Number, y: &Number) -> Number;
+    /// floor(x/2), plus (p + 1)/2 if the mask `odd` is set.
+    fn half(&self, b: &mut Builder, x: &Number, odd: Value) -> Number;
+    /// The element for any integer in whole words.
+    fn absorb(&self, b: &mut Builder, words: &Number) -> Number;
+    /// x times an integer of 32 bits in whole words, where that beats a full multiplication.
+    fn scale(&self, b: &mut Builder, x: &Number, _words: &Number) -> Number {
+        b.refuse("no shorter way");
+        x.clone()
+    }
+    /// The least value for the same residue, fully carried.
+    fn freeze(&self, b: &mut Builder, x: &Number) -> Number;
+    /// As `freeze`, and out of Montgomery form.
+    fn leave(&self, b: &mut Builder, x: &Number) -> Number {
+        self.freeze(b, x)
+    }
+}
+
+fn on_elements(
+    field: &impl Arithmetic,
+    title: (&str, &str),
+    (operation, inputs): (Operation, usize),
+    body: impl FnOnce(&mut Builder, &[Number]) -> Number,
+) -> Result<Function, String> {
+    let fe = field.element();
+    kernel(fe.bits, title, operation, signature(fe, &vec![fe; inputs]), body).map(exported)
+}
+
+/// The kernels whose size grows only with the count of limbs.
+pub fn linear_kernels(field: &impl Arithmetic, prime_bits: u64) -> Result<Vec<Function>, String> {
+    let fe = field.element();
+    let absorb = |title, input: Encoding| {
+        kernel(fe.bits, title, Operation::Convert, signature(fe, &[&input]), |b, inputs| {
+            let words = as_words(b, &inputs[0]);
+            field.absorb(b, &words)
+        })
+    };
+    Ok(vec![
+        on_elements(field, ("add", ""), (Operation::Add, 2), |b, x| field.add(b, &x[0], &x[1]))?,
+        on_elements(field, ("sub", ""), (Operation::Sub, 2), |b, x| field.sub(b, &x[0], &x[1]))?,
+        on_elements(field, ("neg", ""), (Operation::Neg, 1), |b, x| {
+            let zero = b.constant_number(&0.into(), &x[0].weights);
+            field.sub(b, &zero, &x[0])
+        })?,
+        on_elements(field, ("half", "Shifts right, and adds (p + 1)/2 if a bit falls out."), (Operation::Half, 1), |b, x| {
+            let parity = b.low(x[0].limbs[0], 1);
+            b.hint(Hint::Cases(parity));
+            let top_bit = b.shift_left(parity, b.word - 1);
+            let odd = b.mask(top_bit);
+            b.name(odd, "odd");
+            field.half(b, &x[0], odd)
+        })?,
+        exported(absorb(("from_u32", ""), Encoding::any_u32())?),
+        absorb(("decode", "Any little-endian bytes, reduced."), Encoding::any_bytes(prime_bits.div_ceil(8) as usize))?,
+    ])
+}
+
+impl<T: Arithmetic> Design for T {
+    fn element(&self) -> &Encoding {
+        Arithmetic::element(self)
+    }
+
+    fn mul(&self) -> Result<Function, String> {
+        on_elements(self, ("mul", &self.describe(false)), (Operation::Mul, 2), |b, x| self.dot(b, &[(&x[0], &x[1])]))
+    }
+
+    fn sqr(&self) -> Result<Function, String> {
+        on_elements(self, ("sqr", &self.describe(true)), (Operation::Sqr, 1), |b, x| self.dot(b, &[(&x[0], &x[0])]))
+    }
+
+    fn complete(&self, module: &mut Module) -> Result<(), String> {
+        let fe = Arithmetic::element(self);
+        module.functions.extend([self.mul()?, self.sqr()?]);
+        module.functions.extend(linear_kernels(self, module.prime.bits())?);
+
+        let dot2 = (fe.limbs.len() <= MAX_DOT2_LIMBS).then(|| {
+            let title = ("dot2", "Both products share one reduction.");
+            on_elements(self, title, (Operation::Dot2, 4), |b, x| self.dot(b, &[(&x[0], &x[1]), (&x[2], &x[3])])).ok()
+        });
+        module.functions.push(exported(dot2.flatten().unwrap_or_else(|| common::dot2_by_calls(fe))));
+        let mul_u32 = kernel(fe.bits, ("mul_u32", ""), Operation::Mul, signature(fe, &[fe, &Encoding::any_u32()]), |b, x| {
+            let words = as_words(b, &x[1]);
+            self.scale(b, &x[0], &words)
+        });
+        module.functions.push(exported(mul_u32.unwrap_or_else(|_| common::mul_u32_by_calls(fe))));
+
+        let params = signature(&canonical(module, fe.montgomery_bits), &[fe]);
+        let title = ("freeze", "The least value for the same residue.");
+        module.functions.push(kernel(fe.bits, title, Operation::Convert, params, |b, x| self.freeze(b, &x[0]))?);
+        let (title, params) = (("to_integer", "The residue, in [0, p)."), signature(&canonical(module, 0), &[fe]));
+        module.functions.push(match fe.montgomery_bits {
+            0 => formula(title, Operation::Convert, params, None, vec![Step::call("freeze", [param(0), param(1)])]),
+            _ => kernel(fe.bits, title, Operation::Convert, params, |b, x| self.leave(b, &x[0]))?,
+        });
+        common::complete(module, false)
+    }
+}
