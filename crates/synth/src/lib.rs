@@ -4,7 +4,10 @@
 
 mod api;
 pub mod builder;
+mod chain;
+mod invert;
 mod shape;
+mod sqrt;
 mod strategy;
 mod survey;
 

@@ -120,8 +120,20 @@ fn try_strategy(
         let Plan { radix, product, reduction, carry, design } = plan;
         match design.mul().and_then(|mul| Ok((mul, design.sqr()?))) {
             Ok((mul, sqr)) => {
-                let (strategy, element, prime_bits) = (strategy.name, design.element().clone(), request.prime.bits() as u32);
-                candidates.push(Candidate { strategy, radix, product, reduction, carry, element, mul, sqr, prime_bits, design });
+                let (strategy, element, prime_bits) =
+                    (strategy.name, design.element().clone(), request.prime.bits() as u32);
+                candidates.push(Candidate {
+                    strategy,
+                    radix,
+                    product,
+                    reduction,
+                    carry,
+                    element,
+                    mul,
+                    sqr,
+                    prime_bits,
+                    design,
+                });
             }
             Err(reason) => failures.push((choices(product, reduction, carry), reason)),
         }
@@ -137,7 +149,8 @@ fn try_strategy(
 pub fn survey(request: &Request) -> Survey {
     let (mut candidates, mut failures, mut refusals) = (Vec::new(), Vec::new(), Vec::new());
     let pins = &request.pins;
-    for strategy in STRATEGIES.iter().filter(|strategy| pins.strategy.as_deref().is_none_or(|pin| pin == strategy.name)) {
+    for strategy in STRATEGIES.iter().filter(|strategy| pins.strategy.as_deref().is_none_or(|pin| pin == strategy.name))
+    {
         if let Err(reason) = try_strategy(request, strategy, &mut candidates, &mut failures) {
             refusals.push(Refusal { method: strategy.name.into(), reason });
         }
@@ -148,7 +161,8 @@ pub fn survey(request: &Request) -> Survey {
         if candidates.iter().any(|found| choices(found.product, found.reduction, found.carry).contains(&choice)) {
             continue;
         }
-        let tried = failures.iter().rev().find(|(choices, _)| choices.contains(&choice)).map(|(_, reason)| reason.clone());
+        let tried =
+            failures.iter().rev().find(|(choices, _)| choices.contains(&choice)).map(|(_, reason)| reason.clone());
         if let Some(reason) = tried.or(unpinned.then(|| "no strategy that applies has it".into())) {
             refusals.push(Refusal { method: format!("--{} {}", method.option, method.name), reason });
         }

@@ -233,12 +233,7 @@ impl<'a> Path<'a> {
             }
             Hint::Learn(ref terms) => self.polynomial(terms, counters).and_then(|sum| self.facts.learn(sum))?,
             Hint::Wrap(value) => self.values[value.0 as usize] = self.unsigned(value)?,
-            Hint::Divisible(value, bits) => {
-                let var = self.variable(value);
-                require(self.facts.is_multiple(var, bits)?, || format!("a value is no known multiple of 2^{bits}"))?;
-                let (remainder, _) = self.facts.split(var, bits)?;
-                self.facts.narrow(remainder, &Interval::point(0))?;
-            }
+            Hint::Divisible(value, bits) => self.facts.divide_exactly(self.variable(value), bits)?,
             Hint::Dropped(param, ref terms) => {
                 let sum = self.polynomial(terms, counters)?;
                 self.arguments.get_mut(param).ok_or("a hint names a parameter that is not there")?.dropped = sum;

@@ -1,6 +1,6 @@
 //! What is known on one path: integer variables, each with an interval, and the equations that define them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use limbsmith_ir::encoding::inverse_pow2;
@@ -50,6 +50,8 @@ pub struct Facts {
     words: Vec<Variable>,
     ghosts: Vec<Variable>,
     splits: HashMap<(Var, u32), (Var, Var)>,
+    /// Remainders, with their widths, that a hint has shown to be zero. Their quotients are never replaced by a constant.
+    vanished: HashSet<(Var, u32)>,
     /// The same sum is the same ghost, so the bounds that a hint gave it serve the goal too.
     sums: HashMap<Polynomial, Var>,
 }
@@ -84,7 +86,13 @@ impl Facts {
     /// The value of a variable that has one and no equation to lose.
     fn constant(&self, var: Var) -> Option<&BigInt> {
         let Variable { origin, range } = self.get(var);
-        if matches!(origin, Origin::Defined(_)) { None } else { range.only() }
+        match origin {
+            Origin::Defined(_) => None,
+            &Origin::Quotient { remainder, bits, .. } => {
+                range.only().filter(|_| !self.vanished.contains(&(remainder, bits)))
+            }
+            Origin::Free => range.only(),
+        }
     }
 
     fn term_range(&self, monomial: Monomial, coefficient: &BigInt) -> Interval {
@@ -216,6 +224,14 @@ impl Facts {
     /// Whether `var` is provably a multiple of 2^`bits`.
     pub fn is_multiple(&self, var: Var, bits: u32) -> Result<bool, Stop> {
         Ok(self.normal_form(Polynomial::linear([(1, var)]), Ring::Modulo(&pow2(bits)))?.is_zero())
+    }
+
+    /// Proves that `var` is a multiple of 2^`bits`, and records that dividing it leaves nothing.
+    pub fn divide_exactly(&mut self, var: Var, bits: u32) -> Result<(), Stop> {
+        require(self.is_multiple(var, bits)?, || format!("a value is no known multiple of 2^{bits}"))?;
+        let (remainder, _) = self.split(var, bits)?;
+        self.vanished.insert((remainder, bits));
+        self.narrow(remainder, &Interval::point(0))
     }
 
     /// Given that `zero` is zero, bounds each variable that stands alone in it by the other terms.

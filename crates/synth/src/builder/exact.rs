@@ -8,7 +8,8 @@ use num_traits::Signed;
 use super::{Builder, Sum};
 
 fn fits(range: &Interval, bits: u32) -> bool {
-    range.max.bits() <= u64::from(bits - u32::from(range.min.is_negative())) && range.min.bits() < u64::from(bits) + u64::from(!range.min.is_negative())
+    range.max.bits() <= u64::from(bits - u32::from(range.min.is_negative()))
+        && range.min.bits() < u64::from(bits) + u64::from(!range.min.is_negative())
 }
 
 impl Builder {

@@ -2,9 +2,9 @@
 
 use std::ops::{Add, Mul};
 
+use limbsmith_ir::Interval;
 use limbsmith_ir::hint::Atom;
 use limbsmith_ir::kernel::{Array, Cell, Index, Local, LocalKind, Op, Statement, Value};
-use limbsmith_ir::Interval;
 
 use super::{Builder, Sum};
 

@@ -45,7 +45,8 @@ impl Builder {
     /// The private function that was built, or why it cannot work.
     pub fn finish(self, name: &str, summary: &str, operation: Operation) -> Result<Function, String> {
         let body = Body::Kernel(operation, self.kernel);
-        let function = Function { name: name.into(), exported: false, summary: summary.into(), params: self.params, body };
+        let function =
+            Function { name: name.into(), exported: false, summary: summary.into(), params: self.params, body };
         self.refusal.map_or(Ok(function), Err)
     }
 

@@ -47,7 +47,7 @@ impl Builder {
         if matches!(encoding.storage, limbsmith_ir::Storage::Struct(_)) {
             self.name_limbs(&limbs, &name);
         }
-        let (weights, value) = (encoding.weights(), Atom::Input(param).into());
+        let (weights, value) = (encoding.weights(), Sum::input(param));
         Number { limbs, weights, range: encoding.value, value, dropped: Sum::default() }
     }
 

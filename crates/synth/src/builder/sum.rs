@@ -16,6 +16,11 @@ impl Sum {
         Atom::Unwrapped(value).into()
     }
 
+    /// The value of the input parameter at `index`.
+    pub fn input(index: usize) -> Self {
+        Atom::Input(index).into()
+    }
+
     /// The sum of part · 2^weight.
     pub fn weighted(parts: impl IntoIterator<Item = Self>, weights: impl IntoIterator<Item = u32>) -> Self {
         parts.into_iter().zip(weights).map(|(part, weight)| part << weight).sum()

@@ -81,7 +81,14 @@ pub fn cross_product(b: &mut Builder, (xi, xj): Factors, (yi, yj): Factors) -> V
 /// The sum of x[i]·y[j] over i and j in `places` that mirror each other, with one product for each two.
 ///
 /// No column of this product uses a place below `first`.
-pub fn karatsuba(b: &mut Builder, x: &[Value], y: &[Value], first: usize, places: RangeInclusive<usize>, stem: &str) -> Value {
+pub fn karatsuba(
+    b: &mut Builder,
+    x: &[Value],
+    y: &[Value],
+    first: usize,
+    places: RangeInclusive<usize>,
+    stem: &str,
+) -> Value {
     let (low, high) = places.clone().into_inner();
     if low == high {
         return diagonal(b, x, y, low, stem);
@@ -98,7 +105,13 @@ pub fn karatsuba(b: &mut Builder, x: &[Value], y: &[Value], first: usize, places
 }
 
 /// `column` of the sum of the products of `pairs`, in a uniform radix if `use_karatsuba`.
-pub fn column(b: &mut Builder, pairs: &[(&[Value], &[Value])], weights: &[u32], column: usize, use_karatsuba: bool) -> Value {
+pub fn column(
+    b: &mut Builder,
+    pairs: &[(&[Value], &[Value])],
+    weights: &[u32],
+    column: usize,
+    use_karatsuba: bool,
+) -> Value {
     let mut sum = b.word(0);
     for &(x, y) in pairs {
         let part = if use_karatsuba && x != y && x.len() == y.len() && column < 2 * x.len() - 1 {

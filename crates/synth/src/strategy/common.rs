@@ -1,7 +1,6 @@
 //! What all strategies share: signatures, selection, comparison and bytes.
 
 use limbsmith_ir::formula::{Formula, Slot, Step};
-use limbsmith_ir::hint::Atom;
 use limbsmith_ir::kernel::{Array, Value};
 use limbsmith_ir::{Body, Encoding, Function, Interval, Mode, Module, Operation, Param, Storage};
 use num_bigint::BigInt;
@@ -11,7 +10,10 @@ use crate::builder::{At, Builder, Number, Sum, uniform_weights};
 
 /// Fully carried limbs in the element's struct.
 pub fn carried_element(word: u32, weights: &[u32], limit: BigInt, montgomery_bits: u32) -> Encoding {
-    Encoding { montgomery_bits, ..Encoding::carried(Storage::Struct("fe".into()), word, weights, Interval::below(limit)) }
+    Encoding {
+        montgomery_bits,
+        ..Encoding::carried(Storage::Struct("fe".into()), word, weights, Interval::below(limit))
+    }
 }
 
 /// The element's layout, holding the least value for each residue.
@@ -83,8 +85,10 @@ pub fn dot2_by_calls(fe: &Encoding) -> Function {
 
 /// a·k by a full multiplication.
 pub fn mul_u32_by_calls(fe: &Encoding) -> Function {
-    let steps =
-        vec![Step::call("from_u32", [Slot::Local(0), param(2)]), Step::call("mul", [param(0), param(1), Slot::Local(0)])];
+    let steps = vec![
+        Step::call("from_u32", [Slot::Local(0), param(2)]),
+        Step::call("mul", [param(0), param(1), Slot::Local(0)]),
+    ];
     let params = signature(fe, &[fe, &Encoding::any_u32()]);
     formula(("mul_u32", "Makes an element of k, and multiplies."), Operation::Mul, params, Some(("factor", fe)), steps)
 }
@@ -94,7 +98,7 @@ fn flag_mask(b: &mut Builder, flag: usize) -> Value {
     let word = b.load(Array::Param(flag), 0);
     let is_set = b.non_zero(word);
     let mask = b.mask(is_set);
-    b.learn(Sum::from(Atom::Input(flag)) - Sum::of(word));
+    b.learn(Sum::input(flag) - Sum::of(word));
     b.name(mask, "mask")
 }
 
@@ -144,7 +148,11 @@ fn less(word: u32, title: (&str, &str), input: &Encoding, limit: &BigInt) -> Res
     kernel(word, title, Operation::Less(limit.clone()), signature(&Encoding::flag(), &[input]), |b, inputs| {
         let number = if input.storage == Storage::Bytes { as_words(b, &inputs[0]) } else { inputs[0].clone() };
         let saturated = number.weights == uniform_weights(word, number.limbs.len());
-        let (_, is_less) = if saturated { words::subtract_constant(b, &number, limit) } else { limbs::subtract_constant(b, &number, limit) };
+        let (_, is_less) = if saturated {
+            words::subtract_constant(b, &number, limit)
+        } else {
+            limbs::subtract_constant(b, &number, limit)
+        };
         b.learn(inputs[0].value.clone() - number.value);
         let flag = b.low(is_less, 1);
         b.number(vec![flag], &[0])
@@ -161,7 +169,8 @@ pub fn complete(module: &mut Module, rolled: bool) -> Result<(), String> {
         let words = as_words(b, &inputs[0]);
         b.repack(&words, &bytes.weights(), 8)
     })?;
-    let steps = vec![Step::call("to_integer", [Slot::Local(0), param(1)]), Step::call("pack", [param(0), Slot::Local(0)])];
+    let steps =
+        vec![Step::call("to_integer", [Slot::Local(0), param(1)]), Step::call("pack", [param(0), Slot::Local(0)])];
     let title = ("to_bytes", "The least value that a stands for, little-endian.");
     let to_bytes = formula(title, Operation::Convert, signature(&bytes, &[fe]), Some(("integer", &integer)), steps);
     let functions = [

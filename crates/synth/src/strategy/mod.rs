@@ -55,7 +55,12 @@ pub struct Strategy {
 }
 
 pub const STRATEGIES: &[Strategy] = &[
-    Strategy { name: "one-word", summary: "one reduced word, in Montgomery form", rolled: false, plans: one_word::plans },
+    Strategy {
+        name: "one-word",
+        summary: "one reduced word, in Montgomery form",
+        rolled: false,
+        plans: one_word::plans,
+    },
     Strategy {
         name: "solinas",
         summary: "limbs with spare bits; folds with 2^k = c for p = 2^k - c",
@@ -126,7 +131,9 @@ pub fn methods() -> Vec<Method> {
 /// A user who pins the strategy gets up to three times as many.
 fn limit_limbs(request: &Request, limbs: usize, usual: usize) -> Result<(), String> {
     match if request.pins.strategy.is_some() { 3 * usual } else { usual } {
-        limit if limbs > limit => Err(format!("it needs at least {limbs} limbs, and its straight-line code stops at {limit}")),
+        limit if limbs > limit => {
+            Err(format!("it needs at least {limbs} limbs, and its straight-line code stops at {limit}"))
+        }
         _ => Ok(()),
     }
 }

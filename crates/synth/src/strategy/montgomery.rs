@@ -33,7 +33,8 @@ struct Montgomery {
 fn layouts(request: &Request, count: usize) -> Vec<Montgomery> {
     let (prime, word, n) = (&request.prime, request.capabilities.word, count as u32);
     let bits = prime.bits() as u32;
-    let radices = ((bits + 2).div_ceil(n).max(2)..=word - 2).filter(|&radix| request.pins.allow_layout(count, radix.into()));
+    let radices =
+        ((bits + 2).div_ceil(n).max(2)..=word - 2).filter(|&radix| request.pins.allow_layout(count, radix.into()));
     let mut ranked: Vec<_> = radices
         .filter(|radix| (n - 1) * radix <= bits)
         .map(|radix| {
@@ -44,7 +45,14 @@ fn layouts(request: &Request, count: usize) -> Vec<Montgomery> {
     ranked.sort();
     let design = |((_, _, radix), digits)| {
         let element = carried_element(word, &uniform_weights(radix, count), prime * 2, n * radix);
-        Montgomery { prime: prime.clone(), radix, digits, element, karatsuba_product: false, karatsuba_reduction: false }
+        Montgomery {
+            prime: prime.clone(),
+            radix,
+            digits,
+            element,
+            karatsuba_product: false,
+            karatsuba_reduction: false,
+        }
     };
     ranked.into_iter().map(design).collect()
 }
@@ -58,12 +66,17 @@ pub fn plans(request: &Request) -> Result<Vec<Plan>, String> {
     let mut plans = Vec::new();
     for plain in working.take(2) {
         for (karatsuba_product, karatsuba_reduction) in [(false, false), (true, false), (true, true), (false, true)] {
-            let [product, reduction] = [karatsuba_product, karatsuba_reduction].map(|on| if on { "karatsuba" } else { "schoolbook" });
+            let [product, reduction] =
+                [karatsuba_product, karatsuba_reduction].map(|on| if on { "karatsuba" } else { "schoolbook" });
             let design = Rc::new(Montgomery { karatsuba_product, karatsuba_reduction, ..plain.clone() });
             plans.push(Plan { radix: plain.radix.into(), product, reduction, carry: "sequential", design });
         }
     }
-    if plans.is_empty() { Err("no limbs within its limit and the pins keep a column inside the double word".into()) } else { Ok(plans) }
+    if plans.is_empty() {
+        Err("no limbs within its limit and the pins keep a column inside the double word".into())
+    } else {
+        Ok(plans)
+    }
 }
 
 /// total + m·digit
@@ -99,7 +112,14 @@ impl Montgomery {
     }
 
     /// Adds m[i]·digit[column − i] for each multiple m[i] that is known before this column.
-    fn add_known_multiples(&self, b: &mut Builder, mut total: Value, multiples: &[Value], column: usize, rounds: usize) -> Value {
+    fn add_known_multiples(
+        &self,
+        b: &mut Builder,
+        mut total: Value,
+        multiples: &[Value],
+        column: usize,
+        rounds: usize,
+    ) -> Value {
         let count = self.digits.len();
         let first = (column + 1).saturating_sub(count);
         if !self.karatsuba_reduction || rounds != count {
@@ -121,7 +141,14 @@ impl Montgomery {
     }
 
     /// T / 2^(rounds·radix) mod p, where `column` makes the columns of T, which equals `truth` and is at most `most`.
-    fn reduce(&self, b: &mut Builder, rounds: usize, truth: Sum, most: BigInt, column: impl Fn(&mut Builder, usize) -> Value) -> Number {
+    fn reduce(
+        &self,
+        b: &mut Builder,
+        rounds: usize,
+        truth: Sum,
+        most: BigInt,
+        column: impl Fn(&mut Builder, usize) -> Value,
+    ) -> Number {
         let (count, radix) = (self.digits.len(), self.radix);
         let plain = digits(&self.prime, &self.element.weights());
         let lowest = if self.karatsuba_reduction && rounds == count { &plain[0] } else { &self.digits[0] };

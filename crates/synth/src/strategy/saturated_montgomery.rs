@@ -46,8 +46,13 @@ pub fn plans(request: &Request) -> Result<Vec<Plan>, String> {
     let limit = if prime * 4 <= pow2(bits) { prime * 2 } else { prime.clone() };
     let plan = |(reduction, interleaved)| {
         let element = carried_element(word, &uniform_weights(word, count), limit.clone(), bits);
-        let (deficit, rows) = (cheapest_deficit(prime, word, count), Rows { carry_chains: request.capabilities.carry_chains });
-        Plan::plain(word, reduction, SaturatedMontgomery { prime: prime.clone(), deficit, limit: limit.clone(), element, rows, interleaved })
+        let (deficit, rows) =
+            (cheapest_deficit(prime, word, count), Rows { carry_chains: request.capabilities.carry_chains });
+        Plan::plain(
+            word,
+            reduction,
+            SaturatedMontgomery { prime: prime.clone(), deficit, limit: limit.clone(), element, rows, interleaved },
+        )
     };
     Ok([("interleaved", true), ("separate", false)].into_iter().take(count.min(2)).map(plan).collect())
 }
@@ -84,7 +89,8 @@ impl SaturatedMontgomery {
             let factor = words::constant_words(b, &rounded);
             self.rows.accumulate(b, &mut sum, &factor, m, 0);
         } else {
-            let (zero, deficit, rounded) = (words::number(b, &[]), words::constant(b, &self.deficit), words::constant(b, &rounded));
+            let (zero, deficit, rounded) =
+                (words::number(b, &[]), words::constant(b, &self.deficit), words::constant(b, &rounded));
             let excess = self.rows.mul_add(b, &zero, &deficit, m, 0);
             sum = self.rows.mul_add(b, total, &rounded, m, 0).limbs;
             words::subtract_from(b, &mut sum, &excess.limbs);
@@ -99,7 +105,14 @@ impl SaturatedMontgomery {
     }
 
     /// Shows that `words` hold (T + Σ m·p) / 2^(w·rounds), where T is `truth` and at most `most`.
-    fn quotient(&self, b: &mut Builder, sum: impl FnOnce(&mut Builder, &BigInt) -> Vec<Value>, multiples: Vec<Value>, truth: Sum, most: BigInt) -> Number {
+    fn quotient(
+        &self,
+        b: &mut Builder,
+        sum: impl FnOnce(&mut Builder, &BigInt) -> Vec<Value>,
+        multiples: Vec<Value>,
+        truth: Sum,
+        most: BigInt,
+    ) -> Number {
         let (weights, shift) = (uniform_weights(b.word, multiples.len()), b.word * multiples.len() as u32);
         let most = (most + (pow2(shift) - 1) * &self.prime) >> shift;
         let (words, multiple) = (sum(b, &most), Sum::weighted(multiples.into_iter().map(Sum::of), weights));

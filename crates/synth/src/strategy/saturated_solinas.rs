@@ -31,7 +31,11 @@ struct SaturatedSolinas {
 pub fn plans(request: &Request) -> Result<Vec<Plan>, String> {
     let (shape, word) = (Shape::of(&request.prime), request.capabilities.word);
     if shape.excess.bits() as u32 > shape.bits / 2 + 1 || !shape.folds() {
-        return Err(format!("p is 2^{} - c only for a c of {} bits, too long to fold", shape.bits, shape.excess.bits()));
+        return Err(format!(
+            "p is 2^{} - c only for a c of {} bits, too long to fold",
+            shape.bits,
+            shape.excess.bits()
+        ));
     }
     let count = shape.bits.div_ceil(word) as usize;
     limit_limbs(request, count, USUAL_MAX_WORDS)?;
@@ -86,15 +90,19 @@ impl SaturatedSolinas {
         let touched = words::count_for(b, &(&x.range.max - &self.prime));
         let rest = words::number(b, &x.limbs[..count]);
         b.learn(rest.value + (Sum::of(x.limbs[count]) << self.shape.bits) - x.value.clone());
-        let (low, addend) = (words::number(b, &x.limbs[..touched]), masked_limbs(b, carried, &self.shape.excess, &x.weights[..touched]));
+        let (low, addend) = (
+            words::number(b, &x.limbs[..touched]),
+            masked_limbs(b, carried, &self.shape.excess, &x.weights[..touched]),
+        );
         let mut sum = x.limbs[..count].to_vec();
         if touched < count {
-            let upper = Sum::weighted(x.limbs[touched..].iter().copied().map(Sum::of), x.weights[touched..].iter().copied());
+            let upper =
+                Sum::weighted(x.limbs[touched..].iter().copied().map(Sum::of), x.weights[touched..].iter().copied());
             b.learn(low.value.clone() + upper - x.value.clone());
         }
         words::add_into(b, &mut sum[..touched], &addend);
         words::equal_to(b, &sum[..touched], 0, low.value, &Interval::unsigned(touched as u32 * b.word));
-        words::number(b, &sum)
+        Number { dropped: (Sum::of(x.limbs[count]) + Sum::of(carried)) << self.shape.bits, ..words::number(b, &sum) }
     }
 
     fn reduce(&self, b: &mut Builder, mut x: Number) -> Number {

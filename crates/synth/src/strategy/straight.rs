@@ -64,14 +64,19 @@ pub fn linear_kernels(field: &impl Arithmetic, prime_bits: u64) -> Result<Vec<Fu
             let zero = b.constant_number(&0.into(), &x[0].weights);
             field.sub(b, &zero, &x[0])
         })?,
-        on_elements(field, ("half", "Shifts right, and adds (p + 1)/2 if a bit falls out."), (Operation::Half, 1), |b, x| {
-            let parity = b.low(x[0].limbs[0], 1);
-            b.hint(Hint::Cases(parity));
-            let top_bit = b.shift_left(parity, b.word - 1);
-            let odd = b.mask(top_bit);
-            b.name(odd, "odd");
-            field.half(b, &x[0], odd)
-        })?,
+        on_elements(
+            field,
+            ("half", "Shifts right, and adds (p + 1)/2 if a bit falls out."),
+            (Operation::Half, 1),
+            |b, x| {
+                let parity = b.low(x[0].limbs[0], 1);
+                b.hint(Hint::Cases(parity));
+                let top_bit = b.shift_left(parity, b.word - 1);
+                let odd = b.mask(top_bit);
+                b.name(odd, "odd");
+                field.half(b, &x[0], odd)
+            },
+        )?,
         exported(absorb(("from_u32", ""), Encoding::any_u32())?),
         absorb(("decode", "Any little-endian bytes, reduced."), Encoding::any_bytes(prime_bits.div_ceil(8) as usize))?,
     ])
@@ -100,10 +105,11 @@ impl<T: Arithmetic> Design for T {
             on_elements(self, title, (Operation::Dot2, 4), |b, x| self.dot(b, &[(&x[0], &x[1]), (&x[2], &x[3])])).ok()
         });
         module.functions.push(exported(dot2.flatten().unwrap_or_else(|| common::dot2_by_calls(fe))));
-        let mul_u32 = kernel(fe.bits, ("mul_u32", ""), Operation::Mul, signature(fe, &[fe, &Encoding::any_u32()]), |b, x| {
-            let words = as_words(b, &x[1]);
-            self.scale(b, &x[0], &words)
-        });
+        let mul_u32 =
+            kernel(fe.bits, ("mul_u32", ""), Operation::Mul, signature(fe, &[fe, &Encoding::any_u32()]), |b, x| {
+                let words = as_words(b, &x[1]);
+                self.scale(b, &x[0], &words)
+            });
         module.functions.push(exported(mul_u32.unwrap_or_else(|_| common::mul_u32_by_calls(fe))));
 
         let params = signature(&canonical(module, fe.montgomery_bits), &[fe]);

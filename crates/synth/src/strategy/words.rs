@@ -219,7 +219,8 @@ pub fn reduce_below(b: &mut Builder, x: &Number, modulus: &BigInt, count: usize)
         b.comment("Subtract the modulus, and keep the difference unless that borrowed.");
         let range = Interval::new(0, (&x.range.max - modulus).max(modulus - 1));
         let (difference, borrowed) = subtract_constant(b, &x, modulus);
-        let words: Vec<Value> = x.limbs.iter().zip(difference.limbs).map(|(&kept, less)| b.select(borrowed, kept, less)).collect();
+        let words: Vec<Value> =
+            x.limbs.iter().zip(difference.limbs).map(|(&kept, less)| b.select(borrowed, kept, less)).collect();
         x = number(b, &words);
         x.range = range;
     }

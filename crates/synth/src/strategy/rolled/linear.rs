@@ -1,6 +1,5 @@
 //! Addition, subtraction and full reduction, in two loops: a signed sum, then the modulus added back under a mask.
 
-use limbsmith_ir::hint::Atom;
 use limbsmith_ir::kernel::{Array, LocalKind, Value};
 use limbsmith_ir::{Encoding, Function, Operation};
 use num_bigint::BigInt;
@@ -46,7 +45,8 @@ fn wrap_around(
     limb: impl FnOnce(&mut Builder, At, Array) -> Value,
 ) {
     let weights = field.element.weights();
-    let (modulus, difference) = (table(b, name, modulus, &weights), b.local("diff", b.word, field.count(), LocalKind::Scratch));
+    let (modulus, difference) =
+        (table(b, name, modulus, &weights), b.local("diff", b.word, field.count(), LocalKind::Scratch));
     let carry = b.accumulator("carry", b.word);
     let sign = carry_loop(field, b, difference, carry, true, |b, i| limb(b, i, modulus));
     let negative = b.mask(sign);
@@ -66,15 +66,11 @@ fn wrap_around(
     b.learn(result - wrapped);
 }
 
-fn input(param: usize) -> Sum {
-    Atom::Input(param).into()
-}
-
 pub fn add(field: &Rolled) -> Result<Function, String> {
     let fe = &field.element;
     let mut b = Builder::new(fe.bits, signature(fe, &[fe, fe]));
     b.comment("Add, and subtract twice_p.");
-    wrap_around(field, &mut b, ("twice_p", &(&field.prime * 2)), input(1) + input(2), |b, i, modulus| {
+    wrap_around(field, &mut b, ("twice_p", &(&field.prime * 2)), Sum::input(1) + Sum::input(2), |b, i, modulus| {
         let [x, y, digit] = [Array::Param(1), Array::Param(2), modulus].map(|array| b.load(array, i));
         let sum = b.add(x, y);
         b.sub(sum, digit)
@@ -85,7 +81,7 @@ pub fn add(field: &Rolled) -> Result<Function, String> {
 pub fn sub(field: &Rolled) -> Result<Function, String> {
     let fe = &field.element;
     let mut b = Builder::new(fe.bits, signature(fe, &[fe, fe]));
-    wrap_around(field, &mut b, ("twice_p", &(&field.prime * 2)), input(1) - input(2), |b, i, _| {
+    wrap_around(field, &mut b, ("twice_p", &(&field.prime * 2)), Sum::input(1) - Sum::input(2), |b, i, _| {
         let [x, y] = [1, 2].map(|param| b.load(Array::Param(param), i));
         b.sub(x, y)
     });
@@ -95,7 +91,7 @@ pub fn sub(field: &Rolled) -> Result<Function, String> {
 pub fn freeze(field: &Rolled, name: &str, output: &Encoding, operation: Operation) -> Result<Function, String> {
     let mut b = Builder::new(output.bits, signature(output, &[&field.element]));
     b.comment("Subtract p.");
-    wrap_around(field, &mut b, ("p", &field.prime), input(1), |b, i, modulus| {
+    wrap_around(field, &mut b, ("p", &field.prime), Sum::input(1), |b, i, modulus| {
         let [x, digit] = [Array::Param(1), modulus].map(|array| b.load(array, i));
         b.sub(x, digit)
     });

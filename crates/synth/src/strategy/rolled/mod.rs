@@ -49,7 +49,10 @@ impl Rolled {
         let column = (pow2(radix) * (count + 1) + digits.iter().map(BigInt::abs).sum::<BigInt>()) << radix;
         let room = 2 * word - u32::from(digits.iter().any(BigInt::is_negative));
         let bits = radix * count as u32;
-        let (element, factor) = (carried_element(word, &weights, prime * 2, bits), carried_element(word, &weights, factor_limit(prime), bits));
+        let (element, factor) = (
+            carried_element(word, &weights, prime * 2, bits),
+            carried_element(word, &weights, factor_limit(prime), bits),
+        );
         (column < pow2(room)).then(|| Self { prime: prime.clone(), radix, digits, sparse, tile, element, factor })
     }
 
@@ -59,7 +62,10 @@ impl Rolled {
 
     /// The operation r = a·`factor`.
     fn times(factor: BigInt) -> Operation {
-        Operation::Modular(Expression { nodes: vec![Node::Input(0), Node::Constant(factor), Node::Mul(0, 1)], outputs: vec![2] })
+        Operation::Modular(Expression {
+            nodes: vec![Node::Input(0), Node::Constant(factor), Node::Mul(0, 1)],
+            outputs: vec![2],
+        })
     }
 
     fn add_constant(&self, module: &mut Module, name: &str, summary: &str, residue: &BigInt) -> Slot {
@@ -70,16 +76,29 @@ impl Rolled {
     }
 
     /// `name` converts from `input`, through a kernel `cut` that makes limbs of it.
-    fn conversion(&self, module: &mut Module, (name, cut): (&str, &str), input: &Encoding, radix: &Slot) -> Result<Function, String> {
+    fn conversion(
+        &self,
+        module: &mut Module,
+        (name, cut): (&str, &str),
+        input: &Encoding,
+        radix: &Slot,
+    ) -> Result<Function, String> {
         let operation = Self::times(inverse_pow2(self.element.montgomery_bits, &self.prime));
         let title = (cut, "Cuts the integer into limbs. Read in Montgomery form, they are too small by the factor R.");
-        module.functions.push(kernel(self.element.bits, title, operation, signature(&self.factor, &[input]), |b, inputs| {
-            let words = as_words(b, &inputs[0]);
-            let limbs = b.repack_uniform(&words, self.radix);
-            b.name_limbs(&limbs.limbs, "limb");
-            limbs
-        })?);
-        let steps = vec![Step::call(cut, [param(0), param(1)]), Step::call("product", [param(0), param(0), radix.clone()])];
+        module.functions.push(kernel(
+            self.element.bits,
+            title,
+            operation,
+            signature(&self.factor, &[input]),
+            |b, inputs| {
+                let words = as_words(b, &inputs[0]);
+                let limbs = b.repack_uniform(&words, self.radix);
+                b.name_limbs(&limbs.limbs, "limb");
+                limbs
+            },
+        )?);
+        let steps =
+            vec![Step::call(cut, [param(0), param(1)]), Step::call("product", [param(0), param(0), radix.clone()])];
         Ok(formula((name, ""), Operation::Convert, signature(&self.element, &[input]), None, steps))
     }
 }
@@ -98,7 +117,9 @@ pub fn plans(request: &Request) -> Result<Vec<Plan>, String> {
     let plan = |tile: usize| {
         let design = |count: usize| {
             let radix = pins.radix.map_or(bits.div_ceil(count) as u32, |radix| radix as u32);
-            let fits = (2..=word - 2).contains(&radix) && count * radix as usize >= bits && pins.allow_layout(count, radix.into());
+            let fits = (2..=word - 2).contains(&radix)
+                && count * radix as usize >= bits
+                && pins.allow_layout(count, radix.into());
             fits.then(|| Rolled::new(request, count, radix, tile))?
         };
         let design = (least.next_multiple_of(tile)..=2 * least + tile).step_by(tile).find_map(design)?;
@@ -110,7 +131,11 @@ pub fn plans(request: &Request) -> Result<Vec<Plan>, String> {
     let mut seen = std::collections::HashSet::new();
     plans.reverse();
     plans.retain(|plan| seen.insert((plan.product, plan.design.element().limbs.len())));
-    if plans.is_empty() { Err("no limbs like the pinned ones keep a column inside the double word".into()) } else { Ok(plans) }
+    if plans.is_empty() {
+        Err("no limbs like the pinned ones keep a column inside the double word".into())
+    } else {
+        Ok(plans)
+    }
 }
 
 impl Design for Rolled {
@@ -133,9 +158,19 @@ impl Design for Rolled {
         let one_half = self.add_constant(module, "one_half", "1/2", &inverse_pow2(1, prime));
         let zero = self.add_constant(module, "nought", "0", &BigInt::ZERO);
         let call = |name, operation, inputs: usize, callee, [a, b]: [Slot; 2]| {
-            exported(formula((name, ""), operation, signature(fe, &vec![fe; inputs]), None, vec![Step::call(callee, [param(0), a, b])]))
+            exported(formula(
+                (name, ""),
+                operation,
+                signature(fe, &vec![fe; inputs]),
+                None,
+                vec![Step::call(callee, [param(0), a, b])],
+            ))
         };
-        let sqr = if self.tile > 1 { exported(self.sqr()?) } else { call("sqr", Operation::Sqr, 1, "product", [param(1), param(1)]) };
+        let sqr = if self.tile > 1 {
+            exported(self.sqr()?)
+        } else {
+            call("sqr", Operation::Sqr, 1, "product", [param(1), param(1)])
+        };
         module.functions.extend([
             self.mul()?,
             call("mul", Operation::Mul, 2, "product", [param(1), param(2)]),
@@ -147,17 +182,25 @@ impl Design for Rolled {
             exported(common::dot2_by_calls(fe)),
         ]);
         let from_u32 = self.conversion(module, ("from_u32", "cut_u32"), &Encoding::any_u32(), &radix)?;
-        let decode = self.conversion(module, ("decode", "cut_bytes"), &Encoding::any_bytes(module.byte_count()), &radix)?;
+        let decode =
+            self.conversion(module, ("decode", "cut_bytes"), &Encoding::any_bytes(module.byte_count()), &radix)?;
 
         let (frozen, integer) = (canonical(module, bits), canonical(module, 0));
-        let steps = vec![Step::call("product", [param(0), param(1), inverse]), Step::call("least_value", [param(0), param(0)])];
+        let steps =
+            vec![Step::call("product", [param(0), param(1), inverse]), Step::call("least_value", [param(0), param(0)])];
         module.functions.extend([
             exported(from_u32),
             decode,
             exported(common::mul_u32_by_calls(fe)),
             linear::freeze(self, "freeze", &frozen, Operation::Convert)?,
             linear::freeze(self, "least_value", &integer, Self::times(pow2(bits) % prime))?,
-            formula(("to_integer", "The residue, in [0, p)."), Operation::Convert, signature(&integer, &[fe]), None, steps),
+            formula(
+                ("to_integer", "The residue, in [0, p)."),
+                Operation::Convert,
+                signature(&integer, &[fe]),
+                None,
+                steps,
+            ),
         ]);
         common::complete(module, true)
     }

@@ -2,7 +2,7 @@
 //!
 //! Products are taken in square blocks, so that a column is loaded and stored once for several of them.
 
-use limbsmith_ir::hint::{Atom, Hint};
+use limbsmith_ir::hint::Hint;
 use limbsmith_ir::kernel::{Array, LocalKind, Value};
 use limbsmith_ir::{Function, Interval, Operation};
 use num_traits::{Signed, Zero};
@@ -21,7 +21,8 @@ struct Columns<'a> {
 
 impl<'a> Columns<'a> {
     fn new(b: &mut Builder, field: &'a Rolled) -> Self {
-        let (array, zero) = (b.local("col", 2 * b.word, 2 * field.count(), LocalKind::Scratch), b.constant(0, 2 * b.word));
+        let (array, zero) =
+            (b.local("col", 2 * b.word, 2 * field.count(), LocalKind::Scratch), b.constant(0, 2 * b.word));
         b.repeat(0, 2 * field.count(), |b, i| b.store(array, i, zero));
         Self { field, array }
     }
@@ -68,7 +69,8 @@ impl<'a> Columns<'a> {
             total = self.add_multiple(b, total, m, 0);
             b.hint(Hint::Divisible(total, field.radix));
         }
-        let outgoing = if self.is_signed() { b.shift_right_signed(total, field.radix) } else { b.shift_right(total, field.radix) };
+        let outgoing =
+            if self.is_signed() { b.shift_right_signed(total, field.radix) } else { b.shift_right(total, field.radix) };
         b.store(carry, 0, outgoing);
         m
     }
@@ -100,7 +102,8 @@ impl<'a> Columns<'a> {
         let (field, tile) = (self.field, self.field.tile);
         let modulus = table(b, "p", &field.prime, &field.element.weights());
         b.repeat(0, self.blocks(), |b, i| {
-            let (lowest, mut found): (Vec<Value>, Vec<Value>) = (field.digits[..tile].iter().map(|digit| b.word(digit.clone())).collect(), Vec::new());
+            let (lowest, mut found): (Vec<Value>, Vec<Value>) =
+                (field.digits[..tile].iter().map(|digit| b.word(digit.clone())).collect(), Vec::new());
             for place in 0..tile {
                 let terms: Vec<_> = found.iter().enumerate().map(|(j, &m)| (m, lowest[place - j])).collect();
                 let total = self.add(b, i * tile + place, &terms);
@@ -118,8 +121,13 @@ impl<'a> Columns<'a> {
     fn reduce(&self, b: &mut Builder, truth: Sum) {
         let (field, weights) = (self.field, self.field.element.weights());
         b.comment("Low columns: a multiple m of p clears each, and the rest is carried.");
-        let (carry, multiples) = (b.accumulator("carry", 2 * b.word), b.local("multiples", b.word, field.count(), LocalKind::ProofOnly));
-        if field.sparse { self.reduce_sparse(b, carry, multiples) } else { self.reduce_dense(b, carry, multiples) }
+        let (carry, multiples) =
+            (b.accumulator("carry", 2 * b.word), b.local("multiples", b.word, field.count(), LocalKind::ProofOnly));
+        if field.sparse {
+            self.reduce_sparse(b, carry, multiples)
+        } else {
+            self.reduce_dense(b, carry, multiples)
+        }
         b.comment("High columns: the limbs of the result.");
         carry_loop(field, b, Array::Param(0), carry, self.is_signed(), |b, i| b.load(self.array, i + field.count()));
         let (multiple, result) = (b.stored_value(multiples, &weights), b.stored_value(Array::Param(0), &weights));
@@ -139,7 +147,7 @@ pub fn multiply(field: &Rolled) -> Result<Function, String> {
             columns.add_block(b, i + j, &x, &y, 0);
         });
     });
-    columns.reduce(&mut b, Sum::from(Atom::Input(1)) * Atom::Input(2).into());
+    columns.reduce(&mut b, Sum::input(1) * Sum::input(2));
     b.finish("product", "The whole product, then its Montgomery reduction.", Operation::Mul)
 }
 
@@ -157,6 +165,6 @@ pub fn square(field: &Rolled) -> Result<Function, String> {
             columns.add_block(b, i + j, &doubled, &y, 0);
         });
     });
-    columns.reduce(&mut b, Sum::from(Atom::Input(1)) * Atom::Input(1).into());
+    columns.reduce(&mut b, Sum::input(1) * Sum::input(1));
     b.finish("sqr", "The whole square, then its Montgomery reduction.", Operation::Sqr)
 }

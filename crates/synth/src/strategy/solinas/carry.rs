@@ -89,7 +89,12 @@ impl<F: FnMut(&mut Builder, usize) -> Value> Carrier<'_, F> {
 }
 
 /// The element whose columns `column` makes.
-pub fn carry(b: &mut Builder, layout: &Layout, chain: Chain, column: impl FnMut(&mut Builder, usize) -> Value) -> Number {
+pub fn carry(
+    b: &mut Builder,
+    layout: &Layout,
+    chain: Chain,
+    column: impl FnMut(&mut Builder, usize) -> Value,
+) -> Number {
     let count = layout.len();
     let mut carrier = Carrier { b, layout, column, limbs: vec![None; count] };
     match chain {

@@ -60,7 +60,13 @@ impl Layout {
         if value.max >= &request.prime * 2 {
             return Err("its limbs would hold values of 2p and more".into());
         }
-        let element = Encoding { storage: Storage::Struct("fe".into()), bits: request.capabilities.word, limbs, value, montgomery_bits: 0 };
+        let element = Encoding {
+            storage: Storage::Struct("fe".into()),
+            bits: request.capabilities.word,
+            limbs,
+            value,
+            montgomery_bits: 0,
+        };
         let land = |weight| land(shape, &weights[..count], weight);
         let (landings, wrap) = (weights.iter().map(|&weight| land(weight)).collect(), land(shape.bits));
         let radix = f64::from(span) / f64::from(n);

@@ -38,12 +38,17 @@ const PRODUCTS: [(&str, Product); 4] = [
     ("golden", Product::Golden),
 ];
 const FOLDS: [(&str, Fold); 3] = [("operand", Fold::Operand), ("column", Fold::Column), ("split", Fold::Split)];
-const CHAINS: [(&str, Chain); 4] =
-    [("sequential", Chain::Sequential), ("interleaved", Chain::Interleaved), ("type-a", Chain::TypeA), ("type-b", Chain::TypeB)];
+const CHAINS: [(&str, Chain); 4] = [
+    ("sequential", Chain::Sequential),
+    ("interleaved", Chain::Interleaved),
+    ("type-a", Chain::TypeA),
+    ("type-b", Chain::TypeB),
+];
 
 /// Every combination of methods on `layout`, if anything works there.
 fn plans_on(layout: Layout, request: &Request) -> Result<Vec<Plan>, String> {
-    let plain = Solinas { layout: Rc::new(layout), product: Product::Schoolbook, fold: Fold::Split, chain: Chain::Sequential };
+    let plain =
+        Solinas { layout: Rc::new(layout), product: Product::Schoolbook, fold: Fold::Split, chain: Chain::Sequential };
     linear_kernels(&plain, request.prime.bits())?;
     FOLDS.iter().map(|&(_, fold)| Solinas { fold, ..plain.clone() }.mul()).reduce(|a, b| a.or(b)).transpose()?;
     let mut plans = Vec::new();
@@ -62,7 +67,11 @@ fn plans_on(layout: Layout, request: &Request) -> Result<Vec<Plan>, String> {
 pub fn plans(request: &Request) -> Result<Vec<Plan>, String> {
     let (shape, word, pins) = (Shape::of(&request.prime), request.capabilities.word, &request.pins);
     if !shape.folds() {
-        return Err(format!("p is 2^{} - c only for a c of {} bits, too long to fold", shape.bits, shape.excess.bits()));
+        return Err(format!(
+            "p is 2^{} - c only for a c of {} bits, too long to fold",
+            shape.bits,
+            shape.excess.bits()
+        ));
     }
     let least = shape.bits.div_ceil(word - 1) as usize;
     limit_limbs(request, least, USUAL_MAX_LIMBS)?;
@@ -107,7 +116,14 @@ impl Solinas {
         limbs
     }
 
-    fn reduce(&self, b: &mut Builder, pairs: &[(&[Value], &[Value])], product: Product, fold: Fold, chain: Chain) -> Number {
+    fn reduce(
+        &self,
+        b: &mut Builder,
+        pairs: &[(&[Value], &[Value])],
+        product: Product,
+        fold: Fold,
+        chain: Chain,
+    ) -> Number {
         let mut columns = Columns::new(b, &self.layout, pairs, product, fold);
         carry::carry(b, &self.layout, chain, |b, i| columns.folded(b, i))
     }

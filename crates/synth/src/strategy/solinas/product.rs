@@ -87,11 +87,18 @@ pub struct Columns<'a> {
 }
 
 impl<'a> Columns<'a> {
-    pub fn new(b: &mut Builder, layout: &'a Layout, pairs: &'a [(&'a [Value], &'a [Value])], product: Product, fold: Fold) -> Self {
+    pub fn new(
+        b: &mut Builder,
+        layout: &'a Layout,
+        pairs: &'a [(&'a [Value], &'a [Value])],
+        product: Product,
+        fold: Fold,
+    ) -> Self {
         let count = pairs.iter().map(|(x, y)| x.len() + y.len() - 1).max().unwrap_or(0);
         let count = count + usize::from(fold == Fold::Split && count > layout.len());
         let scattered = layout.landings[..count].iter().any(|landings| landings.len() > 1);
-        let refusal = product.refusal(layout).or((fold == Fold::Operand && scattered).then_some("c spans several limbs"));
+        let refusal =
+            product.refusal(layout).or((fold == Fold::Operand && scattered).then_some("c spans several limbs"));
         let product = refusal.map_or(product, |reason| {
             b.refuse(reason);
             Product::Schoolbook
@@ -110,7 +117,9 @@ impl<'a> Columns<'a> {
     fn landed_terms(&self, b: &mut Builder, x: &[Value], y: &[Value], i: usize) -> Vec<(BigInt, Factors)> {
         let mut landed = Vec::new();
         for (column, factor) in self.sources(i) {
-            landed.extend(columns::terms(b, x, y, &self.layout.weights, column).into_iter().map(|term| (factor.clone(), term)));
+            landed.extend(
+                columns::terms(b, x, y, &self.layout.weights, column).into_iter().map(|term| (factor.clone(), term)),
+            );
         }
         landed
     }
@@ -175,7 +184,8 @@ impl<'a> Columns<'a> {
             Product::Golden => self.golden(b, x, y, i),
             Product::GrangerScott if x != y => self.granger_scott(b, x, y, i),
             _ => {
-                let terms: Vec<Factors> = landed.iter().map(|(factor, (x, y))| (*x, scaled_limb(b, *y, factor))).collect();
+                let terms: Vec<Factors> =
+                    landed.iter().map(|(factor, (x, y))| (*x, scaled_limb(b, *y, factor))).collect();
                 return columns::schoolbook(b, &terms);
             }
         };
@@ -214,7 +224,8 @@ impl<'a> Columns<'a> {
             let sums = pairwise(b, &limbs[..half], &limbs[half..], Builder::plus);
             sums.iter().zip(limbs).map(|(&sum, &limb)| b.name_after(sum, limb, "_both")).collect::<Vec<_>>()
         });
-        let (low, high, both) = (("lows", &x[..half], &y[..half]), ("highs", &x[half..], &y[half..]), ("sums", &x_sum[..], &y_sum[..]));
+        let (low, high, both) =
+            (("lows", &x[..half], &y[..half]), ("highs", &x[half..], &y[half..]), ("sums", &x_sum[..], &y_sum[..]));
         let parts = match column.checked_sub(half) {
             None => [(low, column), (high, column), (both, column + half), (low, column + half)],
             Some(below) => [(high, column), (both, below), (both, column), (low, below)],

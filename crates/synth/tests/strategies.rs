@@ -1,0 +1,79 @@
+//! Every candidate that the survey offers can be built and proved.
+
+use limbsmith_ir::{Capabilities, Optimize, pow2};
+use limbsmith_synth::{Pins, Request, arithmetic, survey};
+use num_bigint::BigInt;
+
+fn request(prime: &BigInt, word: u32, carry_chains: u32) -> Request {
+    let capabilities = Capabilities { word, carry_chains };
+    Request { prime: prime.clone(), capabilities, optimize: Optimize::Speed, pins: Pins::default() }
+}
+
+fn failures(request: &Request) -> Vec<String> {
+    let candidates = survey(request).candidates;
+    assert!(!candidates.is_empty(), "nothing for {request:?}");
+    let mut layouts = Vec::new();
+    let mut failures = Vec::new();
+    for candidate in candidates {
+        // The rest of a module hardly depends on the methods, so it is proved once for each layout and product.
+        let layout = (candidate.strategy, candidate.element.clone(), candidate.product);
+        let proof = if layouts.contains(&layout) {
+            [&candidate.mul, &candidate.sqr]
+                .into_iter()
+                .try_for_each(|f| limbsmith_check::prove_kernel(&request.prime, f))
+        } else {
+            layouts.push(layout);
+            limbsmith_check::prove(arithmetic(request, &candidate)).map(drop)
+        };
+        if let Err(error) = proof {
+            let c = &candidate;
+            let choice = format!("{} {}x{} {} {} {}", c.strategy, c.limbs(), c.radix, c.product, c.reduction, c.carry);
+            failures.push(format!("{:#x} {:?} {choice}: {error}", request.prime, request.capabilities));
+        }
+    }
+    failures
+}
+
+fn assert_all_proved(primes: &[BigInt], targets: &[(u32, u32)]) {
+    let requests = primes.iter().flat_map(|prime| targets.iter().map(|&(word, chains)| request(prime, word, chains)));
+    let failures: Vec<String> = requests.flat_map(|request| failures(&request)).collect();
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+#[test]
+fn small_primes_at_every_word_size() {
+    let primes = [3u64, 5, 7, 13, 41, 251, 257, 3329, 65521, 65537, 8380417, 2013265921, (1 << 31) - 1, 4294967291]
+        .into_iter()
+        .chain([(1 << 61) - 1, 0xffff_ffff_0000_0001, u64::MAX - 58]);
+    assert_all_proved(&primes.map(BigInt::from).collect::<Vec<_>>(), &[(64, 2), (64, 1), (32, 1), (16, 1)]);
+}
+
+#[test]
+fn a_prime_of_each_shape() {
+    let dense = b"30644e72e131a029b85045b68181585d97816a916871ca8d3c208c16d87cfd47";
+    let primes = [
+        pow2(127) - 1,
+        pow2(128) + 51,
+        pow2(130) - 5,
+        pow2(216) - pow2(108) - 1,
+        pow2(224) - pow2(96) + 1,
+        5 * pow2(248) - 1,
+        pow2(251) + 17 * pow2(192) + 1,
+        pow2(255) - 19,
+        pow2(256) - pow2(32) - 977,
+        pow2(256) - pow2(224) + pow2(192) + pow2(96) - 1,
+        BigInt::parse_bytes(dense, 16).unwrap(),
+    ];
+    assert_all_proved(&primes, &[(64, 2), (32, 1)]);
+}
+
+#[test]
+fn larger_primes() {
+    let primes = [
+        pow2(384) - pow2(128) - pow2(96) + pow2(32) - 1,
+        pow2(448) - pow2(224) - 1,
+        pow2(521) - 1,
+        pow2(372) * BigInt::from(3).pow(239) - 1,
+    ];
+    assert_all_proved(&primes, &[(64, 1), (16, 1)]);
+}
