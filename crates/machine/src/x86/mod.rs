@@ -32,10 +32,18 @@ const MAX_SLOTS: usize = 496;
 #[error("{0}")]
 pub struct Unsupported(&'static str);
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Options {
     /// Callee-saved registers that the program must not touch.
     pub reserved: Vec<Register>,
+    /// How long to search, in nodes placed. It is a count and not a time, so every host finds the same program.
+    pub effort: usize,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { reserved: Vec::new(), effort: 300_000 }
+    }
 }
 
 /// Compiles a well-formed kernel without loops, whose parameters are structs of 64-bit limbs.
@@ -46,7 +54,7 @@ pub fn compile(function: &Function, options: &Options) -> Result<Program, Unsupp
     let pool = Register::ALL.into_iter().filter(|register| !options.reserved.contains(register)).collect();
     let (graph, first) = draft(function, pool)?;
     let fallback = first.program.clone();
-    let best = search::improve(&graph, first, pool).program;
+    let best = search::improve(&graph, first, pool, options.effort).program;
     Ok(if best.slots <= MAX_SLOTS { best } else { fallback })
 }
 

@@ -23,8 +23,11 @@ pub struct Core {
     multiply: Unit,
     /// Where the high word of a product comes out, a cycle after the low word.
     high_word: Ports,
-    /// Whether a `mulx` from memory takes one more place on entry.
-    splits_mulx_load: bool,
+    /// Whether a move between registers takes no port and no time.
+    eliminates_moves: bool,
+    /// Ports that count as busy in every third cycle. Operations are bound to a port before their operands are
+    /// ready, so two carry chains that share two ports often queue for the same one.
+    contended: Ports,
     load: Unit,
     store: Ports,
 }
@@ -32,7 +35,7 @@ pub struct Core {
 /// The bits are ports 5, 1, 0 and 6, then two for loads and two for stores.
 pub const ICE_LAKE: Core = Core {
     width: 5,
-    window: 70,
+    window: 48,
     simple: (0b1111, 1),
     carry: (0b1100, 1),
     shift: (0b1100, 1),
@@ -40,7 +43,8 @@ pub const ICE_LAKE: Core = Core {
     funnel_extra: 0,
     multiply: (0b0010, 3),
     high_word: 0b0001,
-    splits_mulx_load: true,
+    eliminates_moves: false,
+    contended: 0b0100,
     load: (0b11_0000, 5),
     store: 0b1100_0000,
 };
@@ -56,7 +60,8 @@ pub const ZEN_3: Core = Core {
     funnel_extra: 3,
     multiply: (0b1000, 3),
     high_word: 0b1000_0000,
-    splits_mulx_load: false,
+    eliminates_moves: true,
+    contended: 0,
     load: (0b111_0000, 4),
     store: 0b110_0000,
 };
@@ -64,7 +69,7 @@ pub const ZEN_3: Core = Core {
 impl Core {
     /// The cycles for each call, when each call's output is the next one's first input.
     pub fn cycles(&self, program: &Program) -> f64 {
-        const MEASURED: u32 = 2;
+        const MEASURED: u32 = 3;
         let mut run = Run {
             core: self,
             cycle: 0,
@@ -117,7 +122,7 @@ impl Run<'_> {
                 self.timeline.resize(2 * start, (0, 0));
             }
             let (busy, started) = &mut self.timeline[start];
-            let free = ports & !*busy;
+            let free = ports & !*busy & !if start.is_multiple_of(3) { self.core.contended } else { 0 };
             if free != 0 {
                 *busy |= free & free.wrapping_neg();
                 if ports & self.core.simple.0 != 0 {
@@ -179,13 +184,15 @@ impl Run<'_> {
     fn instruction(&mut self, instruction: Instruction) {
         let core = self.core;
         self.enter(match instruction {
-            Instruction::Mulx { by: Operand::Memory(_), .. } if core.splits_mulx_load => 3,
             Instruction::Mulx { .. } => 2,
             Instruction::Funnel { .. } => 1 + core.funnel_extra,
             _ => 1,
         });
         let (to, done, writes_flags) = match instruction {
             Instruction::Move { from: Operand::Immediate(_), to } => (Some(to), self.execute(core.simple, 0), false),
+            Instruction::Move { from: Operand::Register(from), to } if !core.eliminates_moves => {
+                (Some(to), self.execute(core.simple, self.get(from)), false)
+            }
             Instruction::Move { from, to } => (Some(to), self.read(from), false),
             Instruction::Store { from, to } => {
                 let done = self.execute((core.store, 0), self.get(from));

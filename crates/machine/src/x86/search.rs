@@ -24,9 +24,9 @@ impl Schedule {
         Self { order, habits, program, cycles }
     }
 
-    /// Instructions count too: they decide when calls overlap, and where the model is too hopeful.
+    /// Instructions count too: they decide when calls overlap, or when another thread shares the core.
     fn cost(&self) -> f64 {
-        self.cycles + 0.1 * (self.program.body.len() + 2 * self.program.saved.len()) as f64
+        self.cycles + 0.3 * (self.program.body.len() + 2 * self.program.saved.len()) as f64
     }
 
     fn keep_better(&mut self, other: Self) {
@@ -45,8 +45,29 @@ pub fn first(graph: &Graph, pool: RegisterSet) -> Schedule {
     best
 }
 
-/// Tries other habits on the same order.
-pub fn improve(graph: &Graph, mut best: Schedule, pool: RegisterSet) -> Schedule {
+/// Climbs from `best` by small changes. The work done is about `effort` times that of placing one node.
+pub fn improve(graph: &Graph, mut best: Schedule, pool: RegisterSet, effort: usize) -> Schedule {
+    let count = graph.nodes.len();
+    if count < 2 {
+        return best;
+    }
+    let dependencies = graph.dependencies();
+    let mut random = Random(0x9e37_79b9_7f4a_7c15);
+    // A short kernel has few orders worth trying.
+    let trials = (effort / count).min(count * count / 2);
+    for _ in 0..2 {
+        best = vary_habits(graph, best, pool);
+        for _ in 0..trials / 2 {
+            let order = shuffle(&best.order, &dependencies, &mut random);
+            if order != best.order {
+                best.keep_better(Schedule::new(graph, order, best.habits));
+            }
+        }
+    }
+    best
+}
+
+fn vary_habits(graph: &Graph, mut best: Schedule, pool: RegisterSet) -> Schedule {
     let optional: Vec<Register> = pool.iter().filter(|register| register.is_callee_saved()).collect();
     for kept in 0..=optional.len() {
         let pool = optional[kept..].iter().fold(pool, |pool, &register| pool.without(register));
@@ -54,6 +75,43 @@ pub fn improve(graph: &Graph, mut best: Schedule, pool: RegisterSet) -> Schedule
             best.keep_better(Schedule::new(graph, best.order.clone(), Habits { pool, cache, shift_by_register }));
         }
     }
-    let _ = best.habits;
     best
+}
+
+/// Moves one node up with all that it needs, or down with all that needs it.
+fn shuffle(order: &[usize], dependencies: &[Vec<usize>], random: &mut Random) -> Vec<usize> {
+    let reach = 2 << random.below(5);
+    let length = (2 + random.below(reach)).min(order.len());
+    let start = random.below(order.len() - length + 1);
+    let mut order = order.to_vec();
+    let window = &mut order[start..start + length];
+    let mut moves = vec![false; dependencies.len()];
+    if random.below(2) == 0 {
+        moves[window[length - 1]] = true;
+        for &node in window.iter().rev() {
+            if moves[node] {
+                dependencies[node].iter().for_each(|&need| moves[need] = true);
+            }
+        }
+        window.sort_by_key(|&node| !moves[node]);
+    } else {
+        moves[window[0]] = true;
+        for &node in window.iter() {
+            moves[node] |= dependencies[node].iter().any(|&need| moves[need]);
+        }
+        window.sort_by_key(|&node| moves[node]);
+    }
+    order
+}
+
+/// A xorshift generator. It is our own so that no update of a library can change the generated code.
+struct Random(u64);
+
+impl Random {
+    fn below(&mut self, limit: usize) -> usize {
+        self.0 ^= self.0 << 13;
+        self.0 ^= self.0 >> 7;
+        self.0 ^= self.0 << 17;
+        (((self.0 >> 32) * limit as u64) >> 32) as usize
+    }
 }

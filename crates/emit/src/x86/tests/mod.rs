@@ -9,6 +9,11 @@ use limbsmith_machine::x86::{Options, Register, compile, estimate};
 
 use super::print_checked;
 
+/// A short search, which still shuffles each kernel.
+fn quick() -> Options {
+    Options { effort: 2000, ..Options::default() }
+}
+
 fn text_of(functions: &[Function], options: &Options) -> String {
     let listings: Vec<_> = functions.iter().map(|function| (function, Vec::new())).collect();
     print_checked("f", &listings, &[], options).unwrap_or_else(|error| panic!("{error}"))
@@ -24,24 +29,24 @@ fn assert_agrees(functions: &[Function], options: &Options) -> String {
 #[test]
 fn random_kernels_agree_with_the_interpreter() {
     let functions: Vec<_> = (0..300).map(kernels::random).collect();
-    assert_agrees(&functions, &Options::default());
+    assert_agrees(&functions, &quick());
 }
 
 #[test]
 fn reserved_registers_stay_untouched() {
     use Register::{R12, R13, R14, R15, Rbp, Rbx};
     let functions: Vec<_> = (300..400).map(kernels::random).chain([kernels::montgomery(6)]).collect();
-    let text = assert_agrees(&functions, &Options { reserved: vec![Rbx, Rbp, R12, R13, R14, R15] });
+    let text = assert_agrees(&functions, &Options { reserved: vec![Rbx, Rbp, R12, R13, R14, R15], ..quick() });
     for name in ["%rbx", "%ebx", "%rbp", "%ebp", "%r12", "%r13", "%r14", "%r15"] {
         assert!(!text.contains(name), "{name} is used");
     }
-    assert!(compile(&functions[0], &Options { reserved: vec![Register::Rdx] }).is_err());
+    assert!(compile(&functions[0], &Options { reserved: vec![Register::Rdx], ..quick() }).is_err());
 }
 
 #[test]
 fn long_products_spill_and_agree() {
     let functions = [1, 2, 4, 6, 9, 12, 16].map(kernels::montgomery);
-    let text = assert_agrees(&functions, &Options::default());
+    let text = assert_agrees(&functions, &quick());
     assert!(text.contains("(%rsp)") && !text.contains("bt "), "words spill, and carries do not");
 }
 
@@ -56,7 +61,7 @@ fn estimates_lie_above_the_multiplier_bound() {
 
 #[test]
 fn every_object_format_assembles() {
-    let text = text_of(&[kernels::montgomery(12)], &Options::default());
+    let text = text_of(&[kernels::montgomery(12)], &quick());
     for target in ["x86_64-linux-gnu", "x86_64-apple-macos", "x86_64-w64-mingw32", "x86_64-pc-windows-msvc"] {
         runner::assemble_with_clang(&text, target);
     }

@@ -2,9 +2,8 @@
 
 use limbsmith_check::x86::{AssemblyError, verify};
 use limbsmith_ir::Function;
-use limbsmith_machine::x86::Options;
 
-use super::{kernels, runner, text_of};
+use super::{kernels, quick, runner, text_of};
 
 /// Words that are easily taken for one another.
 const KIN: [&[&str]; 7] = [
@@ -61,7 +60,7 @@ fn mutants(text: &str) -> Vec<String> {
 pub fn assert_accepted_mutants_are_right(functions: &[Function]) -> (usize, usize) {
     let (mut merged, mut subjects, mut total) = (limbsmith_check::x86::PRELUDE.to_owned(), Vec::new(), 0);
     for function in functions {
-        for mutant in mutants(&text_of(std::slice::from_ref(function), &Options::default())) {
+        for mutant in mutants(&text_of(std::slice::from_ref(function), &quick())) {
             total += 1;
             if verify(&mutant, "f", &[function]).is_ok() {
                 let body = &mutant[mutant.find("\nBEGIN(").unwrap()..];
@@ -84,7 +83,7 @@ fn no_wrong_mutant_of_made_up_kernels_is_accepted() {
 /// The verdict on a product after the first `old` below the prelude has become `new`, and the line of the change.
 fn verdict(old: &str, new: &str) -> (Result<(), AssemblyError>, usize) {
     let function = kernels::montgomery(4);
-    let text = text_of(std::slice::from_ref(&function), &Options::default());
+    let text = text_of(std::slice::from_ref(&function), &quick());
     let (head, body) = text.split_at(text.find("\nBEGIN(").unwrap());
     let line = 1 + text[..head.len() + body.find(old).unwrap()].matches('\n').count();
     (verify(&(head.to_owned() + &body.replacen(old, new, 1)), "f", &[&function]), line)
@@ -160,7 +159,7 @@ fn what_the_tools_might_read_differently_is_refused() {
 #[test]
 fn a_changed_prelude_or_a_short_file_is_refused() {
     let function = kernels::montgomery(2);
-    let text = text_of(std::slice::from_ref(&function), &Options::default());
+    let text = text_of(std::slice::from_ref(&function), &quick());
     assert!(verify(&text.replacen("push reg", "push %rax", 1), "f", &[&function]).is_err());
     assert!(verify(&text, "g", &[&function]).is_err());
     for (end, _) in text.trim_end().match_indices('\n') {
