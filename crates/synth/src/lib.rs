@@ -6,6 +6,7 @@ mod api;
 pub mod builder;
 mod chain;
 mod invert;
+mod piece;
 mod shape;
 mod sqrt;
 mod strategy;
@@ -13,6 +14,7 @@ mod survey;
 
 use limbsmith_ir::{Function, Module};
 
+pub use piece::Piece;
 pub use shape::Shape;
 pub use strategy::{Method, methods};
 pub use survey::{Candidate, Pins, Refusal, Request, Survey, survey};

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use limbsmith_ir::{Capabilities, Encoding, Function, Optimize};
 use num_bigint::BigInt;
 
+use crate::Piece;
 use crate::strategy::{Design, Plan, STRATEGIES, Strategy, methods};
 
 /// Choices that the user has made. The rest is searched.
@@ -75,6 +76,11 @@ impl Candidate {
     /// The bits of an element's words that the prime leaves free.
     pub fn spare_bits(&self) -> u32 {
         self.limbs() as u32 * self.element.bits - self.prime_bits
+    }
+
+    /// A private kernel `(r, inputs…)` for `piece`, made for these bounds. `None` if they or the strategy rule it out.
+    pub fn piece(&self, piece: &Piece, inputs: &[&Encoding]) -> Option<Function> {
+        self.design.piece(piece, inputs)
     }
 
     /// Whether limbs use their whole words.

@@ -1,7 +1,7 @@
 //! Every candidate that the survey offers can be built and proved.
 
 use limbsmith_ir::{Capabilities, Optimize, pow2};
-use limbsmith_synth::{Pins, Request, arithmetic, survey};
+use limbsmith_synth::{Piece, Pins, Request, arithmetic, survey};
 use num_bigint::BigInt;
 
 fn request(prime: &BigInt, word: u32, carry_chains: u32) -> Request {
@@ -76,4 +76,55 @@ fn larger_primes() {
         pow2(372) * BigInt::from(3).pow(239) - 1,
     ];
     assert_all_proved(&primes, &[(64, 1), (16, 1)]);
+}
+
+#[test]
+fn pieces_on_unreduced_inputs() {
+    let linear = |coefficients: &[i64], reduce| Piece::Linear { coefficients: coefficients.to_vec(), reduce };
+    let dense = BigInt::parse_bytes(b"30644e72e131a029b85045b68181585d97816a916871ca8d3c208c16d87cfd47", 16).unwrap();
+    let primes = [
+        13.into(),
+        pow2(61) - 1,
+        pow2(130) - 5,
+        pow2(192) - pow2(64) - 1,
+        pow2(216) - pow2(108) - 1,
+        5 * pow2(248) - 1,
+        pow2(255) - 19,
+        dense,
+    ];
+    let (mut built, mut failures) = (0, Vec::new());
+    for request in primes.iter().flat_map(|prime| [request(prime, 64, 2), request(prime, 32, 1)]) {
+        for candidate in survey(&request).candidates.iter().filter(|candidate| candidate.carry == "sequential") {
+            let mut encodings = vec![candidate.element.clone()];
+            for lazy in [linear(&[1, 1], false), linear(&[1, -1], false), linear(&[-3, 8], false)] {
+                let kernel = candidate.piece(&lazy, &[&candidate.element; 2]);
+                encodings.extend(kernel.and_then(|kernel| kernel.params[0].encoding().cloned()));
+            }
+            let pieces = [
+                linear(&[1, -1], false),
+                linear(&[-2, -1], false),
+                linear(&[1, -1], true),
+                linear(&[1, 121666], true),
+                Piece::Products(vec![(0, 1)]),
+                Piece::Products(vec![(0, 0), (1, 0), (1, 1)]),
+            ];
+            for (piece, input) in pieces.iter().flat_map(|piece| encodings.iter().map(move |input| (piece, input))) {
+                let Some(kernel) = candidate.piece(piece, &[input, input]) else { continue };
+                built += 1;
+                if let Err(error) = limbsmith_check::prove_kernel(&request.prime, &kernel) {
+                    let c = candidate;
+                    failures.push(format!(
+                        "{:#x} {} {}x{} {} {} {piece:?}: {error}",
+                        request.prime,
+                        c.strategy,
+                        c.limbs(),
+                        c.radix,
+                        c.product,
+                        c.reduction
+                    ));
+                }
+            }
+        }
+    }
+    assert!(built > 1000 && failures.is_empty(), "{built} built\n{}", failures.join("\n"));
 }

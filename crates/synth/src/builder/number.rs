@@ -2,7 +2,7 @@
 
 use limbsmith_ir::hint::{Atom, Hint};
 use limbsmith_ir::kernel::{Array, Value};
-use limbsmith_ir::{Encoding, Interval, pow2};
+use limbsmith_ir::{Encoding, Interval, Storage, Type, pow2};
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::Signed;
@@ -40,11 +40,16 @@ impl Builder {
         self.params[param].encoding().expect("a kernel's parameters are numbers")
     }
 
+    /// Gives a parameter other bounds.
+    pub fn retype(&mut self, param: usize, encoding: &Encoding) {
+        self.params[param].ty = Type::Number(encoding.clone());
+    }
+
     /// Loads every limb of a parameter.
     pub fn input(&mut self, param: usize) -> Number {
         let (encoding, name) = (self.encoding(param).clone(), self.params[param].name.clone());
         let limbs: Vec<Value> = (0..encoding.limbs.len()).map(|i| self.load(Array::Param(param), i)).collect();
-        if matches!(encoding.storage, limbsmith_ir::Storage::Struct(_)) {
+        if matches!(encoding.storage, Storage::Struct(_)) {
             self.name_limbs(&limbs, &name);
         }
         let (weights, value) = (encoding.weights(), Sum::input(param));

@@ -3,7 +3,9 @@
 use limbsmith_ir::Interval;
 use limbsmith_ir::kernel::Value;
 use num_bigint::BigInt;
+use num_traits::Signed;
 
+use super::straight::Multiple;
 use crate::builder::{Builder, Number, Sum, digits};
 
 /// Carries `sums`, which may be negative, from the lowest up. The top limb keeps what is left, and the sign.
@@ -27,6 +29,20 @@ pub fn carry_through(b: &mut Builder, sums: &[Value], weights: &[u32], stem: &st
 /// `op` on each pair of limbs.
 pub fn pairwise(b: &mut Builder, x: &[Value], y: &[Value], op: fn(&mut Builder, Value, Value) -> Value) -> Vec<Value> {
     x.iter().zip(y).map(|(&x, &y)| op(b, x, y)).collect()
+}
+
+/// `start` plus the sum of `terms`, limb by limb.
+pub fn combined(b: &mut Builder, start: Vec<Value>, terms: &[Multiple]) -> Vec<Value> {
+    let add = |sums: Vec<Value>, (factor, x): &Multiple| {
+        sums.iter().zip(&x.limbs).map(|(&sum, &limb)| add_multiple(b, sum, limb, factor)).collect()
+    };
+    terms.iter().fold(start, add)
+}
+
+/// total + x·`factor`
+pub fn add_multiple(b: &mut Builder, total: Value, x: Value, factor: &BigInt) -> Value {
+    let product = b.scaled(x, &factor.abs());
+    if factor.is_negative() { b.minus(total, product) } else { b.plus(total, product) }
 }
 
 pub fn constant_limbs(b: &mut Builder, value: &BigInt, weights: &[u32]) -> Vec<Value> {

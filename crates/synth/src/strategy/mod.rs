@@ -17,7 +17,8 @@ use std::rc::Rc;
 
 use limbsmith_ir::{Encoding, Function, Module};
 
-use crate::Request;
+pub use self::straight::Arithmetic;
+use crate::{Piece, Request};
 
 /// A representation with all its choices made.
 pub trait Design {
@@ -27,6 +28,10 @@ pub trait Design {
     fn sqr(&self) -> Result<Function, String>;
     /// Adds all of the arithmetic to `module`.
     fn complete(&self, module: &mut Module) -> Result<(), String>;
+    /// A kernel for one step of a formula, if the design can make one for these bounds.
+    fn piece(&self, _piece: &Piece, _inputs: &[&Encoding]) -> Option<Function> {
+        None
+    }
 }
 
 /// A design, and the names of its choices.

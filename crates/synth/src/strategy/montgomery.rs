@@ -8,11 +8,12 @@ use limbsmith_ir::hint::Hint;
 use limbsmith_ir::kernel::Value;
 use limbsmith_ir::{Encoding, Interval, pow2};
 use num_bigint::BigInt;
-use num_traits::{One, Signed, Zero};
+use num_traits::{One, Zero};
 
 use super::common::carried_element;
+use super::limbs::add_multiple;
 use super::modulus_digits::{clearing_factor, signed_digits};
-use super::straight::Arithmetic;
+use super::straight::{Arithmetic, Multiple, falling_multiples, raised_sum};
 use super::{Design, Plan, columns, limbs, limit_limbs};
 use crate::Request;
 use crate::builder::{Builder, Number, Sum, digits, uniform_weights};
@@ -77,12 +78,6 @@ pub fn plans(request: &Request) -> Result<Vec<Plan>, String> {
     } else {
         Ok(plans)
     }
-}
-
-/// total + m·digit
-pub fn add_multiple(b: &mut Builder, total: Value, m: Value, digit: &BigInt) -> Value {
-    let product = b.scaled(m, &digit.abs());
-    if digit.is_negative() { b.minus(total, product) } else { b.plus(total, product) }
 }
 
 /// The m for which m·p clears the low `radix` bits of `total`.
@@ -240,6 +235,20 @@ impl Arithmetic for Montgomery {
         let differences = limbs::pairwise(b, &x.limbs, &y.limbs, Builder::minus);
         let signed = limbs::with_sign(b, &differences, &x.weights, x.value.clone() - y.value.clone());
         limbs::add_back(b, signed, &self.twice_p())
+    }
+
+    fn combine(&self, b: &mut Builder, terms: &[Multiple], reduce: bool) -> Option<Number> {
+        let (weights, (bias, truth, range)) = (self.element.weights(), raised_sum(terms, &self.prime));
+        let start = digits(&bias, &weights).into_iter().map(|digit| b.constant_exact(digit)).collect();
+        let mut sums = limbs::combined(b, start, terms);
+        // Columns have room for a sum of two elements that is not carried.
+        let loose = Interval::unsigned(self.radix + 1);
+        if reduce || !sums.iter().all(|&sum| b.range(sum).within(&loose)) {
+            sums = limbs::carry_through(b, &sums, &weights, "sum");
+        }
+        let sum = b.number_equal_to(sums, &weights, truth, &range);
+        let moduli = if reduce { falling_multiples(&sum.range.max, &self.twice_p())? } else { Vec::new() };
+        Some(moduli.iter().fold(sum, |sum, modulus| limbs::reduce_once(b, &sum, modulus)))
     }
 
     fn half(&self, b: &mut Builder, x: &Number, odd: Value) -> Number {

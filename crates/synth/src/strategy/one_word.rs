@@ -70,6 +70,9 @@ impl Arithmetic for OneWord {
     }
 
     fn dot(&self, b: &mut Builder, pairs: &[(&Number, &Number)]) -> Number {
+        if pairs.len() > 2 || pairs.iter().any(|(x, y)| x.range.join(&y.range).max >= self.prime) {
+            b.refuse("it takes two products of elements at most");
+        }
         let products = pairs.iter().map(|(x, y)| self.multiply(b, x.limbs[0], y.limbs[0])).collect();
         self.sum(b, products)
     }

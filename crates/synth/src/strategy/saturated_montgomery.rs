@@ -10,7 +10,7 @@ use num_traits::{One, Zero};
 
 use super::common::carried_element;
 use super::modulus_digits::{clearing_factor, cost};
-use super::straight::Arithmetic;
+use super::straight::{Arithmetic, Multiple};
 use super::words::{self, Rows};
 use super::{Plan, limit_limbs};
 use crate::Request;
@@ -157,7 +157,10 @@ impl SaturatedMontgomery {
     }
 
     fn to_element(&self, b: &mut Builder, x: &Number) -> Number {
-        words::reduce_below(b, x, &self.limit, self.count())
+        words::reduce_by_halves(b, x.clone(), &self.limit, self.count()).unwrap_or_else(|| {
+            b.refuse("the result would need many subtractions");
+            x.clone()
+        })
     }
 }
 
@@ -192,6 +195,11 @@ impl Arithmetic for SaturatedMontgomery {
 
     fn sub(&self, b: &mut Builder, x: &Number, y: &Number) -> Number {
         words::subtract_modulo(b, x, y, &self.limit)
+    }
+
+    fn combine(&self, b: &mut Builder, terms: &[Multiple], reduce: bool) -> Option<Number> {
+        let sum = self.rows.combine(b, terms, &self.prime);
+        if reduce { words::reduce_by_halves(b, sum, &self.limit, self.count()) } else { Some(sum) }
     }
 
     fn half(&self, b: &mut Builder, x: &Number, odd: Value) -> Number {

@@ -9,7 +9,7 @@ use num_traits::One;
 
 use super::common::carried_element;
 use super::limbs::masked_limbs;
-use super::straight::{Arithmetic, linear_kernels};
+use super::straight::{Arithmetic, Multiple, linear_kernels};
 use super::words::{self, Rows};
 use super::{Plan, limit_limbs};
 use crate::builder::{Builder, Number, Sum, uniform_weights};
@@ -165,6 +165,11 @@ impl Arithmetic for SaturatedSolinas {
             (difference, borrowed) = words::subtract(b, &difference, &excess);
         }
         difference
+    }
+
+    fn combine(&self, b: &mut Builder, terms: &[Multiple], reduce: bool) -> Option<Number> {
+        let sum = self.rows.combine(b, terms, &self.prime);
+        Some(if reduce { self.reduce(b, sum) } else { sum })
     }
 
     fn half(&self, b: &mut Builder, x: &Number, odd: Value) -> Number {

@@ -3,14 +3,35 @@
 use limbsmith_ir::formula::Step;
 use limbsmith_ir::hint::Hint;
 use limbsmith_ir::kernel::Value;
-use limbsmith_ir::{Encoding, Function, Module, Operation};
+use limbsmith_ir::{Encoding, Function, Interval, Module, Operation};
+use num_bigint::BigInt;
+use num_integer::Integer;
 
 use super::Design;
 use super::common::{self, as_words, canonical, exported, formula, kernel, param, signature};
-use crate::builder::{Builder, Number};
+use crate::Piece;
+use crate::builder::{Builder, Number, Sum};
 
 /// Above this, the time that a shared reduction saves is not worth a third large kernel.
 const MAX_DOT2_LIMBS: usize = 12;
+
+/// A small coefficient and a number.
+pub type Multiple<'a> = (BigInt, &'a Number);
+
+/// The least multiple of p that keeps the sum of `terms` from being negative, that sum in hints, and its bounds with it.
+pub fn raised_sum(terms: &[Multiple], prime: &BigInt) -> (BigInt, Sum, Interval) {
+    let range: Interval = terms.iter().map(|(factor, x)| x.range.scaled(factor)).sum();
+    let bias = (-&range.min).next_multiple_of(prime);
+    let range = &range + &Interval::point(bias.clone());
+    (bias, terms.iter().map(|(factor, x)| x.value.clone() * factor).sum(), range)
+}
+
+/// `limit`·2^i from the largest that a number up to `most` can reach, down to `limit`. `None` if there are many.
+pub fn falling_multiples(most: &BigInt, limit: &BigInt) -> Option<Vec<BigInt>> {
+    const MAX_SUBTRACTIONS: u64 = 3;
+    let count = (most / limit).bits();
+    (count <= MAX_SUBTRACTIONS).then(|| (0..count).rev().map(|i| limit << i).collect())
+}
 
 /// Every step takes elements and yields one, unless it says otherwise.
 pub trait Arithmetic {
@@ -21,6 +42,11 @@ pub trait Arithmetic {
     fn dot(&self, b: &mut Builder, pairs: &[(&Number, &Number)]) -> Number;
     fn add(&self, b: &mut Builder, x: &Number, y: &Number) -> Number;
     fn sub(&self, b: &mut Builder, x: &Number, y: &Number) -> Number;
+    /// The sum of the terms, whose numbers may be larger than elements: an element if `reduce`, else any number
+    /// in the element's layout.
+    fn combine(&self, _b: &mut Builder, _terms: &[Multiple], _reduce: bool) -> Option<Number> {
+        None
+    }
     /// floor(x/2), plus (p + 1)/2 if the mask `odd` is set.
     fn half(&self, b: &mut Builder, x: &Number, odd: Value) -> Number;
     /// The element for any integer in whole words.
@@ -93,6 +119,10 @@ impl<T: Arithmetic> Design for T {
 
     fn sqr(&self) -> Result<Function, String> {
         on_elements(self, ("sqr", &self.describe(true)), (Operation::Sqr, 1), |b, x| self.dot(b, &[(&x[0], &x[0])]))
+    }
+
+    fn piece(&self, piece: &Piece, inputs: &[&Encoding]) -> Option<Function> {
+        piece.build(self, inputs)
     }
 
     fn complete(&self, module: &mut Module) -> Result<(), String> {

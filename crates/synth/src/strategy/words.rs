@@ -5,8 +5,10 @@
 use limbsmith_ir::kernel::Value;
 use limbsmith_ir::{Interval, pow2};
 use num_bigint::BigInt;
+use num_traits::Signed;
 
 use super::limbs::{constant_limbs, masked_limbs};
+use super::straight::{Multiple, falling_multiples, raised_sum};
 use crate::builder::{Builder, Number, Sum, uniform_weights};
 
 /// How many words hold `most`.
@@ -139,6 +141,23 @@ impl Rows {
         sum
     }
 
+    /// The sum of `terms`, and of a multiple of p that keeps it from being negative.
+    pub fn combine(self, b: &mut Builder, terms: &[Multiple], prime: &BigInt) -> Number {
+        let (bias, ..) = raised_sum(terms, prime);
+        let (mut added, mut subtracted) = (constant(b, &bias), number(b, &[]));
+        for (factor, x) in terms {
+            let (side, factor) =
+                (if factor.is_negative() { &mut subtracted } else { &mut added }, constant(b, &factor.abs()));
+            *side = self.add_product(b, side, x, &factor);
+        }
+        if subtracted.limbs.is_empty() {
+            return added;
+        }
+        let mut words = added.limbs;
+        subtract_from(b, &mut words, &subtracted.limbs);
+        equal_to(b, &words, 0, added.value - subtracted.value, &(&added.range - &subtracted.range))
+    }
+
     /// x², with each mixed product once.
     pub fn square(self, b: &mut Builder, x: &Number) -> Number {
         let mut mixed = number(b, &[]);
@@ -229,6 +248,13 @@ pub fn reduce_below(b: &mut Builder, x: &Number, modulus: &BigInt, count: usize)
     }
     let dropped = Sum::weighted(x.limbs[count..].iter().copied().map(Sum::of), x.weights[count..].iter().copied());
     Number { dropped: dropped.clone(), ..equal_to(b, &x.limbs[..count], 0, x.value.clone() - dropped, &x.range) }
+}
+
+/// As [`reduce_below`], for x below a few times the modulus; `None` if it may be more.
+pub fn reduce_by_halves(b: &mut Builder, x: Number, modulus: &BigInt, count: usize) -> Option<Number> {
+    let moduli = falling_multiples(&x.range.max, modulus)?;
+    let x = moduli.iter().fold(x, |x, multiple| reduce_below(b, &x, multiple, usize::MAX));
+    Some(reduce_below(b, &x, modulus, count))
 }
 
 /// The words of floor(x / 2^`count`), for a count below the word.

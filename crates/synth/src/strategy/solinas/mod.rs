@@ -12,11 +12,12 @@ use limbsmith_ir::kernel::Value;
 use limbsmith_ir::{Encoding, pow2};
 use num_bigint::BigInt;
 use num_integer::Integer;
+use num_traits::Zero;
 
 use self::carry::Chain;
 use self::layout::Layout;
 use self::product::{Columns, Fold, Product};
-use super::straight::{Arithmetic, linear_kernels};
+use super::straight::{Arithmetic, Multiple, linear_kernels};
 use super::{Design, Plan, limbs, limit_limbs};
 use crate::builder::{Builder, Number, digits};
 use crate::{Request, Shape};
@@ -101,11 +102,19 @@ impl Solinas {
         carry::carry(b, &self.layout, Chain::TypeA, |_, i| sums[i])
     }
 
-    /// A multiple of p with every limb at least as large as an element's.
-    fn bias(&self) -> Vec<BigInt> {
-        let fe = &self.layout.element;
-        let rest = (-&fe.value.max).mod_floor(&self.layout.prime);
-        fe.limbs.iter().zip(digits(&rest, &fe.weights())).map(|(limb, digit)| &limb.bounds.max + digit).collect()
+    /// The sum of `terms`, limb by limb, with a multiple of p that keeps each limb from being negative.
+    fn raised(&self, b: &mut Builder, terms: &[Multiple]) -> Vec<Value> {
+        let weights = self.layout.element.weights();
+        let shortfall =
+            |i: usize| -terms.iter().map(|(factor, x)| b.range(x.limbs[i]).scaled(factor).min).sum::<BigInt>();
+        let least: Vec<BigInt> = (0..weights.len()).map(shortfall).collect();
+        let value: BigInt = least.iter().zip(&weights).map(|(limb, weight)| limb << weight).sum();
+        if !value.is_zero() {
+            b.comment("A multiple of p is added, so that no limb goes negative.");
+        }
+        let rest = digits(&(-value).mod_floor(&self.layout.prime), &weights);
+        let bias = least.into_iter().zip(rest).map(|(least, digit)| b.constant_exact(least + digit)).collect();
+        limbs::combined(b, bias, terms)
     }
 
     /// `words` cut at the layout's weights.
@@ -149,11 +158,13 @@ impl Arithmetic for Solinas {
     }
 
     fn sub(&self, b: &mut Builder, x: &Number, y: &Number) -> Number {
-        b.comment("A multiple of p is added first, so that no limb goes negative.");
-        let bias: Vec<Value> = self.bias().into_iter().map(|limb| b.constant_exact(limb)).collect();
-        let raised = limbs::pairwise(b, &x.limbs, &bias, Builder::plus);
-        let differences = limbs::pairwise(b, &raised, &y.limbs, Builder::minus);
+        let differences = self.raised(b, &[(1.into(), x), ((-1).into(), y)]);
         self.tidy(b, differences, "diff")
+    }
+
+    fn combine(&self, b: &mut Builder, terms: &[Multiple], reduce: bool) -> Option<Number> {
+        let sums = self.raised(b, terms);
+        Some(if reduce { self.tidy(b, sums, "sum") } else { b.number(sums, &self.layout.weights) })
     }
 
     fn half(&self, b: &mut Builder, x: &Number, odd: Value) -> Number {
