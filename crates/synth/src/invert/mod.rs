@@ -1,12 +1,110 @@
-//! Inversion.
+//! Inversion: by batched divsteps (Bernstein and Yang) or by Fermat's theorem, whichever is estimated to be faster.
 
-use limbsmith_ir::Module;
+pub(crate) mod jacobi;
+mod kernels;
+mod plan;
+mod steps;
 
-use crate::api::{Context, Costs};
-use crate::chain;
+use limbsmith_ir::{Encoding, Interval, Module, Type};
+use num_bigint::BigInt;
+
+use self::plan::{Plan, RANGES, STEP_BOUND};
+use self::steps::Kind;
+use crate::api::builder::{RoutineBuilder, array, word};
+use crate::api::term::Term;
+use crate::api::{Context, Costs, constants, element, result_of};
+use crate::chain::Power;
 
 pub(crate) fn add(module: &mut Module, context: &Context, costs: &Costs) {
-    let exponent = &module.prime - 2;
-    chain::add_power(module, context, costs, "inv", "Sets r to 1/a, as a^(p - 2). The inverse of 0 is 0.", &exponent);
-    module.functions.last_mut().expect("it was just added").exported = true;
+    let plan = Plan::new(&module.prime, context.word);
+    let kernels = (context.costs)(&kernels::update_fg(&plan)) + (context.costs)(&kernels::update_de(&plan));
+    let cycles = plan.batches as f64 * (Kind::Plain.cycles(&plan) + kernels) + kernels + context.cycles(module, "freeze");
+    match Power::within(module, context, costs, &(&module.prime - 2), cycles) {
+        Some(power) => power.add(module, "inv", "Sets r to 1/a, as a^(p - 2). The inverse of 0 is 0.").exported = true,
+        None => by_divsteps(module, &plan),
+    }
+}
+
+/// It keeps d·x ≡ f·e₀ and e·x ≡ g·e₀ mod p, where x is the value of a. In the end f = ±1, so ±d ≡ e₀/x.
+fn by_divsteps(module: &mut Module, plan: &Plan) {
+    add_shared(module, plan);
+    module.functions.extend([kernels::update_de(plan), kernels::from_signed(plan, &module.element)]);
+    steps::add(module, plan, Kind::Plain);
+    // One R undoes that of x, one is the result's, and `from_signed` divides by 2^steps.
+    let scale_bits = 2 * module.element.montgomery_bits + plan.steps;
+    let scale = (BigInt::from(1) << scale_bits) % &module.prime;
+    add_signed(module, plan, "signed_scale", &format!("2^{scale_bits} mod p."), &scale);
+
+    let total = plan.batches * plan.steps as usize;
+    let b = RoutineBuilder::exported("inv", &format!("Sets r to 1/a, by {total} divsteps. The inverse of 0 is 0."));
+    let (r, a) = (b.output("r", &element(module)), b.input("a", &element(module)));
+    let state = State::start(&b, module, plan, Kind::Plain, a);
+    let (d, e) = (b.local("d", &plan.signed_type()), b.local("e", &plan.signed_type()));
+    b.copy(e, b.constant(module, "signed_scale"));
+    let sign = b.local("sign", &Type::Number(Encoding::scalar(plan.word, Interval::new(-1, 1))));
+    b.assuming(STEP_BOUND, || {
+        b.upward("i", 0, plan.limbs(), |i| b.set(d.at(i), 0));
+        b.upward("batch", 0, plan.batches, |_| {
+            state.advance(&[("update_fg", [state.f, state.g]), ("update_de", [d, e])]);
+        });
+        b.comment("Now g = 0, and f = 1 or -1 unless a and d are 0.");
+        b.set(sign, state.f.at(plan.limbs() - 1).mask_of_sign() | 1);
+    });
+    b.call("from_signed", [r, d, sign]);
+    b.finish(module);
+}
+
+fn add_signed(module: &mut Module, plan: &Plan, name: &str, summary: &str, value: &BigInt) {
+    let words = plan.signed.words_of(value).expect("the limbs hold p").into_iter().map(|limb| limb as u64);
+    constants::add_words(module, name, summary, plan.signed_type(), words.collect());
+}
+
+/// Adds what both inversion and the Jacobi symbol use, unless it is there.
+fn add_shared(module: &mut Module, plan: &Plan) {
+    if module.function("update_fg").is_none() {
+        module.functions.extend([kernels::to_signed(plan, &result_of(module, "freeze")), kernels::update_fg(plan)]);
+        add_signed(module, plan, "signed_p", "p, in the limbs of the divsteps.", &plan.prime);
+    }
+}
+
+/// The variables of a run of divsteps.
+struct State<'f> {
+    b: &'f RoutineBuilder,
+    plan: &'f Plan,
+    kind: Kind,
+    frozen: Term<'f>,
+    zeta: Term<'f>,
+    f: Term<'f>,
+    g: Term<'f>,
+    /// Of the last batch.
+    results: Term<'f>,
+}
+
+impl<'f> State<'f> {
+    /// δ = 1/2, f = p, and g is the value of `a` in [0, p).
+    fn start(b: &'f RoutineBuilder, module: &Module, plan: &'f Plan, kind: Kind, a: Term<'f>) -> Self {
+        let frozen = b.local("frozen", &Type::Number(result_of(module, "freeze")));
+        let (f, g) = (b.local("f", &plan.signed_type()), b.local("g", &plan.signed_type()));
+        let results = b.local("t", &array(&word(plan.step_word()), kind.results()));
+        let zeta = b.bind("zeta", b.word(u64::MAX, plan.step_word()));
+        b.copy(f, b.constant(module, "signed_p"));
+        b.call("freeze", [frozen, a]);
+        b.call("to_signed", [g, frozen]);
+        Self { b, plan, kind, frozen, zeta, f, g, results }
+    }
+
+    /// Runs a batch, and applies its matrix to each pair with the kernel of that name.
+    fn advance(&self, updates: &[(&str, [Term<'f>; 2])]) {
+        let Self { b, plan, kind, zeta, results, .. } = *self;
+        let low_word = |number: Term<'f>| {
+            let limb = |place| number.at(place).resize(plan.step_word());
+            if kind == Kind::Jacobi && plan.limbs() > 1 { limb(0) | limb(1) << plan.steps as usize } else { limb(0) }
+        };
+        b.call_into(zeta, kind.name(), [results, zeta, low_word(self.f), low_word(self.g)]);
+        b.assuming(RANGES, || {
+            for &(kernel, [x, y]) in updates {
+                b.call(kernel, [x, y, x, y].into_iter().chain((0..4).map(|entry| results.at(entry).resize(plan.word))));
+            }
+        });
+    }
 }

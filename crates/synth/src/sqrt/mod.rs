@@ -9,11 +9,15 @@ use num_traits::{One, Zero};
 use crate::api::builder::{RoutineBuilder, flag};
 use crate::api::term::Term;
 use crate::api::{Context, Costs, element};
-use crate::chain;
+use crate::chain::Power;
+use crate::invert::jacobi;
 
 pub(crate) fn add(module: &mut Module, context: &Context, costs: &Costs) {
     sqrt(module, context, costs);
-    euler(module, context, costs);
+    match Power::within(module, context, costs, &(&module.prime >> 1), jacobi::cycles(module, context)) {
+        Some(power) => euler(module, &power),
+        None => jacobi::add_is_square(module, context, IS_SQUARE),
+    }
 }
 
 /// Each method gives a root if there is one. Squaring it tells whether there is.
@@ -30,7 +34,7 @@ fn sqrt(module: &mut Module, context: &Context, costs: &Costs) {
         } else if exponent.is_one() {
             f.copy(r, a);
         } else {
-            chain::add_power(module, context, costs, "sqrt_power", &format!("Sets r to a^({text})."), exponent);
+            Power::new(module, context, costs, exponent).add(module, "sqrt_power", &format!("Sets r to a^({text})."));
             f.call("sqrt_power", [r, a]);
         }
     };
@@ -69,12 +73,12 @@ fn sqrt(module: &mut Module, context: &Context, costs: &Costs) {
 
 /// An element of order 2^`two_adicity`: a power of the least non-residue.
 fn root_of_unity(prime: &BigInt, two_adicity: usize) -> BigInt {
-    let nonresidue = (2u64..).find(|&candidate| jacobi(candidate.into(), prime.clone()) < 0);
+    let nonresidue = (2u64..).find(|&candidate| jacobi_symbol(candidate.into(), prime.clone()) < 0);
     BigInt::from(nonresidue.expect("an odd prime has a non-residue")).modpow(&(prime >> two_adicity), prime)
 }
 
 /// The Jacobi symbol of a non-negative `top` over an odd, positive `bottom`.
-fn jacobi(mut top: BigInt, mut bottom: BigInt) -> i32 {
+fn jacobi_symbol(mut top: BigInt, mut bottom: BigInt) -> i32 {
     let mut negative = false;
     while let Some(twos) = top.trailing_zeros() {
         top >>= twos;
@@ -91,9 +95,8 @@ fn jacobi(mut top: BigInt, mut bottom: BigInt) -> i32 {
 
 const IS_SQUARE: &str = "Returns 1 if a is a square, as 0 is, else 0.";
 
-fn euler(module: &mut Module, context: &Context, costs: &Costs) {
-    let exponent = &module.prime >> 1;
-    chain::add_power(module, context, costs, "legendre", "Sets r to a^((p - 1)/2): 1, -1 or 0.", &exponent);
+fn euler(module: &mut Module, power: &Power) {
+    power.add(module, "legendre", "Sets r to a^((p - 1)/2): 1, -1 or 0.");
     let (f, fe) = (RoutineBuilder::exported("is_square", IS_SQUARE), element(module));
     let (result, a) = (f.output("result", &flag()), f.input("a", &fe));
     let (symbol, one) = (f.local("symbol", &fe), f.local("one", &fe));

@@ -1,0 +1,51 @@
+//! The Jacobi symbol from the same divsteps as inversion, so that the same bound on their number holds.
+//!
+//! Follow (g | |f|) from (a | p) to (0 | 1) = 1. Adding f to g keeps it. Halving g flips it if f ≡ ±3 mod 8.
+//! The swap (f, g) → (g, −f) flips it if f ≡ 1 and g ≡ 3 mod 4, and once more if f > 0 > g.
+//!
+//! The low words show all but the last of these, which counts how often f goes from positive to negative.
+//! A swap turns the vector (f, g) by a right angle, always the same way, and nothing else changes the sign of f.
+//! Linear maps keep vectors in order, so over any run of steps f changes sign as often as it would for the
+//! vector (ε, 1), or once more. That vector is the matrix's second column, whose *turns* a batch counts, and the
+//! sign of f after the batch decides between the two.
+
+use limbsmith_ir::Module;
+
+use super::plan::{Plan, STEP_BOUND};
+use super::steps::{self, FLIPS, Kind, TURNS, match_sign};
+use super::{State, add_shared, kernels};
+use crate::api::builder::{RoutineBuilder, flag};
+use crate::api::{Context, element};
+
+/// The estimated cycles of [`add_is_square`].
+pub(crate) fn cycles(module: &Module, context: &Context) -> f64 {
+    let plan = Plan::new(&module.prime, context.word);
+    let batch = Kind::Jacobi.cycles(&plan) + (context.costs)(&kernels::update_fg(&plan));
+    plan.batches as f64 * batch + 2.0 * context.cycles(module, "freeze")
+}
+
+pub(crate) fn add_is_square(module: &mut Module, context: &Context, summary: &str) {
+    let plan = Plan::new(&module.prime, context.word);
+    add_shared(module, &plan);
+    steps::add(module, &plan, Kind::Jacobi);
+    let b = RoutineBuilder::exported("is_square", summary);
+    let (result, a) = (b.output("result", &flag()), b.input("a", &element(module)));
+    let state = State::start(&b, module, &plan, Kind::Jacobi, a);
+    b.call_into(result, "frozen_is_zero", [state.frozen]);
+
+    // The steps start from a·R, and (R | p) is (2 | p) to the power log2 R.
+    let flipped = module.element.montgomery_bits % 2 == 1 && module.prime.bit(1) != module.prime.bit(2);
+    b.comment("The Jacobi symbol flips with bit 1 of flips, and whenever f turns negative.");
+    let flips = b.bind("flips", b.word(2 * u64::from(flipped), plan.step_word()));
+    let turns = b.bind("turns", b.word(0, plan.step_word()));
+    b.assuming(STEP_BOUND, || {
+        b.upward("batch", 0, plan.batches, |_| {
+            state.advance(&[("update_fg", [state.f, state.g])]);
+            b.set(flips, flips ^ state.results.at(FLIPS));
+            b.set(turns, turns + state.results.at(TURNS));
+            b.set(turns, match_sign(turns, state.f.at(plan.limbs() - 1)));
+        });
+    });
+    b.set(result, result | (((flips ^ (turns + 1)) >> 1).resize(32) & 1 ^ 1));
+    b.finish(module);
+}

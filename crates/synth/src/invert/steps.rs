@@ -1,0 +1,169 @@
+//! A batch of divsteps, on the low words of f and g alone.
+//!
+//! A divstep takes (δ, f, g), with f odd, to (1 − δ, g, (g − f)/2) if δ > 0 and g is odd, and otherwise to
+//! (1 + δ, f, (g + (g mod 2)·f)/2). The code keeps ζ = −δ − 1/2, whose sign bit says that δ > 0.
+//!
+//! A step is linear, so it can act on a number and on its row of the matrix at once. A *pack* of k steps puts
+//! both in one word: low bits + 2^a·u + 2^b·v, where u and v start as 2^k or 0 and stay within (−2^k, 2^k].
+
+use limbsmith_ir::Module;
+
+use super::plan::Plan;
+use crate::api::builder::{RoutineBuilder, array, word};
+use crate::api::term::Term;
+
+/// What a batch gives besides its matrix.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    Plain,
+    /// What the Jacobi symbol needs: see [`super::jacobi`].
+    Jacobi,
+}
+
+/// Where a batch of the Jacobi kind leaves its flips (in bit 1), and its turns (mod 4).
+pub(super) const FLIPS: usize = 4;
+pub(super) const TURNS: usize = 5;
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        if self == Self::Plain { "divsteps" } else { "jacobi_steps" }
+    }
+
+    /// How many words a batch writes.
+    pub fn results(self) -> usize {
+        if self == Self::Plain { 4 } else { 6 }
+    }
+
+    /// The symbol looks at f mod 8, where a step looks at g mod 2.
+    fn extra_bits(self) -> u32 {
+        if self == Self::Plain { 0 } else { 2 }
+    }
+
+    /// The estimated cycles of a batch.
+    pub fn cycles(self, plan: &Plan) -> f64 {
+        let per_step = if self == Self::Plain { 5.0 } else { 6.0 };
+        per_step * f64::from(plan.steps) + 20.0 * plan.packs(self.extra_bits()).len() as f64
+    }
+}
+
+/// Adds `divsteps(t, zeta, f, g)` or `jacobi_steps`, which return the new ζ.
+pub(super) fn add(module: &mut Module, plan: &Plan, kind: Kind) {
+    let mut summary = format!(
+        "Runs {0} divsteps on the low words of f and g, and returns the new zeta = -delta - 1/2. \
+         Sets t to their matrix times 2^{0}, row by row",
+        plan.steps
+    );
+    summary += match kind {
+        Kind::Plain => ".",
+        Kind::Jacobi => ". Bit 1 of t[4] counts the flips of the symbol, and t[5] the sign changes of t[1] mod 4.",
+    };
+    let (b, ty) = (RoutineBuilder::private(kind.name(), &summary), word(plan.step_word()));
+    let (zeta, results) = (b.output("zeta", &ty), b.output("t", &array(&ty, kind.results())));
+    b.set(zeta, b.input("zeta_in", &ty));
+    let (mut f, mut g) = (b.input("f_in", &ty), b.input("g_in", &ty));
+    let matrix = ["u", "v", "q", "r"].map(|name| b.local(name, &ty));
+    let packs = plan.packs(kind.extra_bits());
+    if kind == Kind::Jacobi {
+        b.set(b.local("flips", &ty), 0);
+    }
+    for (place, &steps) in packs.iter().enumerate() {
+        b.comment(&format!("{steps} steps. Each word holds the low bits of f or g, and above them its row."));
+        let pack = Pack { b: &b, kind, steps: steps as usize, low_bits: (steps + kind.extra_bits()) as usize };
+        let rows = pack.run(zeta, f, g);
+        let own = if place == 0 { matrix } else { ["u1", "v1", "q1", "r1"].map(|name| b.local(name, &ty)) };
+        pack.unpack(rows[0], own[0], own[1]);
+        pack.unpack(rows[1], own[2], own[3]);
+        if place + 1 < packs.len() {
+            let next = b.bind("next", (own[0] * f + own[1] * g) >> pack.steps);
+            g = b.bind("g", (own[2] * f + own[3] * g) >> pack.steps);
+            f = b.bind("f", next);
+        }
+        if place > 0 {
+            for (upper, lower) in [(matrix[0], matrix[2]), (matrix[1], matrix[3])] {
+                let next = b.bind("next", own[0] * upper + own[1] * lower);
+                b.set(lower, own[2] * upper + own[3] * lower);
+                b.set(upper, next);
+            }
+        }
+        if kind == Kind::Jacobi {
+            pack.tally(rows[0], (place > 0).then_some([matrix[0], matrix[1]]));
+        }
+    }
+    matrix.into_iter().enumerate().for_each(|(place, entry)| b.set(results.at(place), entry));
+    if kind == Kind::Jacobi {
+        b.set(results.at(FLIPS), b.local("flips", &ty));
+        b.set(results.at(TURNS), b.local("turns", &ty));
+    }
+    b.finish(module);
+}
+
+/// `turns`, or one more, whichever is odd just if `value` is negative.
+pub(super) fn match_sign<'f>(turns: Term<'f>, value: Term<'f>) -> Term<'f> {
+    let sign = (value >> (value.bits() as usize - 1)).resize(turns.bits());
+    turns + ((turns ^ sign) & 1)
+}
+
+struct Pack<'f> {
+    b: &'f RoutineBuilder,
+    kind: Kind,
+    steps: usize,
+    low_bits: usize,
+}
+
+impl<'f> Pack<'f> {
+    /// The lowest bits of the fields of u and v.
+    fn offsets(&self) -> [usize; 2] {
+        [self.low_bits + 1, self.low_bits + self.steps + 2]
+    }
+
+    /// Runs the steps, and returns the packed rows of f and g.
+    fn run(&self, zeta: Term<'f>, f: Term<'f>, g: Term<'f>) -> [Term<'f>; 2] {
+        let (b, bits, [u_offset, v_offset]) = (self.b, zeta.bits(), self.offsets());
+        let pack = |low: Term<'f>, offset| {
+            low & b.word((1 << self.low_bits) - 1, bits) | b.word(1 << (offset + self.steps), bits)
+        };
+        let odd = b.bind("odd", g.mask_of_bit(0));
+        let (f, g) = (b.bind("f_row", pack(f, u_offset)), b.bind("g_row", pack(g, v_offset)));
+        let tallies = (self.kind == Kind::Jacobi).then(|| ["swaps", "halvings"].map(|name| b.bind(name, b.word(0, bits))));
+        b.upward("i", 0, self.steps, |_| {
+            let positive = b.bind("positive", zeta.mask_of_sign());
+            let swap = b.bind("swap", positive & odd);
+            let change = b.bind("change", (f ^ g) & swap);
+            if let Some([swaps, _]) = tallies {
+                b.set(swaps, swaps ^ (change & g));
+            }
+            b.set(g, g + (((f ^ positive) - positive) & odd));
+            b.set(f, f ^ change);
+            b.set(zeta, (zeta ^ swap) - 1);
+            // Taking the next mask before the halving shortens the critical path.
+            b.set(odd, g.mask_of_bit(1));
+            b.set(g, g.shr_signed(1));
+            if let Some([_, halvings]) = tallies {
+                b.set(halvings, halvings ^ f);
+            }
+        });
+        [f, g]
+    }
+
+    /// A bias makes the two lower fields non-negative, so that they borrow nothing.
+    fn unpack(&self, row: Term<'f>, u: Term<'f>, v: Term<'f>) {
+        let (b, bits, [u_offset, v_offset]) = (self.b, row.bits(), self.offsets());
+        let u_bias = (1 << self.steps) - 1;
+        let biased = b.bind("biased", row + b.word(u_bias << u_offset | 1 << self.low_bits, bits));
+        b.set(u, (biased >> u_offset & b.word(2 * u_bias + 1, bits)) - b.word(u_bias, bits));
+        b.set(v, biased.shr_signed(v_offset));
+    }
+
+    /// Adds this pack's flips and turns to the batch's. `first_row` is that of all packs so far, after the first.
+    fn tally(&self, f_row: Term<'f>, first_row: Option<[Term<'f>; 2]>) {
+        let (b, top) = (self.b, f_row.bits() as usize - 1);
+        let [flips, turns, swaps, halvings] = ["flips", "turns", "swaps", "halvings"].map(|name| b.local(name, &f_row.ty()));
+        b.set(flips, flips ^ swaps ^ halvings ^ (halvings >> 1));
+        // The top bit of `swaps` counts the times that the row went negative: two turns each, but for the last.
+        let own = ((swaps >> top) << 1) - (f_row >> top);
+        b.set(turns, if first_row.is_some() { turns + own } else { own });
+        if let Some([u, v]) = first_row {
+            b.set(turns, match_sign(turns, v - (u >> top)));
+        }
+    }
+}
