@@ -80,3 +80,6 @@ pub(crate) fn result_of(module: &Module, name: &str) -> Encoding {
     let result = module.function(name).and_then(|function| function.params.first()?.encoding());
     result.expect("every strategy has this function").clone()
 }
+
+#[cfg(test)]
+mod tests;

@@ -79,3 +79,6 @@ impl Power {
         module.functions.last_mut().expect("it was just added")
     }
 }
+
+#[cfg(test)]
+mod tests;

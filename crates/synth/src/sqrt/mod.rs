@@ -1,16 +1,21 @@
 //! Square roots, and the test for one.
 
+mod logarithm;
 mod shanks;
 
 use limbsmith_ir::Module;
 use num_bigint::BigInt;
 use num_traits::{One, Zero};
 
+use self::logarithm::Logarithm;
 use crate::api::builder::{RoutineBuilder, flag};
 use crate::api::term::Term;
 use crate::api::{Context, Costs, element};
 use crate::chain::Power;
 use crate::invert::jacobi;
+
+/// Above this 2-adicity, Tonelli–Shanks is too slow even where size comes first.
+const MAX_SMALL_SHANKS: usize = 256;
 
 pub(crate) fn add(module: &mut Module, context: &Context, costs: &Costs) {
     sqrt(module, context, costs);
@@ -53,11 +58,14 @@ fn sqrt(module: &mut Module, context: &Context, costs: &Costs) {
         }
         _ => {
             f.comment(&format!("With p - 1 = 2^{two_adicity} q: root^2 = at, where t = a^q is a root of unity."));
-            raise(t, a, &format!("(q - 1)/2), where q = (p - 1)/(2^{two_adicity}"), &half_odd_part);
+            raise(t, a, &format!("floor(p/2^{})", two_adicity + 1), &half_odd_part);
             f.call("mul", [root, a, t]);
             f.call("mul", [t, t, root]);
             let generator = root_of_unity(&module.prime, two_adicity);
-            shanks::correct(module, &f, [root, t], &generator, two_adicity);
+            match logarithm(module, context, costs, two_adicity) {
+                Some(logarithm) => logarithm.correct(module, &f, [root, t], &generator),
+                None => shanks::correct(module, &f, [root, t], &generator, two_adicity),
+            }
         }
     }
     f.comment("Take the even root, and test it.");
@@ -69,6 +77,15 @@ fn sqrt(module: &mut Module, context: &Context, costs: &Costs) {
     f.call("zero", [t]);
     f.call("select", [r, t, root, ok]);
     f.finish(module);
+}
+
+/// The logarithm to use, unless Tonelli–Shanks is better.
+fn logarithm(module: &Module, context: &Context, costs: &Costs, two_adicity: usize) -> Option<Logarithm> {
+    if context.is_small() {
+        return (two_adicity > MAX_SMALL_SHANKS).then(|| Logarithm::smallest(two_adicity));
+    }
+    let best = Logarithm::fastest(module, costs, two_adicity);
+    (best.cycles(costs) < shanks::cycles(costs, two_adicity)).then_some(best)
 }
 
 /// An element of order 2^`two_adicity`: a power of the least non-residue.

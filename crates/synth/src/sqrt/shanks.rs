@@ -5,7 +5,11 @@ use num_bigint::BigInt;
 
 use crate::api::builder::{RoutineBuilder, flag};
 use crate::api::term::Term;
-use crate::api::{constants, element};
+use crate::api::{Costs, constants, element};
+
+pub(super) fn cycles(costs: &Costs, s: usize) -> f64 {
+    (s - 1) as f64 * (s as f64 / 2.0 * costs.sqr + 3.0 * costs.mul + 2.0 * costs.select)
+}
 
 /// Given root² = a·t for a square a, multiplies `root` by the power of `generator` that makes t = 1.
 pub(super) fn correct(module: &mut Module, f: &RoutineBuilder, [root, t]: [Term; 2], generator: &BigInt, s: usize) {
