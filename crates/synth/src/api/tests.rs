@@ -29,7 +29,8 @@ impl Field {
             _ => 1.0,
         };
         let module = crate::field(&request, &candidates[rng.next_u32() as usize % candidates.len()], &costs);
-        let proved = limbsmith_check::prove(module).unwrap_or_else(|error| panic!("{prime}, {word}, {prefer:?}: {error}"));
+        let proved =
+            limbsmith_check::prove(module).unwrap_or_else(|error| panic!("{prime}, {word}, {prefer:?}: {error}"));
         Self(proved.module().clone())
     }
 
@@ -89,7 +90,8 @@ impl Field {
             if bytes.len() == self.0.byte_count() {
                 let read = self.run(&format!("from_bytes{suffix}"), &[Input::Unwritten, Input::Unwritten, input()]);
                 if number < *prime {
-                    let written = self.run(&format!("to_bytes{suffix}"), &[Input::Unwritten, Input::Words(read[1].clone())]);
+                    let written =
+                        self.run(&format!("to_bytes{suffix}"), &[Input::Unwritten, Input::Words(read[1].clone())]);
                     assert_eq!((&read[0], &written[0]), (&vec![1], words));
                 } else {
                     assert_eq!((&read[0], self.value(&read[1])), (&vec![0], BigInt::ZERO));
@@ -161,7 +163,8 @@ fn toy_fields_are_right_on_every_element() {
 #[test]
 fn every_residue_class_is_right_at_every_word_size() {
     let mut rng = SmallRng::seed_from_u64(2);
-    let primes = [pow2(16) + 1, pow2(31) - pow2(27) + 1, pow2(64) - pow2(32) + 1, pow2(127) - 1, pow2(128) + 51, pow2(150) - 3];
+    let primes =
+        [pow2(16) + 1, pow2(31) - pow2(27) + 1, pow2(64) - pow2(32) + 1, pow2(127) - 1, pow2(128) + 51, pow2(150) - 3];
     for prime in primes {
         for word in [16, 32, 64] {
             for prefer in PREFERENCES {
@@ -199,7 +202,8 @@ fn divsteps_are_right_on_many_inputs() {
     for (prime, word) in [(pow2(61) - 1, 16), (pow2(64) - 59, 32), (pow2(130) - 5, 64)] {
         let field = Field::new(&prime, word, Prefer::Divsteps, &mut rng);
         assert!(["divsteps", "jacobi_steps"].iter().all(|name| field.0.function(name).is_some()));
-        let sparse = (0..prime.bits() as u32 - 1).flat_map(|bit| [pow2(bit), &prime - pow2(bit), 3 * pow2(bit) % &prime]);
+        let sparse =
+            (0..prime.bits() as u32 - 1).flat_map(|bit| [pow2(bit), &prime - pow2(bit), 3 * pow2(bit) % &prime]);
         // These are the values that the steps start from, whatever the Montgomery radix.
         let unit = field.0.element.unit(&prime);
         for value in sparse.chain(samples(&prime, 50, &mut rng)) {

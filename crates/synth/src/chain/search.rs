@@ -144,7 +144,9 @@ impl<'a> Search<'a> {
             };
             if ones > 0 {
                 let widths = (1..=small::BITS.min(len as u32)).map(|width| (window >> (small::BITS - width), width));
-                widths.filter(|&(digit, _)| is_digit[digit as usize]).for_each(|(digit, width)| offer(Factor::Digit(digit), width));
+                widths
+                    .filter(|&(digit, _)| is_digit[digit as usize])
+                    .for_each(|(digit, width)| offer(Factor::Digit(digit), width));
                 runs.iter().take_while(|&&run| run <= ones).for_each(|&run| offer(Factor::Run(run), run));
             }
         }
@@ -164,7 +166,8 @@ impl<'a> Search<'a> {
         if digits.len() > self.table_len {
             return None;
         }
-        let mut seeds: Vec<u32> = digits.iter().filter(|&&digit| digit & (digit + 1) == 0).map(|digit| digit.count_ones()).collect();
+        let mut seeds: Vec<u32> =
+            digits.iter().filter(|&&digit| digit & (digit + 1) == 0).map(|digit| digit.count_ones()).collect();
         seeds.sort_unstable();
         let key = (seeds.clone(), target);
         if !self.length_chains.contains_key(&key) {
@@ -188,7 +191,10 @@ impl<'a> Search<'a> {
             let (digits, before) = (best.used_digits(), best.cycles(self.costs));
             let runs = (2..=6).map(|length| (1 << length) - 1);
             let others = (3..if tries == 2 { 64 } else { 0 }).step_by(2);
-            let changes = [0].into_iter().chain(digits.iter().copied()).chain(runs.chain(others).filter(|digit| !digits.contains(digit)));
+            let changes = [0]
+                .into_iter()
+                .chain(digits.iter().copied())
+                .chain(runs.chain(others).filter(|digit| !digits.contains(digit)));
             for change in changes {
                 if self.work > MAX_WORK {
                     return best;

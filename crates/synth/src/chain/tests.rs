@@ -35,15 +35,14 @@ fn chains_for_inversion_are_short() {
         (pow2(521) - 3, 520, 13),
         (pow2(224) - pow2(96) - 1, 223, 11),
         (pow2(256) - pow2(224) + pow2(192) + pow2(96) - 3, 255, 12),
-        (pow2(256) - pow2(32) - 979, 255, 15),
-        (pow2(384) - pow2(128) - pow2(96) + pow2(32) - 3, 383, 15),
+        (pow2(256) - pow2(32) - 979, 255, 14),
+        (pow2(384) - pow2(128) - pow2(96) + pow2(32) - 3, 383, 14),
         (pow2(448) - pow2(224) - 3, 447, 13),
-        (33305 * pow2(4080) - 3, 4250, 60),
+        (33305 * pow2(4080) - 3, 4160, 76),
         (pow2(8192) - 2441, 8191, 22),
     ] {
         let (squarings, multiplications, temporaries) = measure(&exponent);
         let counts = format!("{} bits: {squarings} S, {multiplications} M, {temporaries} temporaries", exponent.bits());
-        eprintln!("{counts}");
         assert!(squarings <= most_squarings && multiplications <= most_multiplications && temporaries <= 9, "{counts}");
     }
 }

@@ -26,7 +26,12 @@ pub(super) fn to_signed(plan: &Plan, frozen: &Encoding) -> Function {
     let r = b.repack(&a, &plan.signed.weights(), plan.word);
     b.output(0, &r);
     let expression = Expression { nodes: vec![Node::Input(0)], outputs: vec![0] };
-    finish(b, "to_signed", "Cuts a number into the limbs of the divsteps.", Operation::Quotient { expression, shift: 0 })
+    finish(
+        b,
+        "to_signed",
+        "Cuts a number into the limbs of the divsteps.",
+        Operation::Quotient { expression, shift: 0 },
+    )
 }
 
 /// `update_fg(f_out, g_out, f, g, u, v, q, r)`: the matrix times (f, g), divided by 2^steps.
@@ -41,7 +46,12 @@ pub(super) fn update_de(plan: &Plan) -> Function {
     let (b, mut expression) = apply_matrix(plan, ["d", "e"], true);
     let scale = expression.push(Node::Constant(inverse_pow2(plan.steps, &plan.prime)));
     expression.outputs = [0, 1].map(|row| expression.push(Node::Mul(expression.outputs[row], scale))).into();
-    finish(b, "update_de", "Applies the matrix of a batch of divsteps to d and e, mod p.", Operation::Modular(expression))
+    finish(
+        b,
+        "update_de",
+        "Applies the matrix of a batch of divsteps to d and e, mod p.",
+        Operation::Modular(expression),
+    )
 }
 
 fn widen(b: &mut Builder, value: Value) -> Value {
@@ -211,7 +221,7 @@ pub(super) fn from_signed(plan: &Plan, element: &Encoding) -> Function {
     limbs.push(top);
     b.name_limbs(&limbs, "x");
     let x = b.number(limbs, &weights);
-    let dividend = Sum::of(sign) * Atom::Input(1).into() + Sum::of(factor.expect("there is a limb")) * &plan.prime;
+    let dividend = Sum::of(sign) * Sum::from(Atom::Input(1)) + Sum::of(factor.expect("there is a limb")) * &plan.prime;
     b.learn((x.value.clone() << plan.steps) - dividend);
 
     b.comment("Add p if x is negative.");

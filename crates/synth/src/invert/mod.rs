@@ -5,7 +5,7 @@ mod kernels;
 mod plan;
 mod steps;
 
-use limbsmith_ir::{Encoding, Interval, Module, Type};
+use limbsmith_ir::{Module, Type};
 use num_bigint::BigInt;
 
 use self::plan::{Plan, RANGES, STEP_BOUND};
@@ -18,7 +18,8 @@ use crate::chain::Power;
 pub(crate) fn add(module: &mut Module, context: &Context, costs: &Costs) {
     let plan = Plan::new(&module.prime, context.word);
     let kernels = (context.costs)(&kernels::update_fg(&plan)) + (context.costs)(&kernels::update_de(&plan));
-    let cycles = plan.batches as f64 * (Kind::Plain.cycles(&plan) + kernels) + kernels + context.cycles(module, "freeze");
+    let cycles =
+        plan.batches as f64 * (Kind::Plain.cycles(&plan) + kernels) + kernels + context.cycles(module, "freeze");
     match Power::within(module, context, costs, &(&module.prime - 2), cycles) {
         Some(power) => power.add(module, "inv", "Sets r to 1/a, as a^(p - 2). The inverse of 0 is 0.").exported = true,
         None => by_divsteps(module, &plan),
@@ -41,16 +42,14 @@ fn by_divsteps(module: &mut Module, plan: &Plan) {
     let state = State::start(&b, module, plan, Kind::Plain, a);
     let (d, e) = (b.local("d", &plan.signed_type()), b.local("e", &plan.signed_type()));
     b.copy(e, b.constant(module, "signed_scale"));
-    let sign = b.local("sign", &Type::Number(Encoding::scalar(plan.word, Interval::new(-1, 1))));
     b.assuming(STEP_BOUND, || {
         b.upward("i", 0, plan.limbs(), |i| b.set(d.at(i), 0));
         b.upward("batch", 0, plan.batches, |_| {
             state.advance(&[("update_fg", [state.f, state.g]), ("update_de", [d, e])]);
         });
         b.comment("Now g = 0, and f = 1 or -1 unless a and d are 0.");
-        b.set(sign, state.f.at(plan.limbs() - 1).mask_of_sign() | 1);
+        b.call("from_signed", [r, d, state.f.at(plan.limbs() - 1).mask_of_sign() | 1]);
     });
-    b.call("from_signed", [r, d, sign]);
     b.finish(module);
 }
 

@@ -119,12 +119,13 @@ impl<'f> Pack<'f> {
     /// Runs the steps, and returns the packed rows of f and g.
     fn run(&self, zeta: Term<'f>, f: Term<'f>, g: Term<'f>) -> [Term<'f>; 2] {
         let (b, bits, [u_offset, v_offset]) = (self.b, zeta.bits(), self.offsets());
-        let pack = |low: Term<'f>, offset| {
-            low & b.word((1 << self.low_bits) - 1, bits) | b.word(1 << (offset + self.steps), bits)
+        let pack = |low: Term<'f>, offset: usize| {
+            low & b.word((1 << self.low_bits) - 1, bits) | b.word(1u64 << (offset + self.steps), bits)
         };
         let odd = b.bind("odd", g.mask_of_bit(0));
         let (f, g) = (b.bind("f_row", pack(f, u_offset)), b.bind("g_row", pack(g, v_offset)));
-        let tallies = (self.kind == Kind::Jacobi).then(|| ["swaps", "halvings"].map(|name| b.bind(name, b.word(0, bits))));
+        let tallies =
+            (self.kind == Kind::Jacobi).then(|| ["swaps", "halvings"].map(|name| b.bind(name, b.word(0, bits))));
         b.upward("i", 0, self.steps, |_| {
             let positive = b.bind("positive", zeta.mask_of_sign());
             let swap = b.bind("swap", positive & odd);
@@ -157,7 +158,8 @@ impl<'f> Pack<'f> {
     /// Adds this pack's flips and turns to the batch's. `first_row` is that of all packs so far, after the first.
     fn tally(&self, f_row: Term<'f>, first_row: Option<[Term<'f>; 2]>) {
         let (b, top) = (self.b, f_row.bits() as usize - 1);
-        let [flips, turns, swaps, halvings] = ["flips", "turns", "swaps", "halvings"].map(|name| b.local(name, &f_row.ty()));
+        let [flips, turns, swaps, halvings] =
+            ["flips", "turns", "swaps", "halvings"].map(|name| b.local(name, &f_row.ty()));
         b.set(flips, flips ^ swaps ^ halvings ^ (halvings >> 1));
         // The top bit of `swaps` counts the times that the row went negative: two turns each, but for the last.
         let own = ((swaps >> top) << 1) - (f_row >> top);

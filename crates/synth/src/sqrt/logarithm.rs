@@ -35,7 +35,8 @@ impl Logarithm {
         let bytes = |plan: &Self| (plan.rows().len() << plan.width) * element_bytes(module);
         // A table costs cache and space too: one of the greatest size must save a quarter.
         let score = |plan: &Self| plan.cycles(costs) * (3.0 + bytes(plan) as f64 / MAX_TABLE_BYTES as f64);
-        let plans = (1..=two_adicity.min(6)).flat_map(|width| [true, false].map(|all_rows| Self { two_adicity, width, all_rows }));
+        let plans = (1..=two_adicity.min(6))
+            .flat_map(|width| [true, false].map(|all_rows| Self { two_adicity, width, all_rows }));
         let best = plans.filter(|plan| bytes(plan) <= MAX_TABLE_BYTES).min_by(|a, b| score(a).total_cmp(&score(b)));
         best.unwrap_or(Self::smallest(two_adicity))
     }
@@ -51,7 +52,10 @@ impl Logarithm {
     /// Each m for which `log_m` is needed.
     fn sizes(&self) -> BTreeSet<usize> {
         let whole = self.digits();
-        (0..=whole.ilog2() + 1).flat_map(|depth| [whole >> depth, whole.div_ceil(1 << depth)]).filter(|&size| size > 0).collect()
+        (0..=whole.ilog2() + 1)
+            .flat_map(|depth| [whole >> depth, whole.div_ceil(1 << depth)])
+            .filter(|&size| size > 0)
+            .collect()
     }
 
     /// Each j whose row is in the table, rising.
@@ -68,7 +72,13 @@ impl Logarithm {
     }
 
     /// Given root² = a·t for a square a, multiplies `root` by the power of `generator` that makes t = 1.
-    pub fn correct<'f>(&self, module: &mut Module, f: &'f RoutineBuilder, [root, t]: [Term<'f>; 2], generator: &BigInt) {
+    pub fn correct<'f>(
+        &self,
+        module: &mut Module,
+        f: &'f RoutineBuilder,
+        [root, t]: [Term<'f>; 2],
+        generator: &BigInt,
+    ) {
         let last_row = self.add_table(module, generator);
         self.add_absorb(module);
         self.add_leaf(module, &last_row);
@@ -97,10 +107,12 @@ impl Logarithm {
             let powers = std::iter::successors(Some(BigInt::from(1)), |power| Some(power * &base % prime));
             entries.extend(powers.take(1 << self.width));
         }
-        let places = if self.all_rows { format!("j = 0 to {}", self.digits() - 1) } else { format!("j in {:?}", self.rows()) };
+        let places =
+            if self.all_rows { format!("j = 0 to {}", self.digits() - 1) } else { format!("j in {:?}", self.rows()) };
         let (width, order, len) = (self.width, self.two_adicity, 1 << self.width);
         let shift = if padding == 0 { format!("{width}j") } else { format!("max({width}j - {padding}, 0)") };
-        let summary = format!("For {places}, a row of g^(d*2^({shift})) for each d below {len}. The order of g is 2^{order}.");
+        let summary =
+            format!("For {places}, a row of g^(d*2^({shift})) for each d below {len}. The order of g is 2^{order}.");
         constants::add_elements(module, TABLE, &summary, &entries);
         entries.split_off(entries.len() - len)
     }
@@ -113,7 +125,8 @@ impl Logarithm {
     }
 
     fn add_absorb(&self, module: &mut Module) {
-        let summary = "Sets r to h times a root of unity: the one whose logarithm has these n digits, from this row on.";
+        let summary =
+            "Sets r to h times a root of unity: the one whose logarithm has these n digits, from this row on.";
         let (f, fe) = (RoutineBuilder::private("absorb_digits", summary), element(module));
         let (r, h, digits) = (f.output("r", &fe), f.input("h", &fe), f.input("digits", &slice(&word(8), "n")));
         let (n, row) = (f.input("n", &Type::Size), f.input("row", &Type::Size));
@@ -154,7 +167,8 @@ impl Logarithm {
         f.upward("i", 1, len, |i| {
             let entry = f.constant(module, TABLE).at(f.size(self.rows().len() * len) - i);
             let differences = telling_limbs(module, last_row).into_iter().map(|limb| frozen.at(limb) ^ entry.at(limb));
-            let difference = f.bind("difference", differences.reduce(|a, b| a | b).expect("the entries differ").barrier());
+            let difference =
+                f.bind("difference", differences.reduce(|a, b| a | b).expect("the entries differ").barrier());
             f.set(digit, digit | i.resize(bits) & (!difference & (difference - 1)).mask_of_sign());
         });
         f.set(digits.at(0), digit.resize(8));
@@ -183,7 +197,9 @@ fn telling_limbs(module: &Module, residues: &[BigInt]) -> Vec<usize> {
     };
     let mut limbs = Vec::new();
     while told_apart(&limbs) < numbers.len() {
-        limbs.extend((0..module.element.limbs.len()).rev().max_by_key(|&limb| told_apart(&[&limbs[..], &[limb]].concat())));
+        limbs.extend(
+            (0..module.element.limbs.len()).rev().max_by_key(|&limb| told_apart(&[&limbs[..], &[limb]].concat())),
+        );
     }
     limbs
 }
