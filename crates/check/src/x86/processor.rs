@@ -123,10 +123,6 @@ impl<'a> Processor<'a> {
         if text.starts_with(|c: char| c.is_ascii_uppercase()) {
             return self.frame_macro(text).ok_or_else(|| format!("`{text}` is not understood, or breaks the frame"));
         }
-        if text == "test %rsp, %rsp" {
-            (self.carry, self.overflow) = (ZERO, ZERO);
-            return Ok(());
-        }
         let (mnemonic, operands) = split(text).ok_or(NOT_UNDERSTOOD)?;
         match (mnemonic, &operands[..]) {
             ("nop", []) => {}

@@ -16,7 +16,7 @@ use super::term::{Form, Shift, Term, Terms};
 const REGISTERS: usize = 4;
 
 /// Every form that computes. Q, L and B are registers of each size, I is an immediate and N a count.
-const FORMS: &str = "nop|clc|test %rsp, %rsp|xor %eax, %eax|mov $N, L|mov $0xfffffff0, L|mov $I, Q|mov Q, Q|\
+const FORMS: &str = "nop|clc|xor %eax, %eax|mov $N, L|mov $0xfffffff0, L|mov $I, Q|mov Q, Q|\
     setc B|seto B|mov $0, %ecx;setc %cl|mov $0, %ecx;seto %cl|mulx Q, Q, Q|lea (Q,Q), Q|lea I(Q), Q|\
     adcx Q, Q|adox Q, Q|cmovc Q, Q|cmovnc Q, Q|cmovo Q, Q|cmovno Q, Q|mov $I, %rsi;shlx %rsi, Q, Q|\
     mov $I, %rsi;shrx %rsi, Q, Q|mov $I, %rsi;sarx %rsi, Q, Q|add Q, Q|adc Q, Q|sub Q, Q|sbb Q, Q|cmp Q, Q|\

@@ -143,7 +143,6 @@ impl Printer<'_> {
             Instruction::Move { from, to } => ("mov", vec![self.operand(from), quad(to)]),
             Instruction::Store { from, to } => ("mov", vec![quad(from), self.operand(Operand::Memory(to))]),
             Instruction::Zero(to) => ("xor", vec![long(to), long(to)]),
-            Instruction::ClearFlags => ("test", vec!["%rsp".into(), "%rsp".into()]),
             Instruction::ClearCarry => ("clc", Vec::new()),
             Instruction::Binary { op, from, to } => (mnemonic(op), vec![self.operand(from), quad(to)]),
             Instruction::Negate(to) => ("neg", vec![quad(to)]),

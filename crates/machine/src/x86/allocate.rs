@@ -106,14 +106,11 @@ impl Allocator<'_> {
         self.share_rdx();
         match step {
             Step::Run { node, flag, gentle } => self.node(node, flag, gentle),
-            Step::ClearBoth => match self.registers.places(ZERO).iter().next().or(self.registers.vacant()) {
-                Some(register) => {
-                    self.registers.lock(register);
-                    self.registers.bind(register, Some(ZERO));
-                    self.emit(Instruction::Zero(register));
-                }
-                None => self.emit(Instruction::ClearFlags),
-            },
+            Step::ClearBoth => {
+                let to = self.registers.places(ZERO).iter().next().unwrap_or_else(|| self.registers.take());
+                self.registers.bind(to, Some(ZERO));
+                self.emit(Instruction::Zero(to));
+            }
             Step::Clear(Flag::Carry) => self.emit(Instruction::ClearCarry),
             Step::Clear(flag) => {
                 let to = self.copy(ZERO, None);

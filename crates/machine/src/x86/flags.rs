@@ -119,7 +119,10 @@ impl Assigner {
         let flag = match BOTH.map(|flag| self.live(flag)) {
             [None, None] => {
                 let Some(partner) = partner else { return Flag::Carry };
-                self.steps.push(Step::ClearBoth);
+                // Ahead of a product, the `xor` can borrow a register that the product is about to take.
+                let is_product = |step: &Step| step.node().is_some_and(|node| node.kind == Kind::MulWide);
+                let products = usize::from(self.steps.last().is_some_and(is_product));
+                self.steps.insert(self.steps.len() - products, Step::ClearBoth);
                 self.contents = [Content::Zero; 2];
                 // The sum that ends last gets the carry flag, so that it can end with `adc` and an immediate.
                 let claim = |id: Id| (self.needs_carry[id], self.chain_end[id]);

@@ -106,8 +106,6 @@ pub enum Instruction {
     },
     /// `xor` with itself, which clears both flags too and waits for nothing.
     Zero(Register),
-    /// Clears both flags where no register is free.
-    ClearFlags,
     ClearCarry,
     Binary {
         op: Binary,

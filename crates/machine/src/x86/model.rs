@@ -29,6 +29,8 @@ pub struct Core {
     /// ready, so two carry chains that share two ports often queue for the same one.
     contended: Ports,
     load: Unit,
+    /// The cycles that a plain load of a word just stored tends to save over a memory operand.
+    forwarding_gain: u32,
     store: Ports,
 }
 
@@ -46,6 +48,7 @@ pub const ICE_LAKE: Core = Core {
     eliminates_moves: false,
     contended: 0b0100,
     load: (0b11_0000, 5),
+    forwarding_gain: 3,
     store: 0b1100_0000,
 };
 
@@ -63,6 +66,7 @@ pub const ZEN_3: Core = Core {
     eliminates_moves: true,
     contended: 0,
     load: (0b111_0000, 4),
+    forwarding_gain: 1,
     store: 0b110_0000,
 };
 
@@ -193,6 +197,9 @@ impl Run<'_> {
             Instruction::Move { from: Operand::Register(from), to } if !core.eliminates_moves => {
                 (Some(to), self.execute(core.simple, self.get(from)), false)
             }
+            Instruction::Move { from: from @ Operand::Memory(_), to } => {
+                (Some(to), self.read(from) - core.forwarding_gain, false)
+            }
             Instruction::Move { from, to } => (Some(to), self.read(from), false),
             Instruction::Store { from, to } => {
                 let done = self.execute((core.store, 0), self.get(from));
@@ -207,7 +214,6 @@ impl Run<'_> {
                 return;
             }
             Instruction::Zero(to) => (Some(to), 0, true),
-            Instruction::ClearFlags => (None, self.execute(core.simple, 0), true),
             Instruction::ClearCarry => return self.flags[Flag::Carry as usize] = 0,
             Instruction::Binary { op, from, to } => return self.binary(op, from, to),
             Instruction::Negate(to) => (Some(to), self.execute(core.simple, self.get(to)), true),

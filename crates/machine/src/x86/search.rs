@@ -26,7 +26,9 @@ impl Schedule {
 
     /// Instructions count too: they decide when calls overlap, or when another thread shares the core.
     fn cost(&self) -> f64 {
-        self.cycles + 0.3 * (self.program.body.len() + 2 * self.program.saved.len()) as f64
+        let Program { body, saved, slots, .. } = &self.program;
+        let frame = if *slots > 0 { 3 + slots } else { 0 };
+        self.cycles + 0.3 * (body.len() + 2 * saved.len() + frame) as f64
     }
 
     fn keep_better(&mut self, other: Self) {
