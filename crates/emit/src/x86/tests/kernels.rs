@@ -1,7 +1,9 @@
-//! Kernels to compile. They are well formed, but meet no contract.
+//! Kernels to compile: real ones, and made-up ones that are well formed but meet no contract.
 
 use limbsmith_ir::kernel::{Array, Cell, Declaration, Kernel, Op, Statement, Value};
-use limbsmith_ir::{Body, Encoding, Function, Interval, Mode, Operation, Param, Storage};
+use limbsmith_ir::{Body, Capabilities, Encoding, Function, Interval, Mode, Operation, Optimize, Param, Storage};
+use limbsmith_synth::{Pins, Request, arithmetic, survey};
+use num_bigint::BigInt;
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
@@ -10,6 +12,23 @@ use rand::{Rng, SeedableRng};
 pub fn awkward_word(rng: &mut SmallRng) -> u64 {
     let edges = [0, 0, 1, 19, u64::MAX, u64::MAX, u64::MAX - 1, 1 << 31, 1 << 32, 1 << 63, 0xffff_ffff, !0x7fff_ffff];
     if rng.random() { rng.random() } else { *edges.choose(rng).unwrap() }
+}
+
+/// The kernels of these names from every saturated candidate for `prime`, each under a name of its own.
+pub fn real(prime: &BigInt, names: &[&str]) -> Vec<Function> {
+    let capabilities = Capabilities { word: 64, carry_chains: 2 };
+    let request = Request { prime: prime.clone(), capabilities, optimize: Optimize::Speed, pins: Pins::default() };
+    let mut kernels: Vec<Function> = Vec::new();
+    for candidate in survey(&request).candidates.iter().filter(|candidate| candidate.is_saturated()) {
+        for function in arithmetic(&request, candidate).functions {
+            let is_new = function.kernel().is_some() && kernels.iter().all(|known| known.body != function.body);
+            if is_new && names.contains(&function.name.as_str()) {
+                kernels.push(Function { name: format!("{}{}", function.name, kernels.len()), ..function });
+            }
+        }
+    }
+    assert!(!kernels.is_empty());
+    kernels
 }
 
 #[derive(Default)]

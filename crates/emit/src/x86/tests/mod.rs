@@ -4,7 +4,7 @@ mod kernels;
 mod mutants;
 mod runner;
 
-use limbsmith_ir::Function;
+use limbsmith_ir::{Function, pow2};
 use limbsmith_machine::x86::{Options, Register, compile, estimate};
 
 use super::print_checked;
@@ -30,6 +30,21 @@ fn assert_agrees(functions: &[Function], options: &Options) -> String {
 fn random_kernels_agree_with_the_interpreter() {
     let functions: Vec<_> = (0..300).map(kernels::random).collect();
     assert_agrees(&functions, &quick());
+}
+
+#[test]
+fn real_kernels_agree_with_the_interpreter() {
+    let primes = [
+        pow2(127) - 1,
+        pow2(255) - 19,
+        pow2(256) - pow2(224) + pow2(192) + pow2(96) - 1,
+        pow2(384) - pow2(128) - pow2(96) + pow2(32) - 1,
+        pow2(511) + 111,
+        pow2(1024) - 105,
+    ];
+    for prime in primes {
+        assert_agrees(&kernels::real(&prime, &["mul", "sqr", "add", "sub", "neg", "half", "dot2"]), &quick());
+    }
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Damages printed text. Whatever the checker still accepts must still be right.
 
 use limbsmith_check::x86::{AssemblyError, verify};
-use limbsmith_ir::Function;
+use limbsmith_ir::{Function, pow2};
 
 use super::{kernels, quick, runner, text_of};
 
@@ -57,7 +57,7 @@ fn mutants(text: &str) -> Vec<String> {
 }
 
 /// Returns how many mutants were accepted and how many there were.
-pub fn assert_accepted_mutants_are_right(functions: &[Function]) -> (usize, usize) {
+fn assert_accepted_mutants_are_right(functions: &[Function]) -> (usize, usize) {
     let (mut merged, mut subjects, mut total) = (limbsmith_check::x86::PRELUDE.to_owned(), Vec::new(), 0);
     for function in functions {
         for mutant in mutants(&text_of(std::slice::from_ref(function), &quick())) {
@@ -75,7 +75,14 @@ pub fn assert_accepted_mutants_are_right(functions: &[Function]) -> (usize, usiz
 
 #[test]
 fn no_wrong_mutant_of_made_up_kernels_is_accepted() {
-    let functions: Vec<_> = (0..12).map(kernels::random).chain([kernels::montgomery(3)]).collect();
+    let functions: Vec<_> = (0..8).map(kernels::random).collect();
+    let (accepted, total) = assert_accepted_mutants_are_right(&functions);
+    assert!(total > 2000 && accepted > 100 && accepted < total / 5, "{accepted} of {total}");
+}
+
+#[test]
+fn no_wrong_mutant_of_real_kernels_is_accepted() {
+    let functions = kernels::real(&(pow2(127) - 25), &["mul", "sqr", "add", "sub", "half"]);
     let (accepted, total) = assert_accepted_mutants_are_right(&functions);
     assert!(total > 5000 && accepted > 100 && accepted < total / 5, "{accepted} of {total}");
 }
