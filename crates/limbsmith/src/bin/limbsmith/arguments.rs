@@ -1,0 +1,204 @@
+//! The command line and its help.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+use limbsmith::{Language, Optimize, Options, Target};
+
+use crate::list::Topic;
+use crate::{Failure, absent};
+
+/// Compiles any prime into constant-time field arithmetic, and proves it correct.
+#[derive(Parser)]
+#[command(
+    name = "limbsmith",
+    version,
+    max_term_width = 110,
+    after_help = "\
+Examples:
+  limbsmith field \"2^255 - 19\" --target native
+  limbsmith explain p521
+  limbsmith check curve25519
+
+Exit status: 0 for success, 1 if a proof or a test failed, 2 for bad input."
+)]
+pub struct Cli {
+    /// Print the report as JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Generate a field, prove it, and write it to a folder
+    #[command(after_help = "\
+Examples:
+  limbsmith field \"2^255 - 19\" --target native       C and assembly for this machine, in ./curve25519
+  limbsmith field p256 --name fp --out src/fp        symbols such as fp_mul, in src/fp
+  limbsmith field p384 --word 32 --optimize size     small code for a microcontroller
+  limbsmith field @prime.txt                         read the prime from a file")]
+    Field(FieldArguments),
+    /// Show a prime's shape, the ways to build its field, and their costs
+    #[command(after_help = "\
+It takes the options of `field`, and writes nothing.
+
+Examples:
+  limbsmith explain \"2^414 - 17\"
+  limbsmith explain p256 --target x86-64-adx
+  limbsmith explain curve25519 --word 32 --all")]
+    Explain {
+        #[command(flatten)]
+        arguments: FieldArguments,
+        /// Show every candidate, not only the best few of each strategy
+        #[arg(long)]
+        all: bool,
+    },
+    /// Prove the files in a generated folder again
+    #[command(after_help = "\
+The recorded programs are proved, the assembly text is read and proved against them, and the C is compared with \
+them token by token. Comments and layout may change.
+
+Example:
+  limbsmith check curve25519")]
+    Check {
+        /// A folder that `field` wrote
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+        #[arg(long, hide = true)]
+        rocq: bool,
+    },
+    /// List the names that the other commands take
+    #[command(after_help = "\
+Examples:
+  limbsmith list presets
+  limbsmith list strategies --json")]
+    List {
+        /// What to list
+        topic: Topic,
+    },
+    #[command(hide = true, disable_help_flag = true)]
+    Curve(Anything),
+    #[command(hide = true, disable_help_flag = true)]
+    Build(Anything),
+    #[command(hide = true, disable_help_flag = true)]
+    Test(Anything),
+}
+
+/// The arguments of a command that is only refused.
+#[derive(Args)]
+pub struct Anything {
+    #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
+    words: Vec<OsString>,
+}
+
+const PINS: &str = "Pins (each is otherwise chosen by the cost model; see `list strategies`)";
+
+#[derive(Args)]
+pub struct FieldArguments {
+    /// A preset, an expression such as "2^255 - 19", @FILE, or - for standard input
+    prime: String,
+    #[arg(hide = true)]
+    unquoted: Vec<String>,
+    /// The stem of each file and the start of each symbol [default: the preset's name, else from the prime]
+    #[arg(long)]
+    name: Option<String>,
+    /// The output folder [default: ./NAME]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Replace files that limbsmith did not write, or that were edited since
+    #[arg(long)]
+    pub force: bool,
+    /// The language of the code: c
+    #[arg(long, default_value = "c")]
+    lang: Language,
+    #[arg(long, default_value = "portable", help = target_help())]
+    target: Target,
+    /// The bits in a word: 64, 32 or 16 [default: the target's; 64 for portable]
+    #[arg(long, value_name = "BITS")]
+    word: Option<u32>,
+    /// speed, or size to keep loops rolled
+    #[arg(long, default_value = "speed", value_name = "GOAL")]
+    optimize: Optimize,
+    /// The representation of elements
+    #[arg(long, value_name = "NAME", help_heading = PINS)]
+    strategy: Option<String>,
+    /// The count of limbs
+    #[arg(long, value_name = "N", help_heading = PINS)]
+    limbs: Option<usize>,
+    /// The bits in a limb; 25.5 is a mixed radix
+    #[arg(long, value_name = "BITS", help_heading = PINS)]
+    radix: Option<f64>,
+    /// How limbs are multiplied
+    #[arg(long, value_name = "NAME", help_heading = PINS)]
+    product: Option<String>,
+    /// How products are reduced
+    #[arg(long, value_name = "NAME", help_heading = PINS)]
+    reduction: Option<String>,
+    /// The order of the carries
+    #[arg(long, value_name = "NAME", help_heading = PINS)]
+    carry: Option<String>,
+    #[arg(long, hide = true)]
+    tune: Option<String>,
+    #[arg(long, hide = true)]
+    ext: Option<String>,
+    #[arg(long, hide = true)]
+    formula: Vec<String>,
+    #[arg(long, hide = true)]
+    lanes: Option<String>,
+    #[arg(long, hide = true)]
+    compat: Option<String>,
+}
+
+fn target_help() -> String {
+    let names: Vec<&str> = Target::ALL.iter().map(|target| target.name()).collect();
+    format!("The processors that the code is for: {}", names.join(", "))
+}
+
+impl Cli {
+    pub fn read() -> Self {
+        // No option starts with a digit, so `-1 + 2^127` is a value. A space keeps it from being taken for a flag.
+        Self::parse_from(std::env::args_os().map(|word| match word.as_encoded_bytes() {
+            [b'-', b'0'..=b'9' | b'(' | b' ', ..] => [" ".as_ref(), &*word].into_iter().collect(),
+            _ => word,
+        }))
+    }
+}
+
+impl FieldArguments {
+    pub fn prime(&self) -> Result<&str, Failure> {
+        if self.unquoted.is_empty() {
+            return Ok(&self.prime);
+        }
+        let whole = format!("{} {}", self.prime, self.unquoted.join(" "));
+        Err(Failure::BadInput(format!("the prime must be one argument; if it has spaces, quote it: \"{whole}\"")))
+    }
+
+    pub fn options(&self) -> Result<Options, Failure> {
+        let unsupported = [
+            ("--tune", self.tune.is_some()),
+            ("--ext", self.ext.is_some()),
+            ("--formula", !self.formula.is_empty()),
+            ("--lanes", self.lanes.is_some()),
+            ("--compat", self.compat.is_some()),
+        ];
+        if let Some((option, _)) = unsupported.iter().find(|(_, given)| *given) {
+            return Err(absent(&format!("the option {option}")));
+        }
+        let mut options = Options::default();
+        options.name = self.name.clone();
+        options.language = self.lang;
+        options.target = self.target;
+        options.word = self.word;
+        options.optimize = self.optimize;
+        options.strategy = self.strategy.clone();
+        options.limbs = self.limbs;
+        options.radix = self.radix;
+        options.product = self.product.clone();
+        options.reduction = self.reduction.clone();
+        options.carry = self.carry.clone();
+        Ok(options)
+    }
+}

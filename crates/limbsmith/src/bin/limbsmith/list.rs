@@ -1,0 +1,45 @@
+//! `list`: the registries, as tables.
+
+use limbsmith::Target;
+use serde_json::{Value, json};
+
+use crate::render;
+use crate::show::{abridge, table};
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Topic {
+    /// The primes that have names
+    Presets,
+    /// The named curves; this release has none
+    Curves,
+    /// The values of --strategy, --product, --reduction and --carry
+    Strategies,
+    /// The values of --target
+    Targets,
+}
+
+pub fn list(topic: Topic, json: bool) -> String {
+    let (heading, items): (&[&str], Vec<(Value, Vec<String>)>) = match topic {
+        Topic::Presets => (&["name", "prime", "also"], limbsmith::presets().iter().map(preset).collect()),
+        Topic::Curves if json => (&[], Vec::new()),
+        Topic::Curves => return "This release generates no curves. A curve's name is a preset for its field.\n".into(),
+        Topic::Strategies => (&["option", "name", ""], limbsmith::methods().into_iter().map(method).collect()),
+        Topic::Targets => (&["name", "runs here", ""], Target::ALL.iter().map(target).collect()),
+    };
+    let (objects, rows): (Vec<_>, Vec<_>) = items.into_iter().unzip();
+    render(json, &objects, |_| table(heading, &rows))
+}
+
+fn preset(preset: &limbsmith::Preset) -> (Value, Vec<String>) {
+    let object = json!({ "name": preset.name, "expression": preset.expression, "aliases": preset.aliases });
+    (object, vec![preset.name.into(), abridge(preset.expression, 40), preset.aliases.join(", ")])
+}
+
+fn method(method: limbsmith::report::Method) -> (Value, Vec<String>) {
+    (json!(method), vec![format!("--{}", method.option), method.name, method.summary])
+}
+
+fn target(target: &Target) -> (Value, Vec<String>) {
+    let object = json!({ "name": target.name(), "runs_here": target.runs_here(), "summary": target.summary() });
+    (object, vec![target.name().into(), if target.runs_here() { "yes" } else { "no" }.into(), target.summary().into()])
+}

@@ -1,0 +1,100 @@
+//! The `limbsmith` command: reads the arguments, calls the library, and prints its reports.
+
+mod arguments;
+mod list;
+mod show;
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use limbsmith::{Error, MAX_TEXT_BYTES, Overwrite, Prime};
+use serde::Serialize;
+
+use arguments::{Cli, Command};
+
+/// Why the command failed.
+enum Failure {
+    /// A proof or a test failed.
+    Wrong(String),
+    BadInput(String),
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Proof(message) => Self::Wrong(message),
+            _ => Self::BadInput(error.to_string()),
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    let (status, message) = match run(Cli::read()).and_then(|report| print(&report)) {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Failure::Wrong(message)) => (1, message),
+        Err(Failure::BadInput(message)) => (2, message),
+    };
+    _ = writeln!(io::stderr(), "error: {}", message.strip_prefix("error: ").unwrap_or(&message));
+    ExitCode::from(status)
+}
+
+/// The text for standard output.
+fn run(Cli { json, command }: Cli) -> Result<String, Failure> {
+    match command {
+        Command::Field(arguments) => {
+            let options = arguments.options()?;
+            let field = limbsmith::field(&read_prime(arguments.prime()?)?, &options)?;
+            let folder = arguments.out.unwrap_or_else(|| PathBuf::from(&field.report().name));
+            field.write(&folder, if arguments.force { Overwrite::Any } else { Overwrite::Generated })?;
+            Ok(render(json, field.report(), |report| show::field(report, &folder)))
+        }
+        Command::Explain { arguments, all } => {
+            let options = arguments.options()?;
+            let explanation = limbsmith::explain(&read_prime(arguments.prime()?)?, &options)?;
+            Ok(render(json, &explanation, |explanation| show::explanation(explanation, all)))
+        }
+        Command::Check { rocq: true, .. } => Err(absent("check --rocq")),
+        Command::Check { folder, .. } => Ok(render(json, &limbsmith::check(folder)?, show::check)),
+        Command::List { topic } => Ok(list::list(topic, json)),
+        Command::Curve(_) => Err(absent("the command `curve`")),
+        Command::Build(_) => Err(absent("the command `build`")),
+        Command::Test(_) => Err(absent("the command `test`")),
+    }
+}
+
+fn render<T: Serialize + ?Sized>(json: bool, report: &T, summary: impl FnOnce(&T) -> String) -> String {
+    if json { serde_json::to_string_pretty(report).expect("reports have string keys") + "\n" } else { summary(report) }
+}
+
+fn absent(feature: &str) -> Failure {
+    Failure::BadInput(format!("{feature} does not exist in this release"))
+}
+
+/// Reads the prime from the argument itself, from `@FILE`, or for `-` from standard input.
+fn read_prime(argument: &str) -> Result<Prime, Failure> {
+    // One byte past the limit is enough for the reader to refuse it.
+    let contents = |source: io::Result<Box<dyn Read>>, name: &str| {
+        let mut bytes = Vec::new();
+        let read = source.and_then(|source| source.take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut bytes));
+        read.map_err(|error| Failure::BadInput(format!("cannot read {name}: {error}")))?;
+        Ok::<_, Failure>(String::from_utf8_lossy(&bytes).into_owned())
+    };
+    let text = match argument.strip_prefix('@') {
+        Some(path) => contents(File::open(path).map(|file| Box::new(file) as _), path)?,
+        None if argument == "-" => contents(Ok(Box::new(io::stdin())), "standard input")?,
+        None => argument.into(),
+    };
+    text.parse().map_err(|error: limbsmith::ReadError| Failure::BadInput(error.render()))
+}
+
+/// A reader that has gone away, as `head` does, is no error.
+fn print(text: &str) -> Result<(), Failure> {
+    match io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Failure::BadInput(format!("cannot write the report: {error}")))
+        }
+        _ => Ok(()),
+    }
+}

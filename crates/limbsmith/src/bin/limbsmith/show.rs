@@ -1,0 +1,185 @@
+//! The reports as text for people.
+
+use std::path::Path;
+
+use limbsmith::report::{Candidate, CheckReport, Explanation, FieldReport, PrimeReport, Status};
+
+const WIDTH: usize = 110;
+const LABEL_WIDTH: usize = 10;
+/// How many candidates of each strategy `explain` shows without `--all`.
+const BEST_FEW: usize = 3;
+
+/// Paragraphs with a label in the margin.
+#[derive(Default)]
+struct Sheet(String);
+
+impl Sheet {
+    /// A line that is never broken, so that it can be copied.
+    fn exact(&mut self, label: &str, text: impl AsRef<str>) {
+        self.0 += &format!("{label:LABEL_WIDTH$}{}\n", text.as_ref());
+    }
+
+    fn add(&mut self, mut label: &str, text: impl AsRef<str>) {
+        let mut line = String::new();
+        for word in text.as_ref().split(' ') {
+            if !line.is_empty() && LABEL_WIDTH + line.chars().count() + word.len() > WIDTH {
+                self.exact(std::mem::take(&mut label), std::mem::take(&mut line).trim_end());
+            }
+            line.extend([word, " "]);
+        }
+        self.exact(label, line.trim_end());
+    }
+
+    fn prime(&mut self, prime: &PrimeReport) {
+        let preset = prime.preset.as_ref().map(|preset| format!(", {preset}")).unwrap_or_default();
+        self.exact("Prime", format!("{} ({} bits{preset})", prime.expression, prime.bits));
+    }
+
+    fn notes(&mut self, notes: &[String]) {
+        notes.iter().for_each(|note| self.add("Note", note));
+    }
+}
+
+pub fn field(report: &FieldReport, folder: &Path) -> String {
+    let FieldReport { name, choice, target, word, .. } = report;
+    let mut sheet = Sheet::default();
+    sheet.prime(&report.prime);
+    sheet.add("Shape", &report.shape);
+    let form = match choice.montgomery_bits {
+        0 => String::new(),
+        bits => format!(", R = 2^{bits}"),
+    };
+    let limbs = count(choice.limbs, "limb");
+    sheet.add("Chosen", format!("{}: {limbs} of {} bits in {word}-bit words{form}", choice.strategy, radix(choice)));
+    sheet.add("", format!("product {}, reduction {}, carry {}", choice.product, choice.reduction, choice.carry));
+    let names = |wanted: &dyn Fn(&limbsmith::report::Function) -> bool| {
+        let functions = report.functions.iter().filter(|function| wanted(function));
+        functions.map(|function| &function.name[name.len() + 1..]).collect::<Vec<_>>().join(" ")
+    };
+    match &*names(&|function| function.assembly) {
+        "" => sheet.add("Target", format!("{target} C")),
+        kernels => sheet.add("Target", format!("{target}, with assembly for {kernels}, read back and proved")),
+    }
+    sheet.notes(&report.notes);
+    for (label, status) in [("Proved", Status::Proved), ("Assumed", Status::Assumed), ("Tested", Status::Tested)] {
+        let names = names(&|function| function.status == status);
+        if !names.is_empty() {
+            sheet.add(label, names);
+        }
+    }
+    sheet.add("", "(a tested function is a loop or a few calls around proved kernels)");
+    report.assumptions.iter().for_each(|assumption| sheet.add("Assumes", assumption));
+    if let Some(size) = &report.size_estimate {
+        let (code, stack) = (size.code_bytes, size.stack_bytes);
+        sheet.add("Size", format!("about {code} bytes of code for all functions, and {stack} bytes of stack"));
+        sheet.add("", "(an estimate for Cortex-M4 at -Os; `limbsmith bench --size` measures with your compiler)");
+    }
+    let path = |file: &String| quoted(&folder.join(file));
+    let sources = report.files.iter().filter(|file| file.ends_with(".c") || file.ends_with(".S"));
+    sheet.add("Wrote", format!("{} in {}", report.files.join(", "), folder.display()));
+    sheet.exact("Build", format!("cc -O2 -c {}", sources.map(path).collect::<Vec<_>>().join(" ")));
+    sheet.exact("Use", format!("#include \"{name}.h\""));
+    sheet.exact("", format!("{name}_fe x;  {name}_from_u32(&x, 9);  {name}_mul(&x, &x, &x);"));
+    sheet.exact("Next", format!("limbsmith check {0}    limbsmith bench {0}", quoted(folder)));
+    sheet.0
+}
+
+pub fn explanation(explanation: &Explanation, all: bool) -> String {
+    let Explanation { candidates, target, word, two_adicity, .. } = explanation;
+    let mut sheet = Sheet::default();
+    sheet.prime(&explanation.prime);
+    sheet.add("Shape", &explanation.shape);
+    sheet.add("Roots", format!("2-adicity {two_adicity}: p - 1 is 2^{two_adicity} times an odd number"));
+    sheet.add("Target", format!("{target}, {word}-bit words"));
+    sheet.notes(&explanation.notes);
+
+    let is_shown = |(rank, candidate): &(usize, &Candidate)| {
+        all || candidates[..*rank].iter().filter(|better| better.strategy == candidate.strategy).count() < BEST_FEW
+    };
+    let row = |(rank, candidate): (usize, &Candidate)| {
+        let Candidate { mul, sqr, .. } = candidate;
+        vec![
+            (rank + 1).to_string(),
+            candidate.strategy.clone(),
+            format!("{} x {}", candidate.limbs, radix(candidate)),
+            candidate.spare_bits.to_string(),
+            candidate.product.clone(),
+            candidate.reduction.clone(),
+            candidate.carry.clone(),
+            format!("{}/{}", mul.products, sqr.products),
+            format!("{:.0}/{:.0}", mul.cycles, sqr.cycles),
+            if candidate.assembly { "asm" } else { "C" }.into(),
+        ]
+    };
+    let rows: Vec<_> = candidates.iter().enumerate().filter(is_shown).map(row).collect();
+    let heading = ["#", "strategy", "limbs", "spare", "product", "reduction", "carry", "products", "cycles", "code"];
+    let mut text = format!("{}\n{}\n", sheet.0, table(&heading, &rows));
+    text += "Limbs are count x bits. Word products and estimated cycles are for mul/sqr. `field` takes the first.\n";
+    if rows.len() < candidates.len() {
+        text += &format!("--all shows {} more.\n", candidates.len() - rows.len());
+    }
+    if !explanation.refusals.is_empty() {
+        text += "\nMethods that do not apply:\n";
+        text.extend(explanation.refusals.iter().map(|no| format!("  {}: {}\n", no.method, no.reason)));
+    }
+    text
+}
+
+pub fn check(report: &CheckReport) -> String {
+    let mut sheet = Sheet::default();
+    for field in &report.fields {
+        sheet.prime(&field.prime);
+        sheet.add("Proved", format!("the kernels and formulas recorded in {}.limbsmith.json", field.name));
+        for file in report.files.iter().filter(|file| field.files.contains(&file.name)) {
+            let (label, how) = match file.status {
+                Status::Proved => ("Proved", "its instructions compute the proved kernels"),
+                _ if file.by_digest => ("Matched", "its tokens have the digest that an older release recorded"),
+                _ => ("Matched", "token for token the recorded program"),
+            };
+            sheet.add(label, format!("{}: {how}", file.name));
+        }
+    }
+    let tested = report.functions.iter().filter(|function| function.program == Status::Tested).count();
+    let all = report.functions.len();
+    sheet.add(
+        "Tested",
+        format!("{tested} of the {all} functions are routines: checked for types and secrecy, not proved"),
+    );
+    if !report.unchecked.is_empty() {
+        sheet.add("Ignored", format!("{}: no manifest lists them", report.unchecked.join(", ")));
+    }
+    sheet.0
+}
+
+/// Columns aligned on the left.
+pub fn table(heading: &[impl AsRef<str>], rows: &[Vec<String>]) -> String {
+    let heading: Vec<String> = heading.iter().map(|title| title.as_ref().into()).collect();
+    let all = || std::iter::once(&heading).chain(rows);
+    let width = |column: usize| all().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let widths: Vec<usize> = (0..heading.len()).map(width).collect();
+    let line = |row: &Vec<String>| {
+        let cells: String = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  ")).collect();
+        cells.trim_end().to_string() + "\n"
+    };
+    all().map(line).collect()
+}
+
+/// ASCII `text` without its middle, if it is longer than `most`.
+pub fn abridge(text: &str, most: usize) -> String {
+    if text.len() <= most { text.into() } else { format!("{}...{}", &text[..most - 15], &text[text.len() - 12..]) }
+}
+
+fn radix(candidate: &Candidate) -> f64 {
+    (candidate.radix * 100.0).round() / 100.0
+}
+
+fn count(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// `path` as a shell would take it.
+fn quoted(path: &Path) -> String {
+    let text = path.display().to_string();
+    let is_plain = text.chars().all(|character| character.is_alphanumeric() || "_-./:+".contains(character));
+    if is_plain { text } else { format!("'{}'", text.replace('\'', r"'\''")) }
+}

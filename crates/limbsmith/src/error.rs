@@ -1,0 +1,41 @@
+//! What can go wrong.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// Why a command failed. `Display` gives the whole cause.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The options cannot be met.
+    #[error("{0}")]
+    Options(String),
+    /// A program or its text was not accepted by the checker.
+    #[error("{0}")]
+    Proof(String),
+    /// A folder has no manifest that this release can read.
+    #[error("{}: {reason}", path.display())]
+    Manifest {
+        /// The manifest, or the folder that lacks one.
+        path: PathBuf,
+        /// What is wrong with it.
+        reason: String,
+    },
+    /// Writing would destroy a file that is not as limbsmith left it.
+    #[error("{} was not written by limbsmith, or has been edited since; --force replaces it", .0.display())]
+    ForeignFile(PathBuf),
+    /// A file could not be read or written.
+    #[error("{}: {cause}", path.display())]
+    Io {
+        /// The file or folder.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+}
+
+impl Error {
+    pub(crate) fn io(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |cause| Self::Io { path: path.into(), cause }
+    }
+}

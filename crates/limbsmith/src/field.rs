@@ -1,0 +1,155 @@
+//! The pipeline: from a prime to proved source files.
+
+use std::path::Path;
+
+use limbsmith_check::Proved;
+use limbsmith_emit::c;
+use limbsmith_ir::{Function, Module};
+use limbsmith_machine::portable;
+
+use crate::manifest::Manifest;
+use crate::rank::{Ranking, assembly_cost, rank};
+use crate::report::{self, Explanation, FieldReport, Status};
+use crate::{Error, Optimize, Options, Overwrite, Prime, name, output, size};
+
+/// A generated file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct File {
+    /// Its name, without a folder.
+    pub name: String,
+    /// Its contents.
+    pub text: String,
+}
+
+/// The proved source files of one field, not yet written.
+#[derive(Clone, Debug)]
+pub struct Field {
+    files: Vec<File>,
+    report: FieldReport,
+}
+
+impl Field {
+    /// The header, the sources and the manifest.
+    pub fn files(&self) -> &[File] {
+        &self.files
+    }
+
+    /// What was chosen and what was proved.
+    pub fn report(&self) -> &FieldReport {
+        &self.report
+    }
+
+    /// Writes every file into `folder`, or on failure none. Files of an earlier field of this name are removed.
+    pub fn write(&self, folder: impl AsRef<Path>, overwrite: Overwrite) -> Result<(), Error> {
+        output::write(folder.as_ref(), &self.report.name, &self.files, overwrite)
+    }
+}
+
+/// Generates and proves arithmetic modulo `prime`. It reads no file and runs no other program.
+pub fn field(prime: &Prime, options: &Options) -> Result<Field, Error> {
+    let name = name::choose(options.name.as_deref(), prime)?;
+    let ranking = rank(prime, options)?;
+    let (module, explanation) = build(ranking);
+    let proved = limbsmith_check::prove(module).map_err(our_fault)?;
+    let assembly = assembly_kernels(&proved, &explanation);
+    let (mut files, printed) = print_c(&proved, &name, &assembly, &explanation, options)?;
+    files.extend(print_assembly(&proved, &name, &assembly, &explanation)?);
+    files.push(Manifest::record(&proved, &name, &assembly, &explanation, options, &files).map_err(our_fault)?);
+    let report = report(&proved, name, &assembly, explanation, options, &files, &printed);
+    Ok(Field { files, report })
+}
+
+/// Builds the whole API on the best candidate.
+fn build(ranking: Ranking) -> (Module, Explanation) {
+    let Explanation { target, word, .. } = ranking.explanation;
+    let cycles = |function: &Function| {
+        assembly_cost(target.back_end(), function).unwrap_or_else(|| portable::estimate(function, word)).cycles
+    };
+    (limbsmith_synth::field(&ranking.request, &ranking.candidates[0], &cycles), ranking.explanation)
+}
+
+fn assembly_kernels<'a>(proved: &'a Proved, explanation: &Explanation) -> Vec<&'a str> {
+    let compiles = |function: &&Function| assembly_cost(explanation.target.back_end(), function).is_some();
+    proved.module().functions.iter().filter(compiles).map(|function| function.name.as_str()).collect()
+}
+
+/// The header and the source, and the names of the functions in them.
+fn print_c(
+    proved: &Proved,
+    name: &str,
+    assembly: &[&str],
+    explanation: &Explanation,
+    options: &Options,
+) -> Result<(Vec<File>, Vec<String>), Error> {
+    let Explanation { prime, target, word, candidates, .. } = explanation;
+    let report::Candidate { strategy, limbs, radix, product, reduction, carry, .. } = &candidates[0];
+    let size = if options.optimize == Optimize::Size { " --optimize size" } else { "" };
+    let introduction = [
+        format!("Constant-time arithmetic modulo the {}-bit prime p = {}.", prime.bits, prime.expression),
+        String::new(),
+        format!(
+            "Made with --target {target} --word {word}{size} --strategy {strategy} --limbs {limbs} --radix {radix}"
+        ),
+        format!("--product {product} --reduction {reduction} --carry {carry}. `limbsmith check` checks it again."),
+    ];
+    let layout = c::Options { prefix: name, introduction: &introduction, assembly, optimize: options.goal() };
+    let c::Files { header, source, functions } = c::print(proved, &layout).map_err(our_fault)?;
+    let files =
+        vec![File { name: format!("{name}.h"), text: header }, File { name: format!("{name}.c"), text: source }];
+    Ok((files, functions))
+}
+
+/// The printer has the checker read the text back.
+fn print_assembly(
+    proved: &Proved,
+    name: &str,
+    kernels: &[&str],
+    explanation: &Explanation,
+) -> Result<Option<File>, Error> {
+    let Some(back_end) = explanation.target.back_end() else { return Ok(None) };
+    let text = (back_end.print)(proved, name, kernels).map_err(our_fault)?;
+    Ok(Some(File { name: format!("{name}{}", back_end.file_suffix), text }))
+}
+
+fn report(
+    proved: &Proved,
+    name: String,
+    assembly: &[&str],
+    mut explanation: Explanation,
+    options: &Options,
+    files: &[File],
+    printed: &[String],
+) -> FieldReport {
+    let functions = |exported: bool| {
+        let describe = |function: &Function| report::Function {
+            name: format!("{name}_{}", function.name),
+            status: Status::of(proved.status(&function.name)),
+            assembly: assembly.contains(&&*function.name),
+        };
+        let listed = |function: &&Function| function.exported == exported && printed.contains(&function.name);
+        proved.module().functions.iter().filter(listed).map(describe).collect()
+    };
+    FieldReport {
+        functions: functions(true),
+        private_functions: functions(false),
+        name,
+        prime: explanation.prime,
+        shape: explanation.shape,
+        target: explanation.target,
+        word: explanation.word,
+        optimize: options.optimize,
+        choice: explanation.candidates.swap_remove(0),
+        files: files.iter().map(|file| file.name.clone()).collect(),
+        assumptions: proved.assumptions().map(String::from).collect(),
+        size_estimate: (options.optimize == Optimize::Size).then(|| size::estimate(proved.module(), printed)),
+        notes: explanation.notes,
+    }
+}
+
+fn our_fault(cause: impl std::fmt::Display) -> Error {
+    Error::Proof(format!(
+        "{cause}\nNothing was written. This is a fault in limbsmith: please report it with the command. \
+         Another --strategy may work."
+    ))
+}

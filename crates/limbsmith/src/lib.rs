@@ -1,0 +1,41 @@
+//! Compiles any prime into constant-time field arithmetic, and proves it correct.
+//!
+//! ```
+//! use limbsmith::{Options, Overwrite, Prime};
+//!
+//! let prime: Prime = "2^127 - 1".parse()?;
+//! let mut options = Options::default();
+//! options.name = Some("fp".into());
+//! let field = limbsmith::field(&prime, &options)?;
+//! assert_eq!(field.report().files, ["fp.h", "fp.c", "fp.limbsmith.json"]);
+//!
+//! # let scratch = tempfile::tempdir()?;
+//! # let folder = scratch.path().join("fp");
+//! field.write(&folder, Overwrite::Generated)?;
+//! limbsmith::check(&folder)?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![warn(missing_docs)]
+
+mod check;
+mod error;
+mod field;
+mod manifest;
+mod name;
+mod options;
+mod output;
+mod rank;
+pub mod report;
+mod size;
+mod target;
+
+pub use check::check;
+pub use error::Error;
+pub use field::{Field, File, field};
+pub use limbsmith_prime::{MAX_TEXT_BYTES, Preset, Prime, ReadError, presets};
+pub use manifest::generated_in;
+pub use options::{Language, Optimize, Options, methods};
+pub use output::Overwrite;
+pub use rank::explain;
+pub use target::Target;

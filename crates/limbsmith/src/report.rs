@@ -1,0 +1,262 @@
+//! What the commands report. Each type serialises to the JSON that `--json` prints.
+
+use serde::Serialize;
+
+use crate::{Optimize, Target};
+
+/// A prime as it was understood.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct PrimeReport {
+    /// The value, in hexadecimal after `0x`.
+    pub prime: String,
+    /// Its shortest clear form.
+    pub expression: String,
+    /// Its length.
+    pub bits: u64,
+    /// The preset that has this value.
+    pub preset: Option<String>,
+}
+
+impl PrimeReport {
+    pub(crate) fn of(prime: &crate::Prime) -> Self {
+        Self {
+            prime: format!("{:#x}", prime.value()),
+            expression: prime.to_string(),
+            bits: prime.value().bits(),
+            preset: prime.preset().map(String::from),
+        }
+    }
+}
+
+/// One way to build a field.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Candidate {
+    /// The representation of elements.
+    pub strategy: String,
+    /// The count of limbs.
+    pub limbs: usize,
+    /// The bits in a limb; a fraction for a mixed radix.
+    pub radix: f64,
+    /// The power of two at which each limb counts.
+    pub weights: Vec<u32>,
+    /// Whether limbs fill their words.
+    pub saturated: bool,
+    /// The room that the representation leaves.
+    pub spare_bits: i64,
+    /// log2 R in Montgomery form, else 0.
+    pub montgomery_bits: u32,
+    /// How limbs are multiplied.
+    pub product: String,
+    /// How products are reduced.
+    pub reduction: String,
+    /// The order of the carries.
+    pub carry: String,
+    /// Whether its products would be assembly.
+    pub assembly: bool,
+    /// The cost of a multiplication.
+    pub mul: Cost,
+    /// The cost of a squaring.
+    pub sqr: Cost,
+    /// What candidates are ranked by: the estimated cycles of a mix of 60% `mul` and 40% `sqr`.
+    pub cycles: f64,
+}
+
+/// What the cost model expects of one call.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Cost {
+    /// The count of word multiplications.
+    pub products: usize,
+    /// The estimated time of each call in a dependent chain.
+    pub cycles: f64,
+}
+
+/// A method that does not apply, and why.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Refusal {
+    /// Its name.
+    pub method: String,
+    /// What the prime or the options lack.
+    pub reason: String,
+}
+
+/// A value for one of the options that pin a method.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Method {
+    /// `strategy`, `product`, `reduction` or `carry`.
+    pub option: String,
+    /// The value.
+    pub name: String,
+    /// What it does.
+    pub summary: String,
+}
+
+/// The result of [`explain`](crate::explain).
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// The prime.
+    #[serde(flatten)]
+    pub prime: PrimeReport,
+    /// Its shape, as a sentence.
+    pub shape: String,
+    /// The families that it belongs to.
+    pub kinds: Vec<String>,
+    /// The exponent of the largest power of two that divides p − 1.
+    pub two_adicity: u64,
+    /// The target, with `native` resolved.
+    pub target: Target,
+    /// The width of a limb.
+    pub word: u32,
+    /// Best first. [`field`](crate::field()) takes the first.
+    pub candidates: Vec<Candidate>,
+    /// The methods that do not apply.
+    pub refusals: Vec<Refusal>,
+    /// Where the result is less than the options asked for.
+    pub notes: Vec<String>,
+}
+
+/// What is known of a function or a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Status {
+    /// It meets its contract for all inputs.
+    Proved,
+    /// It is proved from a named assumption.
+    Assumed,
+    /// Its types and secrecy are checked and it calls checked code, but its result is only tested.
+    Tested,
+    /// Its text has the same tokens as the recorded program.
+    Matched,
+}
+
+impl Status {
+    pub(crate) fn of(status: Option<&limbsmith_check::Status>) -> Self {
+        match status {
+            Some(limbsmith_check::Status::Proved) => Self::Proved,
+            Some(limbsmith_check::Status::Assumed(_)) => Self::Assumed,
+            Some(limbsmith_check::Status::Tested) | None => Self::Tested,
+        }
+    }
+}
+
+/// A function of the generated code.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Function {
+    /// Its symbol.
+    pub name: String,
+    /// What is known of it.
+    pub status: Status,
+    /// Whether it is defined in assembly.
+    pub assembly: bool,
+}
+
+/// Bytes of code and stack for Cortex-M4 at `-Os`, estimated from the programs and not measured.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct SizeEstimate {
+    /// All functions and constants.
+    pub code_bytes: usize,
+    /// The deepest chain of calls.
+    pub stack_bytes: usize,
+}
+
+/// The result of [`field`](crate::field()).
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct FieldReport {
+    /// The stem of each file's name and the start of each symbol.
+    pub name: String,
+    /// The prime.
+    #[serde(flatten)]
+    pub prime: PrimeReport,
+    /// Its shape, as a sentence.
+    pub shape: String,
+    /// The target, with `native` resolved.
+    pub target: Target,
+    /// The width of a limb.
+    pub word: u32,
+    /// What was made small.
+    pub optimize: Optimize,
+    /// The candidate that was built.
+    #[serde(flatten)]
+    pub choice: Candidate,
+    /// The names of the files.
+    pub files: Vec<String>,
+    /// The functions that users may call.
+    pub functions: Vec<Function>,
+    /// The static functions behind them.
+    pub private_functions: Vec<Function>,
+    /// What the routines take for granted.
+    pub assumptions: Vec<String>,
+    /// Given when optimising for size.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub size_estimate: Option<SizeEstimate>,
+    /// Where the result is less than the options asked for.
+    pub notes: Vec<String>,
+}
+
+/// A field in a folder, as its manifest records it.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Generated {
+    /// The stem of each file's name and the start of each symbol.
+    pub name: String,
+    /// The prime.
+    #[serde(flatten)]
+    pub prime: PrimeReport,
+    /// The target, with `native` resolved.
+    pub target: Target,
+    /// The width of a limb.
+    pub word: u32,
+    /// The representation of elements.
+    pub strategy: String,
+    /// The count of limbs.
+    pub limbs: usize,
+    /// The names of the source files.
+    pub files: Vec<String>,
+}
+
+/// A source file that has passed [`check`](crate::check()).
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct CheckedFile {
+    /// Its name in the folder.
+    pub name: String,
+    /// `Proved` if the text was read and proved, else `Matched`.
+    pub status: Status,
+    /// Whether an older printer wrote it, so that its tokens were matched by their recorded digest.
+    pub by_digest: bool,
+}
+
+/// A function that has passed [`check`](crate::check()).
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct CheckedFunction {
+    /// Its symbol.
+    pub name: String,
+    /// What is known of its text: `Proved` or `Matched`.
+    pub status: Status,
+    /// What is known of its recorded program.
+    pub program: Status,
+}
+
+/// The result of [`check`](crate::check()).
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct CheckReport {
+    /// Each field in the folder.
+    pub fields: Vec<Generated>,
+    /// Their source files.
+    pub files: Vec<CheckedFile>,
+    /// Their exported functions.
+    pub functions: Vec<CheckedFunction>,
+    /// Source files in the folder that no manifest lists.
+    pub unchecked: Vec<String>,
+}

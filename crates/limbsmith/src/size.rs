@@ -1,0 +1,133 @@
+//! Estimates code and stack bytes from the programs alone, since generating runs no compiler.
+//!
+//! The weights are bytes of Thumb-2, fitted to `arm-none-eabi-gcc -Os -mcpu=cortex-m4` with 32-bit words.
+
+use std::collections::HashMap;
+
+use limbsmith_ir::kernel::{self, Kernel, LocalKind, Op};
+use limbsmith_ir::{Body, Function, Module, Type, routine};
+
+use crate::report::SizeEstimate;
+
+/// Saving and restoring registers.
+const PROLOGUE: usize = 12;
+const SAVED_REGISTERS: usize = 32;
+const LOOP: usize = 16;
+const CALL: usize = 4;
+const ARGUMENT: usize = 2;
+
+/// One function, without those that it calls.
+#[derive(Default)]
+struct Footprint<'a> {
+    code: usize,
+    frame: usize,
+    callees: Vec<&'a str>,
+}
+
+/// The size of the functions of `module` that are named in `printed`.
+pub(crate) fn estimate(module: &Module, printed: &[String]) -> SizeEstimate {
+    let mut code_bytes: usize = module.constants.iter().map(|constant| bytes(&constant.ty)).sum();
+    let mut depths: HashMap<&str, usize> = HashMap::new();
+    for function in module.functions.iter().filter(|function| printed.contains(&function.name)) {
+        let footprint = Footprint::of(function);
+        let below = footprint.callees.iter().filter_map(|callee| depths.get(callee)).max().unwrap_or(&0);
+        depths.insert(&function.name, footprint.frame + below);
+        code_bytes += footprint.code;
+    }
+    SizeEstimate { code_bytes, stack_bytes: depths.into_values().max().unwrap_or(0) }
+}
+
+fn bytes(ty: &Type) -> usize {
+    match ty {
+        Type::Number(number) => number.limbs.len() * number.bits as usize / 8,
+        Type::Record(record) => record.fields.iter().map(|(_, field)| bytes(field)).sum(),
+        Type::Array(item, count) => bytes(item) * count,
+        Type::Size | Type::Slice(..) => 4,
+    }
+}
+
+impl<'a> Footprint<'a> {
+    fn of(function: &'a Function) -> Self {
+        let mut footprint = Self { code: PROLOGUE, frame: SAVED_REGISTERS, callees: Vec::new() };
+        match &function.body {
+            Body::Kernel(_, kernel) => {
+                for local in &kernel.locals {
+                    let size = local.len * local.bits as usize / 8;
+                    match local.kind {
+                        LocalKind::Scratch => footprint.frame += size,
+                        LocalKind::Table(_) => footprint.code += size,
+                        LocalKind::ProofOnly => {}
+                    }
+                }
+                footprint.code += kernel_code(kernel, &kernel.body, &kernel.live_values());
+            }
+            Body::Formula(_, formula) => {
+                footprint.frame += formula.locals.iter().map(|(_, of)| bytes(&Type::Number(of.clone()))).sum::<usize>();
+                for step in &formula.steps {
+                    footprint.call(&step.callee, step.arguments.len());
+                    footprint.code += if step.repeat > 1 { LOOP / 2 } else { 0 };
+                }
+            }
+            Body::Routine(routine) => {
+                footprint.frame += routine.locals.iter().map(|local| bytes(&local.ty)).sum::<usize>();
+                footprint.routine(&routine.body);
+            }
+        }
+        footprint
+    }
+
+    fn call(&mut self, callee: &'a str, arguments: usize) {
+        self.code += CALL + ARGUMENT * arguments;
+        self.callees.push(callee);
+    }
+
+    fn routine(&mut self, body: &'a [routine::Statement]) {
+        use routine::Statement::{Assuming, Call, Comment, Copy, For, If, Set, Wipe};
+        for statement in body {
+            match statement {
+                Set(_, expr) => self.code += 2 + expr_code(expr),
+                Copy(..) | Wipe(_) => self.code += CALL + 2 * ARGUMENT,
+                Call(callee, arguments) => self.call(callee, arguments.len()),
+                For { body, .. } => {
+                    self.code += LOOP;
+                    self.routine(body);
+                }
+                If { then, otherwise, .. } => {
+                    self.code += LOOP / 2;
+                    self.routine(then);
+                    self.routine(otherwise);
+                }
+                Assuming { body, .. } => self.routine(body),
+                Comment(_) => {}
+            }
+        }
+    }
+}
+
+fn expr_code(expr: &routine::Expr) -> usize {
+    use routine::Expr::{Barrier, Binary, Read, Size, ToSize, ToWord, Word};
+    match expr {
+        Word(..) | Size(_) | Read(routine::Place::Variable(_)) => 0,
+        Read(_) => 4,
+        Binary(_, left, right) => 3 + expr_code(left) + expr_code(right),
+        ToWord(inner, _) | ToSize(inner) | Barrier(inner) => expr_code(inner),
+    }
+}
+
+fn kernel_code(kernel: &Kernel, body: &[kernel::Statement], live: &[bool]) -> usize {
+    use kernel::Statement::{Assign, Loop, MulWide, Store};
+    let code = |statement: &kernel::Statement| {
+        let registers = |value| kernel.bits(value).div_ceil(32) as usize;
+        match statement {
+            Loop { body, .. } => LOOP + kernel_code(kernel, body, live),
+            Store(cell, value) if !kernel.is_proof_only(cell) => 2 * registers(*value),
+            _ if !statement.results().iter().any(|value| live[value.0 as usize]) => 0,
+            Assign(_, Op::Const(_) | Op::ZeroExtend(_) | Op::Truncate(_)) => 0,
+            Assign(value, Op::Select { .. }) => 8 * registers(*value),
+            Assign(value, _) => 3 * registers(*value),
+            MulWide { low, .. } => 4 * registers(*low).pow(2),
+            _ => 10 * registers(statement.results()[0]),
+        }
+    };
+    body.iter().map(code).sum()
+}
