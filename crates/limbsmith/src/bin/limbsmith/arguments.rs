@@ -70,6 +70,15 @@ Example:
         #[arg(long, hide = true)]
         rocq: bool,
     },
+    /// Time generated fields on this machine, side by side, or measure their size
+    #[command(after_help = "\
+The compiler is $CC (default cc) with $CFLAGS (default -O2, or -Os with --size). $LIMBSMITH_RUNNER names an emulator.
+
+Examples:
+  limbsmith bench curve25519
+  CC=clang CFLAGS='-O3 -march=native' limbsmith bench portable native --svg times.svg
+  CC=arm-none-eabi-gcc CFLAGS='-mcpu=cortex-m4 -mthumb' limbsmith bench --size small --functions mul,sqr,inv")]
+    Bench(crate::bench::Arguments),
     /// List the names that the other commands take
     #[command(after_help = "\
 Examples:

@@ -1,6 +1,8 @@
 //! The `limbsmith` command: reads the arguments, calls the library, and prints its reports.
 
 mod arguments;
+mod bench;
+mod chart;
 mod list;
 mod show;
 
@@ -57,6 +59,7 @@ fn run(Cli { json, command }: Cli) -> Result<String, Failure> {
         }
         Command::Check { rocq: true, .. } => Err(absent("check --rocq")),
         Command::Check { folder, .. } => Ok(render(json, &limbsmith::check(folder)?, show::check)),
+        Command::Bench(arguments) => bench::bench(&arguments, json),
         Command::List { topic } => Ok(list::list(topic, json)),
         Command::Curve(_) => Err(absent("the command `curve`")),
         Command::Build(_) => Err(absent("the command `build`")),

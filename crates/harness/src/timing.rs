@@ -1,0 +1,81 @@
+//! Times field operations as dependent chains.
+//!
+//! Each field runs in a process of its own. They take turns in short batches, so that a change of clock speed
+//! or load falls on all alike.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, ChildStdout, Stdio};
+use std::time::{Duration, Instant};
+
+use crate::{Error, Program, Sources, Toolchain};
+
+/// The operations that can be timed.
+pub const OPERATIONS: [&str; 8] = ["add", "sub", "mul", "sqr", "dot2", "inv", "sqrt", "is_square"];
+
+/// Long enough to hide the cost of reading the clock, and short enough to fit between interruptions.
+const BATCH_NANOSECONDS: f64 = 200_000.0;
+const FEWEST_ROUNDS: usize = 3;
+
+/// A compiled field that waits for batches to run.
+pub struct Stopwatch {
+    child: Child,
+    answers: BufReader<ChildStdout>,
+    _program: Program,
+}
+
+impl Stopwatch {
+    /// Compiles the field into the timing loops, so that calls may inline.
+    pub fn start(toolchain: &Toolchain, sources: &Sources) -> Result<Self, Error> {
+        let program = toolchain.link(sources, include_str!("timing.c"))?;
+        let started = program.command().stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+        let mut child = started.map_err(|error| {
+            Error(format!("cannot run the compiled code: {error}\nFor a cross compiler, set LIMBSMITH_RUNNER."))
+        })?;
+        let answers = BufReader::new(child.stdout.take().expect("it is piped"));
+        Ok(Self { child, answers, _program: program })
+    }
+
+    /// The nanoseconds for `count` calls.
+    fn batch(&mut self, operation: &str, count: u32) -> Result<f64, Error> {
+        let (mut answer, request) = (String::new(), format!("{operation} {count}\n"));
+        let questions = self.child.stdin.as_mut().expect("it is piped");
+        let asked = questions.write_all(request.as_bytes()).and_then(|()| self.answers.read_line(&mut answer));
+        match (asked, answer.trim().parse()) {
+            (Ok(_), Ok(nanoseconds)) => Ok(nanoseconds),
+            _ => Err(Error(format!("the compiled code stopped in {operation} ({})", self.child.wait()?))),
+        }
+    }
+
+    fn batch_size(&mut self, operation: &str) -> Result<u32, Error> {
+        let mut count = 1;
+        // One slow batch may only have been interrupted.
+        while count < 1 << 30
+            && (self.batch(operation, count)? < BATCH_NANOSECONDS || self.batch(operation, count)? < BATCH_NANOSECONDS)
+        {
+            count *= 2;
+        }
+        Ok(count)
+    }
+}
+
+impl Drop for Stopwatch {
+    /// Waiting closes its input, which ends it.
+    fn drop(&mut self) {
+        _ = self.child.wait();
+    }
+}
+
+/// The nanoseconds for one call of `operation` in each field: the fifth percentile of the batches run in `duration`.
+pub fn compare(stopwatches: &mut [Stopwatch], operation: &str, duration: Duration) -> Result<Vec<f64>, Error> {
+    let counts = stopwatches.iter_mut().map(|watch| watch.batch_size(operation)).collect::<Result<Vec<_>, _>>()?;
+    let mut samples = vec![Vec::new(); stopwatches.len()];
+    let (start, mut rounds) = (Instant::now(), 0);
+    while rounds < FEWEST_ROUNDS || start.elapsed() < duration {
+        for ((stopwatch, &count), times) in stopwatches.iter_mut().zip(&counts).zip(&mut samples) {
+            times.push(stopwatch.batch(operation, count)? / f64::from(count));
+        }
+        rounds += 1;
+    }
+    let low = |mut times: Vec<f64>| *times.select_nth_unstable_by(rounds / 20, f64::total_cmp).1;
+    Ok(samples.into_iter().map(low).collect())
+}

@@ -1,0 +1,126 @@
+//! A C compiler, its flags, and a way to run what it makes.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fmt, fs};
+
+use tempfile::TempDir;
+
+use crate::Error;
+
+/// The source files of one field.
+#[derive(Clone, Debug)]
+pub struct Sources {
+    pub folder: PathBuf,
+    /// The start of its symbols.
+    pub name: String,
+    /// Names in the folder. Those that are neither C nor assembly are passed over.
+    pub files: Vec<String>,
+}
+
+impl Sources {
+    /// The files that are compiled.
+    pub fn units(&self) -> Vec<PathBuf> {
+        let is_unit = |file: &&String| file.ends_with(".c") || file.ends_with(".S");
+        // With `./` in front, no folder is taken for an option.
+        self.files.iter().filter(is_unit).map(|file| Path::new(".").join(&self.folder).join(file)).collect()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Toolchain {
+    /// The compiler, then its flags.
+    compiler: Vec<String>,
+    /// An emulator and its flags, or nothing.
+    runner: Vec<String>,
+}
+
+impl Toolchain {
+    /// Each text is split as a shell would split it.
+    pub fn new(compiler: &str, runner: &str) -> Result<Self, Error> {
+        let split = |text| shell_words::split(text).map_err(|error| Error(format!("cannot read `{text}`: {error}")));
+        let toolchain = Self { compiler: split(compiler)?, runner: split(runner)? };
+        if toolchain.compiler.is_empty() { Err(Error("no compiler is named".into())) } else { Ok(toolchain) }
+    }
+
+    /// From `CC`, `CFLAGS` and `LIMBSMITH_RUNNER`. Unless they set a level, the code is optimised with `level`.
+    pub fn from_environment(level: &str) -> Result<Self, Error> {
+        let variable = |name| env::var(name).ok().filter(|value| !value.trim().is_empty());
+        let compiler = format!("{} {}", variable("CC").unwrap_or("cc".into()), variable("CFLAGS").unwrap_or_default());
+        let mut toolchain = Self::new(&compiler, &variable("LIMBSMITH_RUNNER").unwrap_or_default())?;
+        if !toolchain.compiler.iter().any(|flag| flag.starts_with("-O")) {
+            toolchain.compiler.push(level.into());
+        }
+        Ok(toolchain)
+    }
+
+    /// Runs the compiler with more arguments.
+    pub fn compile(&self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<(), Error> {
+        let mut command = Command::new(&self.compiler[0]);
+        finish(command.args(&self.compiler[1..]).args(arguments).stdin(Stdio::null())).map(drop)
+    }
+
+    /// Links `driver` with a field.
+    ///
+    /// The driver reaches the field through `FIELD(mul)`, `FIELD_BYTES` and `FIELD_HEADER`. If it includes
+    /// `FIELD_SOURCE`, so that calls inline, that file is not compiled a second time.
+    pub fn link(&self, sources: &Sources, driver: &str) -> Result<Program, Error> {
+        let Sources { folder, name, .. } = sources;
+        let scratch = tempfile::tempdir()?;
+        let (main, executable) = (scratch.path().join("limbsmith-driver.c"), scratch.path().join("driver"));
+        let upper = name.to_ascii_uppercase();
+        let macros = format!(
+            "#define FIELD(part) {name}_##part\n#define FIELD_BYTES {upper}_BYTES\n\
+             #define FIELD_HEADER \"{name}.h\"\n#define FIELD_SOURCE \"{name}.c\"\n"
+        );
+        fs::write(&main, macros + driver)?;
+        let mut arguments = sources.units();
+        if driver.contains("#include FIELD_SOURCE") {
+            arguments.retain(|unit| unit.extension() != Some("c".as_ref()));
+        }
+        arguments.extend([main, "-iquote".into(), folder.clone(), "-o".into(), executable.clone()]);
+        self.compile(arguments)?;
+        Ok(Program { runner: self.runner.clone(), executable, scratch })
+    }
+}
+
+impl fmt::Display for Toolchain {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(&self.compiler.join(" "))
+    }
+}
+
+/// An executable in a temporary folder.
+pub struct Program {
+    runner: Vec<String>,
+    executable: PathBuf,
+    scratch: TempDir,
+}
+
+impl Program {
+    pub(crate) fn command(&self) -> Command {
+        let Some((runner, flags)) = self.runner.split_first() else { return Command::new(&self.executable) };
+        let mut command = Command::new(runner);
+        command.args(flags).arg(&self.executable);
+        command
+    }
+
+    /// Runs it to its end on `input`, and returns what it printed.
+    pub fn run(&self, input: &str) -> Result<String, Error> {
+        let path = self.scratch.path().join("input");
+        fs::write(&path, input)?;
+        finish(self.command().stdin(fs::File::open(path)?))
+    }
+}
+
+fn finish(command: &mut Command) -> Result<String, Error> {
+    let program = command.get_program().to_string_lossy().into_owned();
+    let output = command.output().map_err(|error| Error(format!("cannot run `{program}`: {error}")))?;
+    if !output.status.success() {
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        let lines: Vec<&str> = complaint.lines().take(30).collect();
+        return Err(Error(format!("`{program}` failed ({})\n{}", output.status, lines.join("\n"))));
+    }
+    Ok(String::from_utf8_lossy(&output.stdout).into())
+}
