@@ -45,11 +45,15 @@ pub(crate) struct Entry {
     pub tokens_sha256: Option<String>,
 }
 
-/// The part of a manifest that every format has.
+/// Read first, since a newer format may change all the rest.
+#[derive(Deserialize)]
+struct Version {
+    format: u64,
+}
+
+/// The part of a manifest that says which files are ours.
 #[derive(Deserialize)]
 pub(crate) struct Inventory {
-    format: u64,
-    #[serde(default)]
     pub files: Vec<Entry>,
 }
 
@@ -88,7 +92,7 @@ impl Manifest<'_> {
         let refuse = |reason: String| Error::Manifest { path: path.into(), reason };
         let bytes = fs::read(path).map_err(Error::io(path))?;
         let newer = |what| refuse(format!("a newer release wrote it ({what}); check it with that release"));
-        match parse::<Inventory>(&bytes).map_err(refuse)?.format {
+        match parse::<Version>(&bytes).map_err(refuse)?.format {
             FORMAT => {}
             0 => return Err(refuse("it is damaged: there is no format 0".into())),
             format => return Err(newer(format!("format {format}, and this one reads up to {FORMAT}"))),

@@ -7,13 +7,15 @@ mod formula;
 mod helper;
 mod kernel;
 mod routine;
+#[cfg(test)]
+mod tests;
 mod text;
 pub mod tokens;
 mod unit;
 
 use limbsmith_check::{Proved, Status};
 use limbsmith_ir::kernel::Statement;
-use limbsmith_ir::{Body, Function, Operation, Optimize, Type};
+use limbsmith_ir::{Body, Function, Module, Operation, Optimize, Type};
 
 use crate::contract;
 use text::Writer;
@@ -54,8 +56,11 @@ pub struct PrintError(String);
 
 /// Prints the exported functions, and whatever they use.
 pub fn print(proved: &Proved, options: &Options) -> Result<Files, PrintError> {
+    print_module(proved.module(), &|name| proved.status(name).cloned(), options)
+}
+
+fn print_module(module: &Module, status: &StatusOf, options: &Options) -> Result<Files, PrintError> {
     data::identifier(options.prefix)?;
-    let module = proved.module();
     let inlined = module.functions.iter().filter(|function| is_inlined(function, options));
     let unit = Unit {
         module,
@@ -63,7 +68,7 @@ pub fn print(proved: &Proved, options: &Options) -> Result<Files, PrintError> {
         inlined: inlined.map(|function| function.name.as_str()).collect(),
         needs: Default::default(),
     };
-    let mut printer = Printer { unit, proved, options, structs: Vec::new() };
+    let mut printer = Printer { unit, status, options, structs: Vec::new() };
     let (header, source) = (printer.header()?, printer.source()?);
     let used = module.functions.iter().filter(|function| printer.is_used(function));
     Ok(Files { header, source, functions: used.map(|function| function.name.clone()).collect() })
@@ -96,9 +101,11 @@ fn declare<'a>(unit: &Unit, out: &mut Writer, objects: impl Iterator<Item = &'a 
     }
 }
 
+type StatusOf<'a> = dyn Fn(&str) -> Option<Status> + 'a;
+
 struct Printer<'a> {
     unit: Unit<'a>,
-    proved: &'a Proved,
+    status: &'a StatusOf<'a>,
     options: &'a Options<'a>,
     /// The structs defined so far, with their members.
     structs: Vec<(String, String)>,
@@ -287,7 +294,7 @@ impl Printer<'_> {
     }
 
     fn status(&self, function: &Function) -> String {
-        match self.proved.status(&function.name) {
+        match (self.status)(&function.name) {
             Some(Status::Proved) => "Proved.".into(),
             Some(Status::Assumed(assumptions)) => format!("Proved, assuming: {}.", assumptions.join("; ")),
             Some(Status::Tested) | None => "Tested, not proved.".into(),

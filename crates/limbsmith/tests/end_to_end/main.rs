@@ -1,0 +1,9 @@
+//! Generates fields, compiles them, and holds them against another big-integer library.
+
+mod check;
+mod command;
+mod integration;
+mod oracle;
+mod pitfalls;
+mod support;
+mod sweep;
