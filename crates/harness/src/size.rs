@@ -72,7 +72,12 @@ impl Image {
     }
 
     /// The stack that a call of `index` takes. Each section reached gets an entry in `depths`.
-    fn visit(&self, index: usize, depths: &mut HashMap<usize, Option<u64>>, imports: &mut BTreeSet<String>) -> Option<u64> {
+    fn visit(
+        &self,
+        index: usize,
+        depths: &mut HashMap<usize, Option<u64>>,
+        imports: &mut BTreeSet<String>,
+    ) -> Option<u64> {
         if let Some(&depth) = depths.get(&index) {
             return depth;
         }

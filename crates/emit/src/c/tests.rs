@@ -73,7 +73,8 @@ impl Maker<'_> {
             6 => Op::Low(operand(bits), shift),
             7 => Op::Or(operand(bits), operand(bits)),
             8 | 9 => {
-                let (source, if_set, if_clear) = (operand(if kind == 8 { 1 } else { bits }), operand(bits), operand(bits));
+                let (source, if_set, if_clear) =
+                    (operand(if kind == 8 { 1 } else { bits }), operand(bits), operand(bits));
                 Op::Select { mask: self.assign(bits, Op::Mask(source), body), if_set, if_clear }
             }
             10 | 11 if bits == 2 * word => {

@@ -120,7 +120,9 @@ fn damage(json: &mut Value, rng: &mut SmallRng) -> String {
             let choices = match json {
                 Value::Number(_) => json!([0, 1, 2, 7, 33, 64, 128, 129, 65536, i32::MAX, u32::MAX, -1]),
                 Value::Bool(_) => json!([true, false]),
-                _ => json!(["", "0x0", "-0x1", "0xffffffffffffffff", "mul", "r", "in", "out", "*/ x", "size", "scalar"]),
+                _ => {
+                    json!(["", "0x0", "-0x1", "0xffffffffffffffff", "mul", "r", "in", "out", "*/ x", "size", "scalar"])
+                }
             };
             *json = choices.as_array().unwrap().choose(rng).unwrap().clone();
             return format!(" = {json}");
@@ -153,6 +155,7 @@ fn every_recorded_format_still_checks() {
     let folders: Vec<_> = fs::read_dir(fixtures).unwrap().map(|entry| entry.unwrap().path()).collect();
     assert!(!folders.is_empty());
     for folder in folders {
-        limbsmith::check(folder).unwrap_or_else(|error| panic!("{error}\nIf the C printer changed, raise its REVISION."));
+        limbsmith::check(folder)
+            .unwrap_or_else(|error| panic!("{error}\nIf the C printer changed, raise its REVISION."));
     }
 }

@@ -15,7 +15,8 @@ fn names(folder: &std::path::Path) -> Vec<String> {
 fn the_summary_says_what_was_understood_chosen_and_proved() {
     let here = tempdir().unwrap();
     let summary = finish(command(here.path(), "field").arg("p = 2**130 − 5"), "").success();
-    for part in ["2^130 - 5 (130 bits, poly1305)", "Chosen", "Proved", "cc -O2 -c poly1305/poly1305.c", "poly1305_mul("] {
+    for part in ["2^130 - 5 (130 bits, poly1305)", "Chosen", "Proved", "cc -O2 -c poly1305/poly1305.c", "poly1305_mul("]
+    {
         assert!(summary.contains(part), "{part:?} is not in\n{summary}");
     }
     assert_eq!(names(&here.path().join("poly1305")), ["poly1305.c", "poly1305.h", "poly1305.limbsmith.json"]);
@@ -99,7 +100,8 @@ fn bad_input_exits_with_2_and_writes_nothing() {
 #[test]
 fn names_become_identifiers() {
     let here = tempdir().unwrap();
-    let cases = [("521", "fp521"), ("2^89-1", "fp2e89m1"), ("13 --name my-field.v2", "my_field_v2"), ("13 --name 9", "_9")];
+    let cases =
+        [("521", "fp521"), ("2^89-1", "fp2e89m1"), ("13 --name my-field.v2", "my_field_v2"), ("13 --name 9", "_9")];
     for (arguments, name) in cases {
         assert_eq!(run(here.path(), &format!("field {arguments} --json")).json()["name"], name);
         run(here.path(), &format!("check {name}")).success();
@@ -163,7 +165,9 @@ fn a_failed_run_leaves_the_folder_as_it_was() {
 #[test]
 fn lists_follow_the_registries() {
     let here = tempdir().unwrap();
-    for (topic, name) in [("presets", "bls12-381"), ("targets", "x86-64-adx"), ("strategies", &limbsmith::methods()[0].name)] {
+    for (topic, name) in
+        [("presets", "bls12-381"), ("targets", "x86-64-adx"), ("strategies", &limbsmith::methods()[0].name)]
+    {
         assert!(run(here.path(), &format!("list {topic}")).success().contains(name));
         let list = run(here.path(), &format!("list {topic} --json")).json();
         assert!(list.as_array().unwrap().iter().any(|item| item["name"] == name));

@@ -19,7 +19,8 @@ static SAMPLES: LazyLock<Vec<Folder>> = LazyLock::new(|| {
     for (prime, word) in [("poly1305", 64), ("2^89 - 1", 32), ("2^61 - 1", 16)] {
         let mut small = options(word);
         small.optimize = Optimize::Size;
-        samples.extend(each_strategy(prime, &options(word)).iter().chain([&small]).map(|each| Folder::new(prime, each)));
+        samples
+            .extend(each_strategy(prime, &options(word)).iter().chain([&small]).map(|each| Folder::new(prime, each)));
     }
     samples
 });
@@ -87,7 +88,9 @@ fn the_size_estimate_is_near_the_truth() {
         let image = Image::compile(&Toolchain::new(CORTEX_M4, "").unwrap(), &folder.sources()).unwrap();
         let measured = image.footprint(&image.functions().collect::<Vec<_>>()).unwrap();
         let estimate = folder.report.size_estimate.unwrap();
-        for (estimate, truth) in [(estimate.code_bytes, measured.code_bytes), (estimate.stack_bytes, measured.stack_bytes.unwrap())] {
+        for (estimate, truth) in
+            [(estimate.code_bytes, measured.code_bytes), (estimate.stack_bytes, measured.stack_bytes.unwrap())]
+        {
             assert!((0.7..1.4).contains(&(estimate as f64 / truth as f64)), "{prime}: {estimate} for {truth}");
         }
     }

@@ -13,8 +13,29 @@ use crate::support::Folder;
 
 const REGISTERS: usize = 4;
 const QUICK: [&str; 23] = [
-    "from_bytes", "from_bytes_be", "from_bytes_reduce", "from_bytes_reduce_be", "zero", "one", "from_u32", "add", "sub",
-    "mul", "neg", "sqr", "half", "mul_u32", "sqr_n", "dot2", "is_zero", "is_odd", "eq", "select", "cswap", "limbs", "limbs",
+    "from_bytes",
+    "from_bytes_be",
+    "from_bytes_reduce",
+    "from_bytes_reduce_be",
+    "zero",
+    "one",
+    "from_u32",
+    "add",
+    "sub",
+    "mul",
+    "neg",
+    "sqr",
+    "half",
+    "mul_u32",
+    "sqr_n",
+    "dot2",
+    "is_zero",
+    "is_odd",
+    "eq",
+    "select",
+    "cswap",
+    "limbs",
+    "limbs",
 ];
 const SLOW: [&str; 5] = ["inv", "pow", "batch_inv", "sqrt", "is_square"];
 
@@ -118,7 +139,8 @@ impl<'a> Oracle<'a> {
                 let lower = self.limbs[..i].iter().map(|(_, bounds)| end(bounds).clone());
                 self.sum(&lower.chain(limbs[i..].iter().cloned()).collect::<Vec<_>>())
             };
-            let nudge = i32::from(rest(|bounds| &bounds.1) < self.value.0) - i32::from(rest(|bounds| &bounds.0) > self.value.1);
+            let nudge =
+                i32::from(rest(|bounds| &bounds.1) < self.value.0) - i32::from(rest(|bounds| &bounds.0) > self.value.1);
             limbs[i] += nudge;
         }
         let word = |limb: &IBig| u64::try_from(limb.rem_euclid(IBig::from(1) << self.word)).unwrap();
@@ -189,7 +211,8 @@ impl<'a> Oracle<'a> {
         let mut registers = vec![UBig::from(0u8); REGISTERS];
         for (step, line) in steps.iter().zip(output.lines()) {
             let context = format!("{label}\n{step:x?}\non {registers:x?}\ngave {line}");
-            let printed: Vec<UBig> = line.split(' ').map(|text| UBig::from_str_radix(text, 16).expect(&context)).collect();
+            let printed: Vec<UBig> =
+                line.split(' ').map(|text| UBig::from_str_radix(text, 16).expect(&context)).collect();
             let (found, limbs) = printed[1..].split_at(REGISTERS);
             let r = step.registers[0];
             let flag = self.apply(step, &mut registers, &found[r]);

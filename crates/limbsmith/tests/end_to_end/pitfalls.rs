@@ -20,7 +20,9 @@ fn minus_one(oracle: &Oracle, register: usize) -> Step {
 #[test]
 fn a_negation_can_be_squared() {
     for (prime, word) in [("2^236 - 209", 64), ("2^232 - 567", 32), ("2^261 - 223", 32)] {
-        run(prime, &options(word), |_| vec![Step::call("one", &[0]), Step::call("neg", &[0, 0]), Step::call("sqr", &[1, 0])]);
+        run(prime, &options(word), |_| {
+            vec![Step::call("one", &[0]), Step::call("neg", &[0, 0]), Step::call("sqr", &[1, 0])]
+        });
     }
 }
 
@@ -48,7 +50,10 @@ fn no_carry_is_lost_when_the_prime_fills_its_words() {
     for options in each_strategy("secp256k1", &options(64)).into_iter().chain([assembly()]) {
         run("secp256k1", &options, |oracle| {
             let calls = [("sqr", [1, 0, 0]), ("mul", [1, 0, 0]), ("add", [1, 0, 0]), ("one", [2; 3]), ("half", [2; 3])];
-            [minus_one(oracle, 0)].into_iter().chain(calls.map(|(name, registers)| Step::call(name, &registers))).collect()
+            [minus_one(oracle, 0)]
+                .into_iter()
+                .chain(calls.map(|(name, registers)| Step::call(name, &registers)))
+                .collect()
         });
     }
 }
@@ -58,7 +63,8 @@ fn the_largest_representatives_add_up() {
     for options in each_strategy("goldilocks", &options(64)).into_iter().chain([assembly()]) {
         run("goldilocks", &options, |oracle| {
             let ends = [oracle.limbs(0, |_, max| max.clone()), oracle.limbs(1, |min, _| min.clone())];
-            let calls = |name| [[2, 0, 0], [2, 0, 1], [2, 1, 0], [2, 1, 1]].map(|registers| Step::call(name, &registers));
+            let calls =
+                |name| [[2, 0, 0], [2, 0, 1], [2, 1, 0], [2, 1, 1]].map(|registers| Step::call(name, &registers));
             ends.into_iter().chain(["add", "sub", "mul"].into_iter().flat_map(calls)).collect()
         });
     }
@@ -106,7 +112,8 @@ fn parity_and_equality_see_through_an_unreduced_value() {
     for prime in ["curve25519", "p256"] {
         run(prime, &options(64), |oracle| {
             let setup = [minus_one(oracle, 0), Step::call("from_u32", &[1]).with_word(2), Step::call("one", &[2])];
-            let calls = [("add", [3, 0, 1]), ("is_odd", [3; 3]), ("eq", [3, 3, 2]), ("add", [3, 0, 2]), ("is_zero", [3; 3])];
+            let calls =
+                [("add", [3, 0, 1]), ("is_odd", [3; 3]), ("eq", [3, 3, 2]), ("add", [3, 0, 2]), ("is_zero", [3; 3])];
             setup.into_iter().chain(calls.map(|(name, registers)| Step::call(name, &registers))).collect()
         });
     }

@@ -52,7 +52,8 @@ pub struct Folder {
 impl Folder {
     pub fn new(prime: &str, options: &Options) -> Self {
         let (scratch, label) = (tempfile::tempdir().unwrap(), format!("{prime} with {options:?}"));
-        let field = limbsmith::field(&prime.parse().unwrap(), options).unwrap_or_else(|error| panic!("{label}: {error}"));
+        let field =
+            limbsmith::field(&prime.parse().unwrap(), options).unwrap_or_else(|error| panic!("{label}: {error}"));
         field.write(scratch.path(), Overwrite::Generated).unwrap();
         Self { scratch, report: field.report().clone(), label }
     }
@@ -136,7 +137,8 @@ pub fn run(folder: &Path, arguments: &str) -> Outcome {
 
 /// Each file in `folder` with its contents, by name.
 pub fn snapshot(folder: &Path) -> Vec<(String, Vec<u8>)> {
-    let entry = |path: PathBuf| (path.file_name().unwrap().to_str().unwrap().into(), fs::read(&path).unwrap_or_default());
+    let entry =
+        |path: PathBuf| (path.file_name().unwrap().to_str().unwrap().into(), fs::read(&path).unwrap_or_default());
     let mut files: Vec<_> = fs::read_dir(folder).unwrap().map(|item| entry(item.unwrap().path())).collect();
     files.sort();
     files

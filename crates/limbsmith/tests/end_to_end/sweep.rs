@@ -17,7 +17,9 @@ type Shape = fn(&mut SmallRng, usize) -> String;
 
 const SHAPES: [(&str, Shape); 8] = [
     ("pseudo-Mersenne", |rng, bits| format!("2^{bits} - {}", small(rng))),
-    ("trinomial", |rng, bits| format!("2^{bits} - 2^{} {} 1", rng.random_range(1..bits), ["-", "+"].choose(rng).unwrap())),
+    ("trinomial", |rng, bits| {
+        format!("2^{bits} - 2^{} {} 1", rng.random_range(1..bits), ["-", "+"].choose(rng).unwrap())
+    }),
     ("Montgomery-friendly, - 1", |rng, bits| montgomery_friendly(rng, bits) + " - 1"),
     ("Montgomery-friendly, + 1", |rng, bits| montgomery_friendly(rng, bits) + " + 1"),
     ("dense", |rng, bits| dense(rng, bits).to_string()),

@@ -116,7 +116,8 @@ pub fn bench(arguments: &Arguments, json: bool) -> Result<String, Failure> {
     measure(&toolchain, &mut fields, arguments)?;
 
     let report = Report { compiler: toolchain.to_string(), fields };
-    let what = if arguments.size { "Bytes, with all that a function calls" } else { "Time per call in a dependent chain" };
+    let what =
+        if arguments.size { "Bytes, with all that a function calls" } else { "Time per call in a dependent chain" };
     let title = format!("{what} ({})", report.compiler);
     if let Some(path) = &arguments.svg {
         let legend: Vec<String> = report.fields.iter().map(|field| report.heading(field).join(", ")).collect();
@@ -132,7 +133,8 @@ fn progress(steps: usize) -> ProgressBar {
 }
 
 fn measure_times(toolchain: &Toolchain, fields: &mut [Column], arguments: &Arguments) -> Result<(), Failure> {
-    let functions = if arguments.functions.is_empty() { &OPERATIONS.map(String::from)[..] } else { &arguments.functions };
+    let functions =
+        if arguments.functions.is_empty() { &OPERATIONS.map(String::from)[..] } else { &arguments.functions };
     if let Some(unknown) = functions.iter().find(|function| !OPERATIONS.contains(&function.as_str())) {
         return Err(Failure::BadInput(format!("`{unknown}` cannot be timed; these can: {}", OPERATIONS.join(", "))));
     }
@@ -203,7 +205,8 @@ impl Report {
     /// Later fields show their ratio to the first.
     fn table(&self) -> String {
         let headings: Vec<_> = self.fields.iter().map(|column| self.heading(column)).collect();
-        let heading = |line: usize| [String::new()].into_iter().chain(headings.iter().map(move |all| all[line].clone()));
+        let heading =
+            |line: usize| [String::new()].into_iter().chain(headings.iter().map(move |all| all[line].clone()));
         let mut rows: Vec<Vec<String>> = vec![heading(1).collect(), heading(2).collect()];
         for Panel { title, bars } in self.panels() {
             let cell = |(column, bar): (usize, &Bar)| match column {
