@@ -1,0 +1,219 @@
+//! Measures how far the cost model's choice is from the fastest portable candidate.
+
+use std::fs::File;
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use limbsmith_emit::c;
+use limbsmith_ir::{Capabilities, Function, Module, Optimize};
+use limbsmith_machine::portable;
+use limbsmith_prime::Prime;
+use limbsmith_synth::{Candidate, Pins, Request};
+
+use crate::compiler::{Compiler, Library};
+use crate::primes::Selection;
+use crate::timing::{geometric_mean, nanoseconds};
+
+const WORD: u32 = 64;
+const MUL_SHARE: f64 = 0.6;
+const TOLERANCE: f64 = 1.05;
+const HEAT_ROUNDS: usize = 60;
+const FINALISTS: usize = 5;
+const FINAL_ROUNDS: usize = 400;
+const CSV_HEADER: &str = "prime,rank,strategy,limbs,radix,product,reduction,carry,mul_products,sqr_products,\
+                          mul_estimate,sqr_estimate,mul_cycles,sqr_cycles,mul_ns,sqr_ns";
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    selection: Selection,
+    /// Skip candidates whose estimate is more than FACTOR times the best estimate.
+    #[arg(long, value_name = "FACTOR")]
+    within: Option<f64>,
+    /// Also write every candidate's pins, estimates and times to FILE.
+    #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "choices.csv")]
+    csv: Option<PathBuf>,
+}
+
+pub fn run(arguments: &Arguments, compiler: &Compiler) -> Result<()> {
+    let within = arguments.within.unwrap_or(f64::INFINITY);
+    ensure!(within >= 1.0, "--within {within}: the factor must be at least 1");
+    let create = |path: &PathBuf| File::create(path).with_context(|| format!("cannot write {}", path.display()));
+    let mut csv = arguments.csv.as_ref().map(create).transpose()?;
+    if let Some(csv) = &mut csv {
+        writeln!(csv, "{CSV_HEADER}")?;
+    }
+    println!("{}\n", compiler.conditions());
+    println!("| Prime | Candidates | Default | ns | Fastest | ns | Ratio |\n|---|--:|---|--:|---|--:|--:|");
+    let mut ratios = Vec::new();
+    for (expression, prime) in arguments.selection.primes()? {
+        let contest = Contest::build(&prime, within, compiler).context(expression)?;
+        let (times, cycle) = contest.time(0..contest.candidates.len(), HEAT_ROUNDS)?;
+        if let Some(csv) = &mut csv {
+            for (rank, (candidate, times)) in contest.candidates.iter().zip(&times).enumerate() {
+                writeln!(csv, "{expression},{rank},{}", csv_columns(candidate, *times, cycle))?;
+            }
+        }
+        let (default_time, fastest, fastest_time) = contest.decide(&times)?;
+        let [default, fastest] = [0, fastest].map(|rank| pins(&contest.candidates[rank]).join(" "));
+        let (count, ratio) = (times.len(), default_time / fastest_time);
+        println!(
+            "| {} | {count} | {default} | {default_time:.1} | {fastest} | {fastest_time:.1} | {ratio:.2} |",
+            expression.replace('*', "·")
+        );
+        ratios.push(ratio);
+    }
+    println!(
+        "\nThe default is within 5% of the fastest on {} of {} primes. Geometric mean {:.3}, worst {:.2}.",
+        ratios.iter().filter(|&&ratio| ratio <= TOLERANCE).count(),
+        ratios.len(),
+        geometric_mean(&ratios),
+        ratios.iter().copied().fold(1.0, f64::max),
+    );
+    if let Some(within) = arguments.within {
+        println!("Candidates estimated at more than {within} times the default were not timed.");
+    }
+    Ok(())
+}
+
+/// One figure from those of mul and sqr.
+fn blend([mul, sqr]: [f64; 2]) -> f64 {
+    MUL_SHARE * mul + (1.0 - MUL_SHARE) * sqr
+}
+
+fn pins(candidate: &Candidate) -> [String; 6] {
+    let Candidate { strategy, radix, product, reduction, carry, .. } = *candidate;
+    let (limbs, radix) = (candidate.limbs().to_string(), ((radix * 100.0).round() / 100.0).to_string());
+    [strategy.into(), limbs, radix, product.into(), reduction.into(), carry.into()]
+}
+
+fn csv_columns(candidate: &Candidate, [mul_ns, sqr_ns]: [f64; 2], cycle: f64) -> String {
+    let [mul, sqr] = [&candidate.mul, &candidate.sqr].map(|kernel| portable::estimate(kernel, WORD));
+    let figures = [mul.cycles, sqr.cycles, mul_ns / cycle, sqr_ns / cycle, mul_ns, sqr_ns].map(|x| format!("{x:.2}"));
+    format!("{},{},{},{}", pins(candidate).join(","), mul.products, sqr.products, figures.join(","))
+}
+
+/// The candidates in the order in which `limbsmith field` prefers them.
+fn ranked_candidates(request: &Request, within: f64) -> Result<Vec<Candidate>> {
+    let estimate = |found: &Candidate| blend([&found.mul, &found.sqr].map(|f| portable::estimate(f, WORD).cycles));
+    let found = limbsmith_synth::survey(request).candidates.into_iter();
+    let mut ranked: Vec<_> = found.map(|found| ((estimate(&found) * 100.0).round(), found)).collect();
+    ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let limit = within * ranked.first().context("there is no candidate")?.0;
+    Ok(ranked.into_iter().filter(|(estimate, _)| *estimate <= limit).map(|(_, found)| found).collect())
+}
+
+/// The compiled candidates of one prime.
+struct Contest {
+    /// The default comes first.
+    candidates: Vec<Candidate>,
+    /// The numbers of each candidate's mul and sqr in the library. Candidates may share them.
+    kernels: Vec<[usize; 2]>,
+    library: Library,
+}
+
+impl Contest {
+    fn build(prime: &Prime, within: f64, compiler: &Compiler) -> Result<Self> {
+        let request = Request {
+            prime: prime.value().clone().into(),
+            capabilities: Capabilities { word: WORD, carry_chains: 1 },
+            optimize: Optimize::Speed,
+            pins: Pins::default(),
+        };
+        let candidates = ranked_candidates(&request, within)?;
+        let mut distinct: Vec<(&Candidate, &Function, &str)> = Vec::new();
+        let mut kernels = Vec::new();
+        for candidate in &candidates {
+            // A candidate with no kernel for squares offers its product.
+            let square = if candidate.sqr.params.len() == 2 { "x, x" } else { "x, x, x" };
+            kernels.push([(&candidate.mul, "x, x, y"), (&candidate.sqr, square)].map(|(function, operands)| {
+                let is_same = |known: &(&Candidate, &Function, &str)| {
+                    known.0.element.same_storage(&candidate.element)
+                        && known.1.body == function.body
+                        && known.2 == operands
+                };
+                distinct.iter().position(is_same).unwrap_or_else(|| {
+                    distinct.push((candidate, function, operands));
+                    distinct.len() - 1
+                })
+            }));
+        }
+        let mut driver = String::from("#include \"chain.h\"\nHUNDRED_CYCLES(hundred_cycles)\n");
+        let mut files = Vec::new();
+        for (number, (candidate, function, operands)) in distinct.into_iter().enumerate() {
+            let prefix = format!("k{number}");
+            let printed = print_kernel(&request, candidate, function, &prefix);
+            files.extend(printed.with_context(|| pins(candidate).join(" "))?);
+            driver += &chain(candidate, function, operands, &prefix);
+        }
+        Ok(Self { library: compiler.load(&driver, &files, &[])?, candidates, kernels })
+    }
+
+    /// The nanoseconds of mul and sqr for the candidates at `ranks`, and those of a core cycle.
+    fn time(&self, ranks: impl IntoIterator<Item = usize>, rounds: usize) -> Result<(Vec<[f64; 2]>, f64)> {
+        let pairs: Vec<[usize; 2]> = ranks.into_iter().map(|rank| self.kernels[rank]).collect();
+        let mut numbers = pairs.concat();
+        numbers.sort_unstable();
+        numbers.dedup();
+        let names = numbers.iter().map(|number| format!("k{number}_chain")).chain(["hundred_cycles".into()]);
+        let mut workloads = names.map(|name| self.library.workload(&name)).collect::<Result<Vec<_>>>()?;
+        let times = nanoseconds(&mut workloads, rounds);
+        let time_of = |number| times[numbers.partition_point(|&other| other < number)];
+        Ok((pairs.iter().map(|pair| pair.map(time_of)).collect(), times[numbers.len()] / 100.0))
+    }
+
+    /// The default's time, and the rank and time of the fastest.
+    ///
+    /// The least of many short measurements is partly luck, so the leaders meet the default again, for longer.
+    fn decide(&self, heats: &[[f64; 2]]) -> Result<(f64, usize, f64)> {
+        let mut ranks: Vec<usize> = (0..heats.len()).collect();
+        ranks[1..].sort_by(|&a, &b| blend(heats[a]).total_cmp(&blend(heats[b])));
+        ranks.truncate(1 + FINALISTS);
+        let times: Vec<f64> = self.time(ranks.clone(), FINAL_ROUNDS)?.0.into_iter().map(blend).collect();
+        let fastest = (0..times.len()).min_by(|&a, &b| times[a].total_cmp(&times[b])).unwrap_or(0);
+        Ok((times[0], ranks[fastest], times[fastest]))
+    }
+}
+
+/// Proves and prints a module of one kernel.
+fn print_kernel(
+    request: &Request,
+    candidate: &Candidate,
+    function: &Function,
+    prefix: &str,
+) -> Result<[(String, String); 2]> {
+    let module = if function.exported {
+        Module {
+            prime: request.prime.clone(),
+            element: candidate.element.clone(),
+            constants: Vec::new(),
+            functions: vec![function.clone()],
+        }
+    } else {
+        // A private kernel is printed only along with its callers.
+        let mut module = limbsmith_synth::arithmetic(request, candidate);
+        module.functions.iter_mut().for_each(|function| function.exported &= function.name == "mul");
+        module
+    };
+    let proved = limbsmith_check::prove(module)?;
+    let options = c::Options { prefix, introduction: &[], assembly: &[], optimize: Optimize::Speed };
+    let c::Files { mut header, source, .. } = c::print(&proved, &options)?;
+    // Where the kernel is inlined anyway, `static` spares the compiler a second copy.
+    if source.contains("always_inline") {
+        let prototype = format!("\nvoid {prefix}_{}(", function.name);
+        header = header.replace(&prototype, &format!("\n#ifdef __clang__\nstatic\n#endif{prototype}"));
+    }
+    Ok([(format!("{prefix}.h"), header), (format!("{prefix}.c"), source)])
+}
+
+/// The C that defines the workload `PREFIX_chain`.
+fn chain(candidate: &Candidate, function: &Function, operands: &str, prefix: &str) -> String {
+    let limbs: Vec<String> = candidate.element.limbs.iter().map(|limb| format!("{}u", &limb.bounds.max / 3)).collect();
+    format!(
+        "#include \"{prefix}.c\"\nstatic {prefix}_fe {prefix}_operand = {{{{{}}}}};\n\
+         CHAIN({prefix}_chain, {prefix}_fe, {prefix}_operand, {prefix}_{}({operands}))\n",
+        limbs.join(", "),
+        function.name
+    )
+}
