@@ -10,9 +10,10 @@ mod routine;
 mod signature;
 pub mod x86;
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use limbsmith_ir::{Body, Function, Module};
+use limbsmith_ir::{Body, Field, Function, Module};
 use num_bigint::BigInt;
 
 /// Why a function was not accepted.
@@ -61,12 +62,19 @@ impl Proved {
 pub fn prove(module: Module) -> Result<Proved, ProofError> {
     signature::check_module(&module).map_err(|reason| ProofError { function: "the module".into(), reason })?;
     let (mut statuses, mut assumptions) = (Vec::new(), BTreeSet::new());
+    let parts: Vec<Cow<Module>> = module.fields().map(|field| part(&module, field)).collect();
     for (index, function) in module.functions.iter().enumerate() {
         let status = signature::check_export(&module, function).and_then(|()| match &function.body {
             Body::Kernel(operation, body) => {
-                kernel::prove(&module.prime, &function.params, operation, body).map(|()| Status::Proved)
+                let prime = module.field_of(&function.name).prime;
+                kernel::prove(prime, &function.params, operation, body).map(|()| Status::Proved)
             }
-            Body::Formula(operation, body) => formula::prove(&module, index, operation, body).map(|()| Status::Proved),
+            Body::Formula(operation, body) => {
+                let place = |part: &Module| part.functions.iter().position(|own| own.name == function.name);
+                let home = parts.iter().find_map(|part| Some((part, place(part)?)));
+                let (part, place) = home.ok_or("it belongs to no field")?;
+                formula::prove(part, place, operation, body).map(|()| Status::Proved)
+            }
             Body::Routine(_) => routine::check(&module, index).map(|named| {
                 assumptions.extend(named);
                 Status::Tested
@@ -74,7 +82,18 @@ pub fn prove(module: Module) -> Result<Proved, ProofError> {
         });
         statuses.push(status.map_err(|reason| ProofError { function: function.name.clone(), reason })?);
     }
+    drop(parts);
     Ok(Proved { module, statuses, assumptions })
+}
+
+/// The functions of one field as a module of their own, so that no formula can rely on a contract for another prime.
+fn part<'m>(module: &'m Module, field: Field) -> Cow<'m, Module> {
+    if module.side_fields.is_empty() {
+        return Cow::Borrowed(module);
+    }
+    let own = module.functions.iter().filter(|function| module.field_of(&function.name) == field);
+    let (functions, constants) = (own.cloned().collect(), module.constants.clone());
+    Cow::Owned(Module { functions, constants, ..Module::new(field.prime.clone(), field.element.clone()) })
 }
 
 /// Proves one kernel against its own contract.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use limbsmith_ir::{Body, Encoding, Function, Interval, Mode, Module, Operation, Param, Storage, Type};
+use limbsmith_ir::{Body, Encoding, Field, Function, Interval, Mode, Module, Operation, Param, Storage, Type};
 use num_bigint::BigInt;
 use num_integer::Integer;
 
@@ -11,6 +11,7 @@ use crate::require;
 /// No weight or Montgomery radix of a prime within the limits comes near this.
 const MAX_EXPONENT: u32 = 1 << 16;
 const MAX_ITEMS: usize = 1 << 20;
+const MAX_FIELDS: usize = 16;
 
 /// The proofs need only an odd modulus. That it is prime matters to inversion and roots alone.
 pub fn check_modulus(prime: &BigInt) -> Result<(), String> {
@@ -85,14 +86,27 @@ fn declared(function: &Function) -> Vec<&Encoding> {
     function.params.iter().flat_map(|param| encodings(&param.ty)).chain(locals).collect()
 }
 
+/// Neither a function's name nor an element's type may leave a doubt about its field.
+fn check_fields(module: &Module) -> Result<(), String> {
+    require(module.side_fields.len() < MAX_FIELDS, || "it has too many fields".into())?;
+    for (place, field) in module.fields().enumerate() {
+        check_modulus(field.prime)?;
+        let apart =
+            |other: Field| !other.prefix.starts_with(field.prefix) && other.element.storage != field.element.storage;
+        require(module.fields().take(place).all(apart), || "two fields share a prefix or a type".into())?;
+    }
+    Ok(())
+}
+
 pub fn check_module(module: &Module) -> Result<(), String> {
-    check_modulus(&module.prime)?;
+    check_fields(module)?;
     let mut names = BTreeSet::new();
     for name in module.functions.iter().map(|f| &f.name).chain(module.constants.iter().map(|c| &c.name)) {
         require(names.insert(name), || format!("`{name}` is defined twice"))?;
     }
     let of_constants = module.constants.iter().flat_map(|constant| encodings(&constant.ty));
-    let all = module.functions.iter().flat_map(declared).chain(of_constants).chain([&module.element]);
+    let elements = module.fields().map(|field| field.element);
+    let all = module.functions.iter().flat_map(declared).chain(of_constants).chain(elements);
     let mut structs = BTreeMap::new();
     for encoding in all.collect::<std::collections::HashSet<_>>() {
         check_encoding(encoding)?;
@@ -111,13 +125,13 @@ pub fn check_module(module: &Module) -> Result<(), String> {
 }
 
 /// What the API's name promises, for the functions that can be kernels or formulas.
-fn promised(module: &Module, name: &str) -> Option<(Operation, Vec<(Mode, Encoding)>)> {
-    let (input, output) = ((Mode::In, module.element.clone()), (Mode::Out, module.element.clone()));
+fn promised(field: Field, name: &str) -> Option<(Operation, Vec<(Mode, Encoding)>)> {
+    let (input, output) = ((Mode::In, field.element.clone()), (Mode::Out, field.element.clone()));
     let elements = |count| [vec![output.clone()], vec![input.clone(); count]].concat();
     let word = (Mode::In, Encoding::any_u32());
-    let bytes = (Mode::Out, Encoding::bytes(module.byte_count(), Interval::below(module.prime.clone())));
-    let both = (Mode::InOut, module.element.clone());
-    Some(match name {
+    let bytes = (Mode::Out, Encoding::bytes(field.byte_count(), Interval::below(field.prime.clone())));
+    let both = (Mode::InOut, field.element.clone());
+    Some(match name.strip_prefix(field.prefix)? {
         "add" => (Operation::Add, elements(2)),
         "sub" => (Operation::Sub, elements(2)),
         "mul" => (Operation::Mul, elements(2)),
@@ -125,7 +139,7 @@ fn promised(module: &Module, name: &str) -> Option<(Operation, Vec<(Mode, Encodi
         "sqr" => (Operation::Sqr, elements(1)),
         "half" => (Operation::Half, elements(1)),
         "dot2" => (Operation::Dot2, elements(4)),
-        "inv" => (Operation::Power(&module.prime - 2), elements(1)),
+        "inv" => (Operation::Power(field.prime - 2), elements(1)),
         "mul_u32" => (Operation::Mul, [elements(1), vec![word]].concat()),
         "from_u32" => (Operation::Convert, vec![output, word]),
         "to_bytes" => (Operation::Convert, vec![bytes, input]),
@@ -141,10 +155,13 @@ pub fn check_export(module: &Module, function: &Function) -> Result<(), String> 
         return Ok(());
     }
     for param in &function.params {
-        let closed = |encoding: &&Encoding| encoding.storage != module.element.storage || **encoding == module.element;
+        let closed = |encoding: &&Encoding| {
+            module.fields().all(|field| encoding.storage != field.element.storage || *encoding == field.element)
+        };
         require(encodings(&param.ty).iter().all(closed), || format!("`{}` lacks the element's bounds", param.name))?;
     }
-    let (Some(operation), Some((wanted, params))) = (function.operation(), promised(module, &function.name)) else {
+    let promise = promised(module.field_of(&function.name), &function.name);
+    let (Some(operation), Some((wanted, params))) = (function.operation(), promise) else {
         return Ok(());
     };
     let given = function.params.iter().map(|param| (param.mode, param.encoding()));

@@ -4,7 +4,7 @@
 //! - A [`formula`] is a straight line of calls, and is proved from the contracts of its callees.
 //! - A [`routine`] has loops, arrays and bytes. Only public values steer it.
 //!
-//! A [`Module`] holds functions of all three levels for one prime.
+//! A [`Module`] holds functions of all three levels for one prime, or for the two of a curve.
 
 pub mod encoding;
 pub mod formula;
@@ -20,6 +20,6 @@ pub mod target;
 
 pub use encoding::{Encoding, Limb, Storage};
 pub use interval::{Interval, pow2};
-pub use module::{Body, Constant, Function, Mode, Module, Param, Record, Type};
+pub use module::{Body, Constant, Field, Function, Length, Mode, Module, Param, Record, SideField, Type};
 pub use operation::{Expression, Node, Operation};
 pub use target::{Capabilities, Optimize};

@@ -142,7 +142,44 @@ pub struct Constant {
     pub words: Vec<u64>,
 }
 
-/// Arithmetic modulo one prime.
+/// A further prime of a module, such as the order of a curve. Only routines mix it with the others.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SideField {
+    /// How the names of its functions start: `scalar_`.
+    pub prefix: String,
+    #[serde(with = "crate::hex")]
+    pub prime: BigInt,
+    pub element: Encoding,
+}
+
+/// One of the fields of a module. The main one has an empty prefix.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Field<'m> {
+    pub prefix: &'m str,
+    pub prime: &'m BigInt,
+    pub element: &'m Encoding,
+}
+
+impl Field<'_> {
+    /// The length of an element as bytes.
+    pub fn byte_count(&self) -> usize {
+        self.prime.bits().div_ceil(8) as usize
+    }
+}
+
+/// A count of bytes that users know by a name, such as the length of a key.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Length {
+    /// Without the module's prefix: `public_bytes`.
+    pub name: String,
+    /// What it is, for the reader.
+    pub summary: String,
+    pub bytes: usize,
+    /// The functions, each with one of its parameters, whose signatures show the name.
+    pub params: Vec<(String, String)>,
+}
+
+/// Arithmetic modulo a prime, and what is built on it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Module {
     #[serde(with = "crate::hex")]
@@ -152,9 +189,30 @@ pub struct Module {
     pub constants: Vec<Constant>,
     /// A function calls only those before it.
     pub functions: Vec<Function>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub side_fields: Vec<SideField>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lengths: Vec<Length>,
 }
 
 impl Module {
+    /// A module with nothing in it yet.
+    pub fn new(prime: BigInt, element: Encoding) -> Self {
+        Self { prime, element, constants: vec![], functions: vec![], side_fields: vec![], lengths: vec![] }
+    }
+
+    /// The main field, then the side fields.
+    pub fn fields(&self) -> impl Iterator<Item = Field<'_>> {
+        let sides = self.side_fields.iter();
+        let sides = sides.map(|side| Field { prefix: &side.prefix, prime: &side.prime, element: &side.element });
+        [Field { prefix: "", prime: &self.prime, element: &self.element }].into_iter().chain(sides)
+    }
+
+    /// The field in which the contract of the function `name` is to be read.
+    pub fn field_of(&self, name: &str) -> Field<'_> {
+        self.fields().filter(|field| name.starts_with(field.prefix)).last().expect("the main field takes any name")
+    }
+
     pub fn function(&self, name: &str) -> Option<&Function> {
         self.functions.iter().find(|function| function.name == name)
     }

@@ -21,8 +21,7 @@ pub use survey::{Candidate, Pins, Refusal, Request, Survey, survey};
 
 /// The functions that a strategy gives: the arithmetic, without what is built on top of it.
 pub fn arithmetic(request: &Request, candidate: &Candidate) -> Module {
-    let (prime, element) = (request.prime.clone(), candidate.element.clone());
-    let mut module = Module { prime, element, constants: Vec::new(), functions: Vec::new() };
+    let mut module = Module::new(request.prime.clone(), candidate.element.clone());
     candidate.design.complete(&mut module).expect("the survey offers only designs that can be built");
     module
 }

@@ -123,11 +123,17 @@ impl<'m> Checker<'m> {
     fn call(&self, name: &str, arguments: &[Argument]) -> Result<(), String> {
         let callee = self.callees.iter().find(|callee| callee.name == name).ok_or("it is not an earlier function")?;
         require(arguments.len() == callee.params.len(), "the number of arguments is wrong")?;
+        let is_public = |argument: &Argument| match argument {
+            Argument::Value(value) => self.scope.word(value).is_ok_and(|word| word.public),
+            Argument::Place(place) => self.scope.locate(place).is_ok_and(|located| located.public),
+        };
+        // A function has no state, so where all that it can reach is public, so is all that it writes.
+        let all_public = arguments.iter().all(is_public);
         for (param, argument) in callee.params.iter().zip(arguments) {
             let by_value = param.mode == Mode::In && Width::of(&param.ty).is_some();
             match argument {
                 Argument::Value(value) if by_value => self.pass_value(param, value),
-                Argument::Place(place) if !by_value => self.pass_place(callee, param, place, arguments),
+                Argument::Place(place) if !by_value => self.pass_place(callee, param, place, arguments, all_public),
                 _ => Err("a word or size goes in by value, and all else as a place".into()),
             }
             .map_err(|reason| format!("`{}`: {reason}", param.name))?;
@@ -141,7 +147,14 @@ impl<'m> Checker<'m> {
         self.store(&param.ty, word)
     }
 
-    fn pass_place(&self, callee: &Function, param: &Param, place: &Place, all: &[Argument]) -> Result<(), String> {
+    fn pass_place(
+        &self,
+        callee: &Function,
+        param: &Param,
+        place: &Place,
+        all: &[Argument],
+        all_public: bool,
+    ) -> Result<(), String> {
         let located = self.scope.locate(place)?;
         // An output too: through another parameter, the callee could put a secret in a place that it takes as public.
         require(located.public || !param.public, "a secret is passed as public")?;
@@ -150,7 +163,7 @@ impl<'m> Checker<'m> {
         }
         if param.mode.is_written() {
             // Only a routine is checked for keeping secrets out of its public outputs.
-            self.target(place, param.public && matches!(callee.body, Body::Routine(_)))?;
+            self.target(place, all_public || param.public && matches!(callee.body, Body::Routine(_)))?;
             require(fits(&param.ty, &located.ty, self.bounds), "the output is not within its place's encoding")?;
         }
         let needed = match &param.ty {

@@ -46,6 +46,8 @@ fn module(body: Vec<Statement>) -> Module {
             routine("subject", params, locals.into(), body),
             routine("later", Vec::new(), Vec::new(), Vec::new()),
         ],
+        side_fields: Vec::new(),
+        lengths: Vec::new(),
     }
 }
 

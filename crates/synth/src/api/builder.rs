@@ -100,9 +100,27 @@ impl RoutineBuilder {
         self.param(name, Mode::Out, ty, false)
     }
 
+    /// An output that depends on public inputs alone.
+    pub fn public_output(&self, name: &str, ty: &Type) -> Term<'_> {
+        self.param(name, Mode::Out, ty, true)
+    }
+
+    pub fn in_out(&self, name: &str, ty: &Type) -> Term<'_> {
+        self.param(name, Mode::InOut, ty, false)
+    }
+
     /// A secret variable. Asking for a name again gives the same one.
     pub fn local(&self, name: &str, ty: &Type) -> Term<'_> {
-        let variable = Variable { name: name.into(), ty: ty.clone(), public: false };
+        self.declare(name, ty, false)
+    }
+
+    /// A variable that may steer a branch or an index.
+    pub fn public_local(&self, name: &str, ty: &Type) -> Term<'_> {
+        self.declare(name, ty, true)
+    }
+
+    fn declare(&self, name: &str, ty: &Type, public: bool) -> Term<'_> {
+        let variable = Variable { name: name.into(), ty: ty.clone(), public };
         let mut locals = self.locals.borrow_mut();
         if !locals.contains(&variable) {
             locals.push(variable);
@@ -183,8 +201,20 @@ impl RoutineBuilder {
     }
 
     pub fn when(&self, condition: Condition, then: impl FnOnce()) {
-        let then = self.block(then);
-        self.push(Statement::If { condition, then, otherwise: Vec::new() });
+        self.branch(condition, then, || ());
+    }
+
+    pub fn branch(&self, condition: Condition, then: impl FnOnce(), otherwise: impl FnOnce()) {
+        let (then, otherwise) = (self.block(then), self.block(otherwise));
+        self.push(Statement::If { condition, then, otherwise });
+    }
+
+    /// Overwrites these locals with zeros.
+    pub fn wipe<'f>(&self, locals: impl IntoIterator<Item = Term<'f>>) {
+        for local in locals {
+            let Place::Variable(name) = local.place() else { panic!("only a whole local can be wiped") };
+            self.push(Statement::Wipe(name));
+        }
     }
 
     /// In `body`, numbers keep the bounds of their types by `assumption`.

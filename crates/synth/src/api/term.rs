@@ -56,6 +56,13 @@ impl Term<'_> {
         self.builder.term(Expr::Read(place), self.item_type())
     }
 
+    /// A field of a record.
+    pub fn field(self, name: &str) -> Self {
+        let Type::Record(record) = self.ty() else { panic!("the term is no record") };
+        let (_, ty) = record.fields.into_iter().find(|(own, _)| own == name).expect("the record has this field");
+        self.builder.term(Expr::Read(Place::Field(self.place().into(), name.into())), ty)
+    }
+
     /// The items from `index` on.
     pub fn tail(self, index: impl Operand) -> Self {
         let place = Place::From(self.place().into(), index.to_expr(&Type::Size).into());
@@ -101,6 +108,10 @@ impl Term<'_> {
     /// All ones if the word is negative, else zero.
     pub fn mask_of_sign(self) -> Self {
         self.mask_of_bit(self.bits() as usize - 1)
+    }
+
+    pub fn equals(self, other: impl Operand) -> Condition {
+        Condition::Equal(self.expr(), other.to_expr(&self.ty()))
     }
 
     pub fn differs_from(self, other: impl Operand) -> Condition {
