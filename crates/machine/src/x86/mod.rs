@@ -42,7 +42,7 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { reserved: Vec::new(), effort: 300_000 }
+        Self { reserved: Vec::new(), effort: 120_000 }
     }
 }
 

@@ -5,6 +5,9 @@ use super::instruction::{Address, Binary, Flag, Instruction, Operand, Program, R
 /// Execution ports, one bit each. The lowest free one is taken, so the least sought after come first.
 type Ports = u16;
 
+/// The four arithmetic ports.
+const ALUS: Ports = 0b1111;
+
 /// The ports that can run an operation, and its latency.
 type Unit = (Ports, u32);
 
@@ -13,6 +16,8 @@ pub struct Core {
     width: u32,
     /// How many can wait for their operands.
     window: u32,
+    /// The least time from entering to starting.
+    delay: u32,
     simple: Unit,
     /// Additions with carry, conditional moves, and other readers of flags.
     carry: Unit,
@@ -25,9 +30,9 @@ pub struct Core {
     high_word: Ports,
     /// Whether a move between registers takes no port and no time.
     eliminates_moves: bool,
-    /// Ports that count as busy in every third cycle. Operations are bound to a port before their operands are
-    /// ready, so two carry chains that share two ports often queue for the same one.
-    contended: Ports,
+    /// If an operation is bound to a port as it enters, how old the queue lengths that decide it are: 0 or 1 cycles.
+    /// The choice is blind to when operands will be ready, so two carry chains often queue for the same port.
+    binding_lag: Option<usize>,
     load: Unit,
     /// The cycles that a plain load of a word just stored tends to save over a memory operand.
     forwarding_gain: u32,
@@ -37,7 +42,8 @@ pub struct Core {
 /// The bits are ports 5, 1, 0 and 6, then two for loads and two for stores.
 pub const ICE_LAKE: Core = Core {
     width: 5,
-    window: 48,
+    window: 80,
+    delay: 5,
     simple: (0b1111, 1),
     carry: (0b1100, 1),
     shift: (0b1100, 1),
@@ -45,17 +51,23 @@ pub const ICE_LAKE: Core = Core {
     funnel_extra: 0,
     multiply: (0b0010, 3),
     high_word: 0b0001,
-    eliminates_moves: false,
-    contended: 0b0100,
+    eliminates_moves: true,
+    binding_lag: Some(1),
     load: (0b11_0000, 5),
     forwarding_gain: 3,
     store: 0b1100_0000,
 };
 
+/// Another reading of the same core, which fits the measurements about as well. Port binding is chaotic, and a search
+/// against one reading finds gains that are not there.
+pub const ICE_LAKE_NARROW: Core =
+    Core { window: 48, delay: 3, eliminates_moves: false, binding_lag: Some(0), ..ICE_LAKE };
+
 /// The bits are ALUs 0, 3, 2 and 1, then three for loads, two of which can store, and one for high words.
 pub const ZEN_3: Core = Core {
     width: 6,
     window: 80,
+    delay: 1,
     simple: (0b1111, 1),
     carry: (0b1111, 1),
     shift: (0b1100, 1),
@@ -64,7 +76,7 @@ pub const ZEN_3: Core = Core {
     multiply: (0b1000, 3),
     high_word: 0b1000_0000,
     eliminates_moves: true,
-    contended: 0,
+    binding_lag: None,
     load: (0b111_0000, 4),
     forwarding_gain: 1,
     store: 0b110_0000,
@@ -73,13 +85,15 @@ pub const ZEN_3: Core = Core {
 impl Core {
     /// The cycles for each call, when each call's output is the next one's first input.
     pub fn cycles(&self, program: &Program) -> f64 {
-        const MEASURED: u32 = 3;
+        const MEASURED: u32 = 4;
         let mut run = Run {
             core: self,
             cycle: 0,
             entered: 0,
             waiting: 0,
-            timeline: vec![(0, 0); 8 * program.body.len() + 64],
+            queues: [0; 4],
+            past_queues: [[0; 4]; 2],
+            busy: vec![0; 4 * program.body.len() + 64],
             registers: [0; 15],
             flags: [0; 2],
             slots: vec![0; program.slots],
@@ -97,10 +111,12 @@ struct Run<'a> {
     /// The cycle at which the next operation enters, and how many have entered in it.
     cycle: u32,
     entered: u32,
-    /// How many have entered and not started.
+    /// How many wait for an arithmetic port: in all, for each, and for each as this cycle and the last began.
     waiting: u32,
-    /// For each cycle, the busy ports and the count of waiting operations that start.
-    timeline: Vec<(Ports, u16)>,
+    queues: [u32; 4],
+    past_queues: [[u32; 4]; 2],
+    /// The busy ports in each cycle.
+    busy: Vec<Ports>,
     registers: [u32; 15],
     flags: [u32; 2],
     slots: Vec<u32>,
@@ -114,28 +130,36 @@ impl Run<'_> {
         while self.entered > self.core.width || self.waiting >= self.core.window {
             self.entered = self.entered.saturating_sub(self.core.width).max(1);
             self.cycle += 1;
-            self.waiting -= self.timeline.get(self.cycle as usize).map_or(0, |&(_, started)| started.into());
+            let started = self.busy.get(self.cycle as usize).map_or(0, |busy| busy & ALUS);
+            for (port, queue) in self.queues.iter_mut().enumerate() {
+                *queue -= u32::from(started >> port & 1);
+            }
+            self.waiting = self.queues.iter().sum();
+            self.past_queues = [self.queues, self.past_queues[0]];
         }
     }
 
-    /// Runs an operation whose operands are ready at `ready`. Older operations have had the first pick of ports.
+    /// The one of `ports` with the shortest queue. Ties go to the port of the highest number.
+    fn bind(&self, ports: Ports, lag: usize) -> Ports {
+        let allowed = [3, 0, 1, 2].into_iter().filter(|port| ports >> port & 1 == 1);
+        allowed.min_by_key(|&port| self.past_queues[lag][port]).map_or(ports, |port| 1 << port)
+    }
+
+    /// Runs an operation whose operands are ready at `ready`. Older operations have had the first pick of cycles.
     fn execute(&mut self, (ports, latency): Unit, ready: u32) -> u32 {
-        let mut start = ready.max(self.cycle + 1) as usize;
-        loop {
-            if start >= self.timeline.len() {
-                self.timeline.resize(2 * start, (0, 0));
-            }
-            let (busy, started) = &mut self.timeline[start];
-            let free = ports & !*busy & !if start.is_multiple_of(3) { self.core.contended } else { 0 };
-            if free != 0 {
-                *busy |= free & free.wrapping_neg();
-                if ports & self.core.simple.0 != 0 {
-                    (*started, self.waiting) = (*started + 1, self.waiting + 1);
-                }
-                return start as u32 + latency;
-            }
-            start += 1;
+        let ports = self.core.binding_lag.map_or(ports, |lag| self.bind(ports, lag));
+        let earliest = ready.max(self.cycle + self.core.delay) as usize;
+        let is_free = |&cycle: &usize| self.busy.get(cycle).is_none_or(|busy| ports & !busy != 0);
+        let start = (earliest..).find(is_free).unwrap_or(earliest);
+        if start >= self.busy.len() {
+            self.busy.resize(2 * start, 0);
         }
+        let port = (ports & !self.busy[start]).trailing_zeros();
+        self.busy[start] |= 1 << port;
+        if let Some(queue) = self.queues.get_mut(port as usize) {
+            (*queue, self.waiting) = (*queue + 1, self.waiting + 1);
+        }
+        start as u32 + latency
     }
 
     fn get(&self, register: Register) -> u32 {

@@ -2,11 +2,16 @@
 
 use super::graph::{Graph, Id, Kind, Node};
 
+#[derive(Clone, Copy)]
+pub struct Style {
+    /// Low products and shifts move ahead of the chains that need them, where they may overwrite the flags.
+    pub early_products: bool,
+    /// A sum of the words that the previous sum makes runs beside it, on the other flag. That saves registers.
+    pub weave: bool,
+}
+
 /// The indices of the nodes, in an order that respects `dependencies`.
-///
-/// With `early_products`, low products and shifts move ahead of the chains that need them, where they can use the
-/// instructions that overwrite the flags.
-pub fn arrange(graph: &Graph, dependencies: &[Vec<usize>], early_products: bool) -> Vec<usize> {
+pub fn arrange(graph: &Graph, dependencies: &[Vec<usize>], style: Style) -> Vec<usize> {
     let count = graph.nodes.len();
     let mut ancestors: Vec<Set> = Vec::with_capacity(count);
     for (index, needs) in dependencies.iter().enumerate() {
@@ -21,7 +26,7 @@ pub fn arrange(graph: &Graph, dependencies: &[Vec<usize>], early_products: bool)
     }
     let mut arranger = Arranger {
         nodes: &graph.nodes,
-        early_products,
+        style,
         ancestors,
         readers,
         placed: Set::new(count),
@@ -30,7 +35,18 @@ pub fn arrange(graph: &Graph, dependencies: &[Vec<usize>], early_products: bool)
         order: Vec::new(),
     };
     let (stores, others): (Vec<usize>, _) = (0..count).partition(|&i| matches!(graph.nodes[i].kind, Kind::Store(_)));
-    others.into_iter().for_each(|index| arranger.place(index));
+    let mut follower = Vec::new();
+    for index in others {
+        if style.weave && graph.nodes[index].starts_sum() && !arranger.placed.contains(index) {
+            follower = arranger.follower(index);
+        }
+        arranger.place(index);
+        while let Some(link) =
+            follower.pop_if(|&mut link| dependencies[link].iter().all(|&it| arranger.placed.contains(it)))
+        {
+            arranger.place(link);
+        }
+    }
     // A store frees a register, so it goes as early as it may.
     let mut order = arranger.order;
     for store in stores.into_iter().rev() {
@@ -42,7 +58,7 @@ pub fn arrange(graph: &Graph, dependencies: &[Vec<usize>], early_products: bool)
 
 struct Arranger<'a> {
     nodes: &'a [Node],
-    early_products: bool,
+    style: Style,
     /// All that each node needs, and itself.
     ancestors: Vec<Set>,
     /// The nodes that read each flag.
@@ -66,6 +82,26 @@ impl Arranger<'_> {
             }
         }
         all.without(&self.placed)
+    }
+
+    /// The additions of the chain that starts at `start`.
+    fn links(&self, start: usize) -> Vec<usize> {
+        let is_addition = |&reader: &usize| self.nodes[reader].kind == Kind::Add;
+        let next = |&link: &usize| self.readers[self.nodes[link].flag_out?].iter().copied().find(is_addition);
+        std::iter::successors(Some(start), next).collect()
+    }
+
+    /// The links of the next sum, last first, if it comes after the one at `start` and adds up its words.
+    fn follower(&self, start: usize) -> Vec<usize> {
+        let leader = self.links(start);
+        let next = (start + 1..self.nodes.len()).find(|&index| self.nodes[index].starts_sum());
+        let mut links = next.filter(|next| Some(next) > leader.last()).map_or(Vec::new(), |next| self.links(next));
+        let is_leaders = |id: Id| leader.iter().any(|&link| self.nodes[link].result == Some(id));
+        if !self.open.is_empty() || !links.iter().flat_map(|&link| self.nodes[link].words()).any(is_leaders) {
+            links.clear();
+        }
+        links.reverse();
+        links
     }
 
     /// Places the node, whose dependencies are placed already.
@@ -93,7 +129,9 @@ impl Arranger<'_> {
             let breaks = rival.destroys_flags()
                 || rival.kind == Kind::Select
                 || rival.starts_sum() && node.kind != Kind::Add
-                || self.early_products && self.open.is_empty() && matches!(rival.kind, Kind::Mul | Kind::Shift(_));
+                || self.style.early_products
+                    && self.open.is_empty()
+                    && matches!(rival.kind, Kind::Mul | Kind::Shift(_));
             if breaks && !self.ancestors[other].contains(index) {
                 self.ancestors[other].without(&self.placed).into_iter().for_each(|needed| self.place(needed));
             }

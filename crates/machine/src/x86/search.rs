@@ -3,7 +3,7 @@
 use super::allocate::{Habits, allocate};
 use super::graph::Graph;
 use super::instruction::{Program, Register};
-use super::model::{ICE_LAKE, ZEN_3};
+use super::model::{ICE_LAKE, ICE_LAKE_NARROW, ZEN_3};
 use super::registers::RegisterSet;
 use super::{flags, order};
 
@@ -20,7 +20,7 @@ impl Schedule {
     fn new(graph: &Graph, order: Vec<usize>, habits: Habits) -> Self {
         let (steps, values) = flags::assign(graph, &order);
         let program = allocate(graph, &steps, &values, habits);
-        let cycles = (ICE_LAKE.cycles(&program) + ZEN_3.cycles(&program)) / 2.0;
+        let cycles = [ICE_LAKE, ICE_LAKE_NARROW, ZEN_3].iter().map(|core| core.cycles(&program)).sum::<f64>() / 3.0;
         Self { order, habits, program, cycles }
     }
 
@@ -42,9 +42,13 @@ impl Schedule {
 pub fn first(graph: &Graph, pool: RegisterSet) -> Schedule {
     let dependencies = graph.dependencies();
     let habits = Habits { pool, cache: false, shift_by_register: false };
-    let mut best = Schedule::new(graph, order::arrange(graph, &dependencies, true), habits);
-    best.keep_better(Schedule::new(graph, order::arrange(graph, &dependencies, false), habits));
-    best
+    let mut orders: Vec<_> = [(true, true), (true, false), (false, true), (false, false)]
+        .map(|(early_products, weave)| order::arrange(graph, &dependencies, order::Style { early_products, weave }))
+        .into();
+    orders.sort();
+    orders.dedup();
+    let schedules = orders.into_iter().map(|order| Schedule::new(graph, order, habits));
+    schedules.min_by(|a, b| a.cost().total_cmp(&b.cost())).expect("there is an order")
 }
 
 /// Climbs from `best` by small changes. The work done is about `effort` times that of placing one node.
