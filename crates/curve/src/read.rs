@@ -1,0 +1,135 @@
+//! From the keys of a TOML file to a validated curve.
+
+use std::ops::Range;
+
+use limbsmith_prime::{Prime, ReadError, read_integer};
+use num_bigint::BigInt;
+use toml::de::{DeTable, DeValue};
+
+use crate::{Curve, CurveError, Form, Modulus, Point, validate};
+
+/// Each form, with the keys that only it has.
+const FORMS: [(&str, &[&str]); 3] =
+    [("weierstrass", &["a", "b", "gx", "gy"]), ("montgomery", &["A", "B", "u"]), ("edwards", &["a", "d", "gx", "gy"])];
+
+struct Entry<'t> {
+    key: String,
+    key_span: Range<usize>,
+    /// The contents of a string, or an integer as it was written.
+    value: &'t str,
+    span: Range<usize>,
+}
+
+/// The keys of a file. Their case does not matter.
+struct Entries<'t>(Vec<Entry<'t>>);
+
+pub(crate) fn read(text: &str, default_name: &str) -> Result<Curve, CurveError> {
+    let table = DeTable::parse(text).map_err(|error| {
+        CurveError::new(format!("the file is not TOML: {}", error.message()))
+            .at(error.span())
+            .with_help("each line is `key = value`, and a word or an expression needs quotes: p = \"2^255 - 19\"")
+    })?;
+    let entries = Entries::of(table.get_ref(), text)?;
+    let form = entries.form()?;
+    let prime = entries.prime("p")?;
+    let field = Modulus::new(&prime);
+    let element = |key| entries.element(key, &field);
+    let base = || Ok::<_, CurveError>(Point { x: element("gx")?, y: element("gy")? });
+    let curve = Curve {
+        name: entries.find("name").map_or(default_name, |entry| entry.value).trim().into(),
+        form: match form {
+            "weierstrass" => Form::Weierstrass { a: element("a")?, b: element("b")?, base: base()? },
+            "montgomery" => Form::Montgomery { a: element("A")?, b: element("B")?, u: element("u")? },
+            _ => Form::Edwards { a: element("a")?, d: element("d")?, base: base()? },
+        },
+        prime,
+        order: entries.prime("order")?,
+        cofactor: entries.get("cofactor").and_then(|entry| read_integer(entry.value).map_err(entry.unreadable()))?,
+    };
+    match validate::validate(&curve) {
+        Ok(()) => Ok(curve),
+        Err((key, cause)) => Err(CurveError::new(cause).at(entries.find(key).map(|entry| entry.span.clone()))),
+    }
+}
+
+impl Entry<'_> {
+    fn refuse(&self, cause: String) -> CurveError {
+        CurveError::new(cause).at(Some(self.span.clone()))
+    }
+
+    fn unreadable(&self) -> impl Fn(ReadError) -> CurveError {
+        |error| self.refuse(format!("`{}`: {error}", self.key))
+    }
+}
+
+impl<'t> Entries<'t> {
+    fn of(table: &'t DeTable, text: &'t str) -> Result<Self, CurveError> {
+        let mut pairs: Vec<_> = table.iter().collect();
+        pairs.sort_by_key(|(key, _)| key.span().start);
+        let mut entries = Self(Vec::new());
+        for (key, value) in pairs {
+            let refuse = |cause: &str| CurveError::new(format!("`{}` {cause}", key.get_ref())).at(Some(key.span()));
+            let contents = match value.get_ref() {
+                DeValue::String(contents) => contents,
+                DeValue::Integer(_) => &text[value.span()],
+                DeValue::Table(_) => return Err(refuse("is a table, but a curve's keys stand at the top of the file")),
+                _ => return Err(refuse("must be an integer or a string")),
+            };
+            if entries.find(key.get_ref()).is_some() {
+                return Err(refuse("is given twice; the case of a key does not matter"));
+            }
+            let (key, key_span) = (key.get_ref().to_string(), key.span());
+            entries.0.push(Entry { key, key_span, value: contents, span: value.span() });
+        }
+        Ok(entries)
+    }
+
+    fn find(&self, key: &str) -> Option<&Entry<'t>> {
+        self.0.iter().find(|entry| entry.key.eq_ignore_ascii_case(key))
+    }
+
+    fn get(&self, key: &str) -> Result<&Entry<'t>, CurveError> {
+        self.find(key).ok_or_else(|| CurveError::new(format!("the key `{key}` is missing")))
+    }
+
+    /// The form, once the file is known to have its keys and no others.
+    fn form(&self) -> Result<&'static str, CurveError> {
+        let choices = "the forms are \"weierstrass\", \"montgomery\" and \"edwards\"";
+        let entry = self.get("form").map_err(|error| error.with_help(choices))?;
+        let given = entry.value.to_ascii_lowercase().replace(['-', '_', ' '], "").replace('ß', "ss");
+        let given = given.trim_start_matches("short").trim_start_matches("twisted");
+        let (form, own) = (FORMS.into_iter().find(|(form, _)| *form == given))
+            .ok_or_else(|| entry.refuse("the form is unknown".into()).with_help(choices))?;
+
+        let keys = [&["form", "p"], own, &["order", "cofactor"]].concat();
+        let help = format!("the {form} form has the keys {}, and may have name", keys.join(", "));
+        let is_known = |entry: &&Entry| keys.iter().chain(&["name"]).any(|key| entry.key.eq_ignore_ascii_case(key));
+        if let Some(Entry { key, key_span, .. }) = self.0.iter().find(|entry| !is_known(entry)) {
+            return Err(CurveError::new(format!("the key `{key}` is unknown"))
+                .at(Some(key_span.clone()))
+                .with_help(help));
+        }
+        keys.iter().try_for_each(|key| self.get(key).map(drop)).map_err(|error| error.with_help(help))?;
+        Ok(form)
+    }
+
+    fn prime(&self, key: &str) -> Result<Prime, CurveError> {
+        let entry = self.get(key)?;
+        let value = read_integer(entry.value).map_err(entry.unreadable())?;
+        let not_prime = |why: String| entry.refuse(format!("`{}` must be an odd prime: {why}", entry.key));
+        let value = value.to_biguint().ok_or_else(|| not_prime("it is negative".into()))?;
+        Prime::try_from(value).map_err(|error| not_prime(error.to_string()))
+    }
+
+    /// An integer, or a fraction of two literals, which is how the d of edwards25519 is usually given.
+    fn element(&self, key: &str, field: &Modulus) -> Result<BigInt, CurveError> {
+        let entry = self.get(key)?;
+        let read = |text: &str| read_integer(text).map_err(entry.unreadable());
+        let is_literal = |text: &str| text.trim().trim_start_matches('-').chars().all(|c| c.is_ascii_alphanumeric());
+        match entry.value.split_once('/').filter(|(top, bottom)| is_literal(top) && is_literal(bottom)) {
+            Some((top, bottom)) => (field.divide(read(top)?, read(bottom)?))
+                .ok_or_else(|| entry.refuse(format!("`{}` divides by a multiple of p", entry.key))),
+            None => Ok(field.reduce(read(entry.value)?)),
+        }
+    }
+}
