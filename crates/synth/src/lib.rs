@@ -5,6 +5,8 @@
 mod api;
 pub mod builder;
 mod chain;
+pub mod extension;
+pub mod formula;
 mod invert;
 mod piece;
 mod shape;

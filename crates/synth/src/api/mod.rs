@@ -43,7 +43,7 @@ pub(crate) struct Costs {
 }
 
 impl Costs {
-    fn of(module: &Module, context: &Context) -> Self {
+    pub fn of(module: &Module, context: &Context) -> Self {
         let cycles = |name| context.cycles(module, name).max(1.0);
         Self { mul: cycles("mul"), sqr: cycles("sqr"), select: cycles("select") }
     }

@@ -95,7 +95,7 @@ fn root_of_unity(prime: &BigInt, two_adicity: usize) -> BigInt {
 }
 
 /// The Jacobi symbol of a non-negative `top` over an odd, positive `bottom`.
-fn jacobi_symbol(mut top: BigInt, mut bottom: BigInt) -> i32 {
+pub(crate) fn jacobi_symbol(mut top: BigInt, mut bottom: BigInt) -> i32 {
     let mut negative = false;
     while let Some(twos) = top.trailing_zeros() {
         top >>= twos;

@@ -1,0 +1,218 @@
+//! The functions that a formula may call: the module's own, and pieces that are built on demand.
+
+use std::collections::HashMap;
+
+use limbsmith_ir::kernel::Array;
+use limbsmith_ir::{Body, Encoding, Expression, Function, Mode, Module, Node, Operation, Param};
+use num_bigint::BigInt;
+use num_integer::Integer;
+
+use crate::api::Context;
+use crate::builder::{At, Builder, Sum};
+use crate::{Candidate, Piece};
+
+/// Beyond this, a second kernel for products costs more in code than a skipped carry saves.
+const MAX_PRODUCT_LIMBS: usize = 20;
+/// The most products of limbs in a piece.
+const MAX_LIMB_PRODUCTS: usize = 400;
+/// Keeps the time to generate, prove and compile a long formula in bounds. Later steps use the module's functions.
+const MAX_PIECES: usize = 160;
+const MAX_UNROLLED_COPY: usize = 16;
+/// One kernel may serve for two if it is no slower than this factor.
+const MERGE_TOLERANCE: f64 = 1.01;
+
+/// An index into the library's encodings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Bounds(usize);
+
+impl Bounds {
+    /// Those of the element, and all within them.
+    pub const ELEMENT: Self = Self(0);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Callee {
+    /// A function of the module, on elements.
+    Plain(&'static str),
+    Copy,
+    /// An index into the library's pieces.
+    Piece(usize),
+}
+
+struct Built {
+    piece: Piece,
+    inputs: Vec<Bounds>,
+    output: Bounds,
+    function: Function,
+    cycles: f64,
+}
+
+pub(super) struct Library<'a> {
+    candidate: &'a Candidate,
+    context: &'a Context<'a>,
+    prime: BigInt,
+    plain: HashMap<&'static str, f64>,
+    copy: (Function, f64),
+    encodings: Vec<Encoding>,
+    pieces: Vec<Built>,
+    known: HashMap<(Piece, Vec<Bounds>), Option<usize>>,
+}
+
+impl<'a> Library<'a> {
+    pub fn new(module: &Module, candidate: &'a Candidate, context: &'a Context<'a>) -> Self {
+        let names = ["add", "sub", "neg", "half", "mul", "sqr", "dot2", "mul_u32"];
+        let copy = copy(&module.element, context.is_small());
+        let cycles = (context.costs)(&copy);
+        Self {
+            candidate,
+            context,
+            prime: module.prime.clone(),
+            plain: names.map(|name| (name, context.cycles(module, name))).into(),
+            copy: (copy, cycles),
+            encodings: vec![module.element.clone()],
+            pieces: Vec::new(),
+            known: HashMap::new(),
+        }
+    }
+
+    pub fn is_half(&self, constant: &BigInt) -> bool {
+        (constant * 2u8 - 1u8).is_multiple_of(&self.prime)
+    }
+
+    pub fn cycles(&self, callee: Callee) -> f64 {
+        match callee {
+            Callee::Plain(name) => self.plain[name],
+            Callee::Copy => self.copy.1,
+            Callee::Piece(index) => self.pieces[index].cycles,
+        }
+    }
+
+    pub fn output(&self, callee: Callee) -> Bounds {
+        if let Callee::Piece(index) = callee { self.pieces[index].output } else { Bounds::ELEMENT }
+    }
+
+    pub fn encoding(&self, bounds: Bounds) -> &Encoding {
+        &self.encodings[bounds.0]
+    }
+
+    fn intern(&mut self, encoding: &Encoding) -> Bounds {
+        Bounds(self.encodings.iter().position(|known| known == encoding).unwrap_or_else(|| {
+            if encoding.within(&self.encodings[0]) {
+                return 0;
+            }
+            self.encodings.push(encoding.clone());
+            self.encodings.len() - 1
+        }))
+    }
+
+    fn is_worth_building(&self, piece: &Piece) -> bool {
+        let limbs = self.candidate.limbs();
+        let is_short = |pairs: usize| limbs <= MAX_PRODUCT_LIMBS && pairs * limbs * limbs <= MAX_LIMB_PRODUCTS;
+        !self.context.is_small()
+            && self.pieces.len() < MAX_PIECES
+            && !matches!(piece, Piece::Products(pairs) if !is_short(pairs.len()))
+    }
+
+    /// The kernel for `piece` on these inputs, if there can be one.
+    pub fn piece(&mut self, piece: Piece, inputs: Vec<Bounds>) -> Option<Callee> {
+        let key = (piece, inputs);
+        if !self.known.contains_key(&key) {
+            let index = self.build(&key.0, &key.1);
+            self.known.insert(key.clone(), index);
+        }
+        self.known[&key].map(Callee::Piece)
+    }
+
+    fn build(&mut self, piece: &Piece, inputs: &[Bounds]) -> Option<usize> {
+        let encodings: Vec<&Encoding> = inputs.iter().map(|&bounds| self.encoding(bounds)).collect();
+        let function = self.is_worth_building(piece).then(|| self.candidate.piece(piece, &encodings))??;
+        let (output, cycles) = (self.intern(function.params[0].encoding()?), (self.context.costs)(&function));
+        self.pieces.push(Built { piece: piece.clone(), inputs: inputs.to_vec(), output, function, cycles });
+        Some(self.pieces.len() - 1)
+    }
+
+    fn join(&mut self, a: Bounds, b: Bounds) -> Bounds {
+        let (mut joined, other) = (self.encoding(a).clone(), self.encoding(b));
+        joined.value = joined.value.join(&other.value);
+        joined.limbs.iter_mut().zip(&other.limbs).for_each(|(limb, its)| limb.bounds = limb.bounds.join(&its.bounds));
+        self.intern(&joined)
+    }
+
+    /// One piece that does the work of both at no more cost, so that there is less code.
+    pub fn merged(&mut self, a: Callee, b: Callee) -> Option<Callee> {
+        let (Callee::Piece(first), Callee::Piece(second)) = (a, b) else { return None };
+        let (first, second) = (&self.pieces[first], &self.pieces[second]);
+        if first.piece != second.piece || [first.output, second.output] != [Bounds::ELEMENT; 2] {
+            return None;
+        }
+        let (piece, most) = (first.piece.clone(), first.cycles.min(second.cycles) * MERGE_TOLERANCE);
+        let pairs: Vec<_> = first.inputs.iter().copied().zip(second.inputs.iter().copied()).collect();
+        let inputs = pairs.into_iter().map(|(a, b)| self.join(a, b)).collect();
+        self.piece(piece, inputs).filter(|&both| self.cycles(both) <= most && self.output(both) == Bounds::ELEMENT)
+    }
+
+    /// Adds `callee` to the module unless the same function is there, and returns its name.
+    pub fn install(&self, callee: Callee, module: &mut Module, reserved: &[&str]) -> String {
+        let (function, (stem, summary)) = match callee {
+            Callee::Plain(name) => return name.into(),
+            Callee::Copy => (&self.copy.0, ("copy".into(), "")),
+            Callee::Piece(index) => (&self.pieces[index].function, title(&self.pieces[index])),
+        };
+        let is_same = |known: &&Function| known.params == function.params && known.body == function.body;
+        if let Some(known) = module.functions.iter().find(is_same) {
+            return known.name.clone();
+        }
+        let name = super::unused_name(module, &stem, reserved);
+        module.functions.push(Function { name: name.clone(), summary: summary.into(), ..function.clone() });
+        name
+    }
+}
+
+/// `lazy` marks a result that is not reduced, and `loose` a function that takes such results.
+fn title(built: &Built) -> (String, &'static str) {
+    let operation = match &built.piece {
+        Piece::Products(pairs) => match pairs[..] {
+            [(0, 0)] => "sqr",
+            [_] => "mul",
+            _ => "dot",
+        },
+        Piece::Linear { coefficients, .. } => match coefficients[..] {
+            [1, 1] => "add",
+            [1, -1] => "sub",
+            [1] => "carry",
+            [-1] => "neg",
+            [_] => "scale",
+            _ => "sum",
+        },
+    };
+    let takes_elements = built.inputs.iter().all(|&bounds| bounds == Bounds::ELEMENT);
+    match (built.output, takes_elements, operation) {
+        (Bounds::ELEMENT, true, "dot") => ("dot_fused".into(), "The products share one reduction."),
+        (Bounds::ELEMENT, true, _) => (format!("{operation}_fused"), "It reduces once, at the end."),
+        (Bounds::ELEMENT, false, _) => (format!("{operation}_loose"), "It takes numbers that are not reduced."),
+        _ => (format!("{operation}_lazy"), "It leaves the reduction to the step that reads its result."),
+    }
+}
+
+/// Whether `function` is a kernel that the compiler of formulas has made.
+pub fn is_piece(function: &Function) -> bool {
+    !function.exported && matches!(function.body, Body::Kernel(Operation::Modular(_), _))
+}
+
+fn copy(element: &Encoding, is_small: bool) -> Function {
+    let params = vec![Param::number("r", Mode::Out, element), Param::number("a", Mode::In, element)];
+    let (mut b, count) = (Builder::new(element.bits, params), element.limbs.len());
+    let copy_limb = |b: &mut Builder, i: At| {
+        let limb = b.load(Array::Param(1), i);
+        b.store(Array::Param(0), i, limb);
+    };
+    if is_small || count > MAX_UNROLLED_COPY {
+        b.repeat(0, count, copy_limb);
+    } else {
+        (0..count).for_each(|i| copy_limb(&mut b, i.into()));
+    }
+    let value = b.stored_value(Array::Param(0), &element.weights());
+    b.learn(value - Sum::input(1));
+    let identity = Expression { nodes: vec![Node::Input(0)], outputs: vec![0] };
+    b.finish("copy", "", Operation::Modular(identity)).expect("a copy has no bounds to pass")
+}

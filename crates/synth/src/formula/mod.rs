@@ -1,0 +1,137 @@
+//! Compiles a formula into calls of kernels that carry and reduce only where the bounds, or the costs, say so.
+//!
+//! `read` parses the text, and `transcribe` writes it out as the contract. `graph` cuts it into sums of products,
+//! `recipe` finds the calls for each from the `library`, and `plan` chooses which stay unreduced. `schedule` places
+//! the results, and `assemble` writes the function.
+
+mod assemble;
+mod graph;
+mod library;
+mod nodes;
+mod plan;
+mod read;
+mod recipe;
+mod schedule;
+mod transcribe;
+
+use std::collections::BTreeMap;
+
+use limbsmith_ir::{Expression, Function, Mode, Module, Param, Type};
+
+use self::library::Library;
+pub use self::library::is_piece;
+pub use self::read::{MAX_TEXT_BYTES, ReadError, Source};
+use self::schedule::{Schedule, slots_of};
+use self::transcribe::{Method, transcribe};
+use crate::{Candidate, Request, api, extension};
+
+/// A function to make of a formula. It takes the source's name.
+#[derive(Clone, Debug)]
+pub struct Task {
+    pub source: Source,
+    pub summary: String,
+    pub exported: bool,
+    /// Elements and records of them, each `In` or `Out`. Their elements stand, in order, for the source's inputs and
+    /// outputs: one for each, or over Fp2 two.
+    pub params: Vec<Param>,
+}
+
+impl Task {
+    /// An exported function with one parameter for each output and input.
+    pub fn new(source: Source, module: &Module) -> Self {
+        let ty = if source.is_quadratic { extension::element(module) } else { api::element(module) };
+        let param = |name: String, mode| Param { name, mode, ty: ty.clone(), public: false };
+        let mut params: Vec<Param> = Vec::new();
+        for output in &source.outputs {
+            let mut name = output.clone();
+            let is_taken = |name: &String| {
+                source.inputs.contains(name)
+                    || (name != output && source.outputs.contains(name))
+                    || params.iter().any(|param| param.name == *name)
+            };
+            while is_taken(&name) {
+                name += "_out";
+            }
+            params.push(param(name, Mode::Out));
+        }
+        params.extend(source.inputs.iter().map(|name| param(name.clone(), Mode::In)));
+        Self { source, summary: String::new(), exported: true, params }
+    }
+
+    /// An exported function on records such as points. `params` has the outputs first.
+    pub fn on(source: Source, summary: &str, params: &[(&str, Mode, &Type)]) -> Self {
+        let param =
+            |&(name, mode, ty): &(&str, Mode, &Type)| Param { name: name.into(), mode, ty: ty.clone(), public: false };
+        Self { source, summary: summary.into(), exported: true, params: params.iter().map(param).collect() }
+    }
+}
+
+/// Compiles formulas for a module that was built on `candidate`.
+#[derive(Clone, Copy)]
+pub struct Compiler<'a> {
+    pub request: &'a Request,
+    pub candidate: &'a Candidate,
+    /// The estimated cycles of a kernel.
+    pub costs: &'a dyn Fn(&Function) -> f64,
+}
+
+impl Compiler<'_> {
+    pub(crate) fn context(&self) -> api::Context<'_> {
+        api::Context { word: self.request.capabilities.word, optimize: self.request.optimize, costs: self.costs }
+    }
+
+    /// Adds the functions to `module`, which must not have their names yet. They share their kernels.
+    pub fn add(&self, module: &mut Module, tasks: &[Task]) {
+        let context = self.context();
+        let mut library = Library::new(module, self.candidate, &context);
+        let compiled: Vec<_> = tasks.iter().map(|task| compile(module, &mut library, task)).collect();
+        let callees = compiled.iter().flat_map(|(_, schedule)| &schedule.calls).map(|(_, call)| call.callee);
+        let reserved: Vec<&str> = tasks.iter().map(|task| &*task.source.name).collect();
+        let names: BTreeMap<_, _> = assemble::merge(&mut library, callees.collect())
+            .into_iter()
+            .map(|(callee, merged)| (callee, library.install(merged, module, &reserved)))
+            .collect();
+        for (task, (contract, schedule)) in tasks.iter().zip(compiled) {
+            assemble::add(module, (task, contract, schedule), &names, &reserved);
+        }
+    }
+
+    /// The estimated cycles of each task. `module` needs no more than [`arithmetic`](crate::arithmetic).
+    pub fn cycles(&self, module: &Module, tasks: &[Task]) -> Vec<f64> {
+        let context = self.context();
+        let mut library = Library::new(module, self.candidate, &context);
+        let cycles = |task| {
+            let (_, schedule) = compile(module, &mut library, task);
+            schedule.calls.iter().map(|(_, call)| library.cycles(call.callee)).sum()
+        };
+        tasks.iter().map(cycles).collect()
+    }
+}
+
+/// The contract, and the cheapest calls that meet it.
+fn compile(module: &Module, library: &mut Library, Task { source, params, .. }: &Task) -> (Expression, Schedule) {
+    let degree = if source.is_quadratic { 2 } else { 1 };
+    assert_eq!(
+        [Mode::In, Mode::Out].map(|mode| slots_of(params, mode).len()),
+        [&source.inputs, &source.outputs].map(|names| degree * names.len()),
+        "the parameters of `{}` do not match its inputs and outputs",
+        source.name
+    );
+    let nonresidue = if source.is_quadratic { extension::nonresidue(&module.prime) } else { 0 };
+    let contract = transcribe(source, &module.prime, nonresidue, Method::default());
+    let plans = Method::all_for(source).into_iter().map(|method| {
+        let program = transcribe(source, &module.prime, nonresidue, method);
+        plan::plan(&graph::cut(&program, &contract, &module.prime), library)
+    });
+    let best = plans.min_by(|a, b| a.cycles.total_cmp(&b.cycles)).expect("there is always the plain method");
+    (contract.expression, schedule::schedule(best, params))
+}
+
+/// `stem`, with a number if the module or `reserved` has that name.
+fn unused_name(module: &Module, stem: &str, reserved: &[&str]) -> String {
+    let is_free = |name: &String| {
+        module.function(name).is_none() && module.constant(name).is_none() && !reserved.contains(&name.as_str())
+    };
+    let names = [stem.to_string()].into_iter().chain((2..).map(|number| format!("{stem}_{number}")));
+    names.into_iter().find(is_free).expect("there is no last number")
+}

@@ -1,0 +1,129 @@
+//! From the bytes of a file, however it was saved or pasted, to ASCII tokens.
+
+use super::error::{Line, ReadError, Span};
+
+const MAX_NAME_LENGTH: usize = 48;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    Name,
+    Number,
+    Symbol,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Token {
+    pub kind: Kind,
+    pub text: String,
+    pub span: Span,
+}
+
+impl Token {
+    pub fn is(&self, symbol: &str) -> bool {
+        self.kind == Kind::Symbol && self.text == symbol
+    }
+}
+
+/// UTF-8, or UTF-16 after its mark. A byte that is neither is refused later, unless it stands in a comment.
+pub(super) fn decode(bytes: &[u8]) -> String {
+    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units = rest.chunks(2).map(|pair| pair.try_into().map_or(0xfffd, unit));
+        String::from_utf16_lossy(&units.collect::<Vec<_>>())
+    };
+    let text = match bytes {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        _ => String::from_utf8_lossy(bytes).into_owned(),
+    };
+    // Old editors end a file with Ctrl-Z.
+    let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
+    text.replace("\r\n", "\n").replace(['\r', '\u{85}', '\u{2028}', '\u{2029}'], "\n")
+}
+
+/// The ASCII that `c` stands for, or `c` itself.
+fn plain(c: char) -> char {
+    match c {
+        '−' | '\u{2010}'..='\u{2015}' | '﹣' => '-',
+        '×' | '·' | '⋅' | '∙' | '•' | '∗' | '✕' | '⨯' => '*',
+        '÷' | '∕' | '⁄' => '/',
+        '←' | '≔' => '=',
+        'ˆ' => '^',
+        '₀'..='₉' => (b'0' + (c as u32 - '₀' as u32) as u8).into(),
+        '\u{ff01}'..='\u{ff5e}' => ((c as u32 - 0xfee0) as u8).into(),
+        '\u{feff}' | '\u{200b}'..='\u{200f}' | '\u{2060}' => ' ',
+        _ if c.is_whitespace() => ' ',
+        _ => c,
+    }
+}
+
+fn raised_digit(c: char) -> Option<char> {
+    "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().zip('0'..='9').find(|(raised, _)| *raised == c).map(|(_, digit)| digit)
+}
+
+fn word_character(c: char) -> Option<char> {
+    Some(plain(c)).filter(|c| c.is_ascii_alphanumeric() || *c == '_')
+}
+
+/// The longest start of `text` that `ascii` translates, and its length in bytes.
+fn run(text: &str, ascii: fn(char) -> Option<char>) -> (String, usize) {
+    (text.chars().map_while(ascii).collect(), text.find(|c| ascii(c).is_none()).unwrap_or(text.len()))
+}
+
+pub(super) fn tokens(line: Line) -> Result<Vec<Token>, ReadError> {
+    let (mut tokens, mut start) = (Vec::new(), 0);
+    while let Some(first) = line.text[start..].chars().next() {
+        let rest = &line.text[start..];
+        let (kind, (text, length)) = match plain(first) {
+            '#' => break,
+            ' ' => {
+                start += first.len_utf8();
+                continue;
+            }
+            _ if rest.starts_with("**") => (Kind::Symbol, ("^".into(), 2)),
+            _ if rest.starts_with(":=") => (Kind::Symbol, ("=".into(), 2)),
+            _ if rest.starts_with("//") || rest.starts_with("/*") => return Err(stray(line, start, first)),
+            c if "+-*/^()=,;".contains(c) => (Kind::Symbol, (c.into(), first.len_utf8())),
+            '0'..='9' => (Kind::Number, run(rest, word_character)),
+            'a'..='z' | 'A'..='Z' | '_' => (Kind::Name, run(rest, word_character)),
+            _ if raised_digit(first).is_some() => {
+                tokens.push(Token { kind: Kind::Symbol, text: "^".into(), span: start..start + first.len_utf8() });
+                (Kind::Number, run(rest, raised_digit))
+            }
+            _ => return Err(stray(line, start, first)),
+        };
+        let span = start..start + length;
+        if kind == Kind::Name && text.len() > MAX_NAME_LENGTH {
+            return Err(line.error(&span, format!("a name has at most {MAX_NAME_LENGTH} characters")));
+        }
+        start = span.end;
+        tokens.push(Token { kind, text, span });
+    }
+    Ok(tokens)
+}
+
+fn stray(line: Line, start: usize, c: char) -> ReadError {
+    let error = |cause: &str| line.error(&(start..start + c.len_utf8()), cause);
+    let unexpected = || error(&format!("unexpected character `{}` (U+{:04X})", c.escape_debug(), u32::from(c)));
+    match plain(c) {
+        '/' => unexpected().help("a comment starts with `#`"),
+        '\u{fffd}' | '\0' => error("this is not UTF-8 text").help("save the file as UTF-8"),
+        '[' | ']' | '{' | '}' => unexpected().help("only round brackets group"),
+        '.' => unexpected().help("constants are integers, and names have only letters, digits and `_`"),
+        c if c.is_alphabetic() || "'′’".contains(c) => {
+            unexpected().help("names have ASCII letters, digits and `_`")
+        }
+        _ => unexpected().help("the operators are + - * ^, and / by a power of two"),
+    }
+}
+
+/// The tokens with the usual spaces, so that the layout of a file leaves no trace in the generated code.
+pub(super) fn spell(tokens: &[Token]) -> String {
+    let spaced = |(place, token): (usize, &Token)| {
+        let follows_value = place > 0 && (tokens[place - 1].kind != Kind::Symbol || tokens[place - 1].is(")"));
+        match &*token.text {
+            "=" | "+" | "-" if follows_value => format!(" {} ", token.text),
+            text => text.into(),
+        }
+    };
+    tokens.iter().enumerate().map(spaced).collect()
+}

@@ -1,0 +1,91 @@
+//! What the compiler makes of particular formulas.
+
+use limbsmith_ir::formula::Formula;
+use limbsmith_ir::{Body, Module, Optimize, pow2};
+use limbsmith_synth::formula::{Compiler, is_piece};
+use limbsmith_synth::survey;
+use num_bigint::BigInt;
+
+use crate::{compile, portable, request};
+
+fn build(prime: &BigInt, strategy: &str, optimize: Optimize, text: &str) -> Module {
+    let mut request = request(prime, 64, optimize);
+    request.pins.strategy = Some(strategy.into());
+    compile(&Compiler { request: &request, candidate: &survey(&request).candidates[0], costs: &portable }, &[text])
+}
+
+fn on_25519(strategy: &str, text: &str) -> Module {
+    build(&(pow2(255) - 19), strategy, Optimize::Speed, text)
+}
+
+fn body(module: &Module) -> &Formula {
+    let Body::Formula(_, formula) = &module.function("f0").unwrap().body else { panic!("it is no formula") };
+    formula
+}
+
+/// Without the numbers that tell kernels of one kind apart.
+fn callees(module: &Module) -> String {
+    let stems =
+        body(module).steps.iter().map(|step| step.callee.split('_').filter(|word| word.parse::<u32>().is_err()));
+    stems.map(|words| words.collect::<Vec<_>>().join("_")).collect::<Vec<_>>().join(" ")
+}
+
+const DOUBLING: &str = "in x z; out X Z
+    aa = (x + z)^2
+    bb = (x - z)^2
+    X = aa*bb
+    Z = (aa - bb)*(bb + 121666*(aa - bb))";
+
+#[test]
+fn sums_are_not_carried_where_limbs_have_room() {
+    let module = on_25519("solinas", DOUBLING);
+    assert_eq!(callees(&module), "add_lazy sqr_loose sub_lazy sqr_loose mul sub_lazy sum_loose mul_loose");
+    assert_eq!(body(&module).locals.len(), 2);
+    assert_eq!(body(&module).steps[0].comment, "aa = (x + z)^2");
+    assert_eq!(body(&module).steps[1].callee, body(&module).steps[3].callee, "one kernel squares both");
+}
+
+#[test]
+fn products_share_a_reduction() {
+    assert_eq!(callees(&on_25519("montgomery", "in a b c d; out r; s = a*b; t = c*d; r = s + t")), "dot2");
+    assert_eq!(callees(&on_25519("montgomery", "in a b c d; out r; r = a*b - c*d")), "neg_lazy dot_loose");
+    assert_eq!(callees(&on_25519("montgomery", "in a b c d; out r; r = a*b + b*c + c*d")), "dot_fused");
+}
+
+#[test]
+fn squares_halves_and_common_parts_are_found() {
+    let plain = |text| callees(&build(&(pow2(255) - 19), "solinas", Optimize::Size, text));
+    assert_eq!(plain("in a b; out r; r = (a + b)*(b + a)"), "add sqr");
+    assert_eq!(plain("in x; out r; r = 2*x*x"), "sqr add");
+    assert_eq!(plain("in x; out r; r = x*121666"), "mul_u32");
+    assert_eq!(plain("in x; out r; r = x/4"), "half half");
+    assert_eq!(plain("in x y; out r; unused = x^9; r = x - y"), "sub");
+}
+
+#[test]
+fn small_code_gets_no_new_kernels() {
+    let module = build(&(pow2(255) - 19), "solinas", Optimize::Size, DOUBLING);
+    assert!(body(&module).steps.iter().all(|step| !is_piece(module.function(&step.callee).unwrap())));
+}
+
+#[test]
+fn an_output_is_copied_only_if_it_cannot_wait() {
+    assert_eq!(callees(&on_25519("solinas", "in a b; out r s; t = a*b; r = t^2; s = t*b")), "mul mul sqr");
+    assert_eq!(callees(&on_25519("solinas", "in a b; out r s; r = a^2; s = a*b")), "sqr mul copy");
+    assert_eq!(callees(&on_25519("solinas", "in a b; out a b; t = a; a = b; b = t")), "copy copy copy");
+}
+
+#[test]
+fn terms_of_high_degree_may_cancel() {
+    let text = "in x y; out r s; t = x^64; u = y^64; r = (3*t + y)^2; s = 2*t*u - u*t*2 + t - t";
+    for prime in [3, 65537] {
+        assert!(!body(&build(&prime.into(), "montgomery", Optimize::Speed, text)).steps.is_empty());
+    }
+}
+
+#[test]
+fn a_long_formula_gets_few_kernels_and_locals() {
+    let line = |i| format!("a = a + {}*b; b = (a - b)*c; c = c - a\n", i % 97 + 2);
+    let module = on_25519("solinas", &(0..350).fold("in a b c; out a b c\n".to_string(), |text, i| text + &line(i)));
+    assert!(module.functions.len() < 200 && body(&module).locals.len() < 6);
+}

@@ -1,0 +1,145 @@
+//! Files as people save them, and what is refused.
+
+use limbsmith_synth::formula::{MAX_TEXT_BYTES, Source};
+use rand::rngs::SmallRng;
+use rand::seq::IndexedRandom;
+use rand::{Rng, SeedableRng};
+
+const CLEAN: &str = "in x z\nout X Z\naa = (x + z)^2\nbb = (x - z)^2\nX = aa*bb\nZ = -(aa - bb)*(bb + 121666*aa)\n";
+
+fn read(text: &str) -> Source {
+    Source::read("step", text.as_bytes()).unwrap_or_else(|error| panic!("{text:?}: {error}"))
+}
+
+#[test]
+fn the_standard_form_reads_as_the_same_formula() {
+    assert_eq!(read(CLEAN).to_string(), format!("name step\n{CLEAN}"));
+    let source = read("field fe2\nname _dbl-2007-bl # from a table\nout r\nr=0x1F-2^3");
+    assert_eq!(source.to_string(), "name dbl_2007_bl\nfield fe2\nout r\nr = 0x1F - 2^3\n");
+    assert_eq!(read(&source.to_string()), source);
+}
+
+#[test]
+fn untidy_files_read_like_clean_ones() {
+    let replacements = [
+        ("\n", "\r\n"),
+        ("\n", "\r"),
+        ("\n", " \t\n\n  "),
+        ("\n", ";\n"),
+        ("\n", " # größer; x = 1/y\n"),
+        (" ", "\t"),
+        (" ", "\u{a0}"),
+        (" + ", "+"),
+        ("-", "−"),
+        ("-", "–"),
+        ("*", " × "),
+        ("*", "·"),
+        ("^2", "²"),
+        ("^", "**"),
+        ("=", ":="),
+        ("=", "←"),
+        ("(", "（"),
+        ("in x z", "\u{feff}in x, z"),
+        ("in x z", "in x\nin z"),
+    ];
+    for (clean, untidy) in replacements {
+        assert_eq!(read(&CLEAN.replace(clean, untidy)), read(CLEAN), "{untidy:?}");
+    }
+    let utf16 = |bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{CLEAN}").encode_utf16().flat_map(bytes).collect();
+    for bytes in [utf16(u16::to_le_bytes), utf16(u16::to_be_bytes), [b"# caf\xe9\n", CLEAN.as_bytes()].concat()] {
+        assert_eq!(Source::read("step", &bytes).unwrap(), read(CLEAN));
+    }
+    assert_eq!(read("out r; in X₁; r = X1"), read("in X1; out r; r = X1"));
+}
+
+#[test]
+fn keywords_can_be_names() {
+    let source = read("in in name\nout out\nfield = in*name\nname = field\nout = name");
+    assert_eq!((&*source.name, source.inputs.len(), source.outputs.len()), ("step", 2, 1));
+}
+
+#[test]
+fn each_refusal_names_its_line_and_cause() {
+    let deep = format!("r = {}a{}", "(".repeat(65), ")".repeat(65));
+    let long = format!("r = a{}", "*b".repeat(2000));
+    let many = (0..60).fold("in".to_string(), |line, i| format!("{line} x{i}"));
+    let cases = [
+        ("r = a + c", "`c` has no value here"),
+        ("r = r + a", "`r` has no value here"),
+        ("r = a b", "an operator is missing before this"),
+        ("r = 2(a + b)", "an operator is missing before this"),
+        ("r = 2a", "this is no integer"),
+        ("r = 0x", "this is no integer"),
+        ("r = 1.5*a", "unexpected character `.` (U+002E)"),
+        ("r = 121,666*a", "unexpected `,`"),
+        ("r = a +", "a value must follow `+`"),
+        ("r =", "a value must follow `=`"),
+        ("r = a * * b", "a value must stand where `*` is"),
+        ("r = (a + b", "this bracket is never closed"),
+        ("r = a + b)", "this bracket closes nothing"),
+        ("r = b = a", "unexpected `=`"),
+        ("r = 1/a", "a formula divides only by a power of two"),
+        ("r = a/0", "a formula divides only by a power of two"),
+        ("r = a // 2", "unexpected character `/` (U+002F)"),
+        ("r = a^-1", "an exponent cannot be negative"),
+        ("r = a^b", "an exponent is one integer, written out"),
+        ("r = a^(1 + 1)", "an exponent is one integer, written out"),
+        ("r = a^2^3", "a power of a power needs brackets"),
+        ("r = a^4294967296", "an exponent is below 2^32"),
+        ("r = 3^4000000000", "a constant has at most 16384 bits"),
+        ("r = sqrt(a)", "`sqrt` is unknown: a formula calls no functions"),
+        ("r = λ*a", "unexpected character `λ` (U+03BB)"),
+        ("r += a", "this is no assignment"),
+        ("Cost: 3M + 2S", "unexpected character `:` (U+003A)"),
+        ("in a", "`a` is listed twice"),
+        ("in 2", "`in` takes a list of names"),
+        ("out s", "the output `s` is never assigned"),
+        ("field fe3", "the field is `fe` or `fe2`"),
+        ("field fe; field fe2", "the field is already given"),
+        ("name two words", "`name` takes one word of up to 64 ASCII letters and digits"),
+        (&deep, "brackets nest at most 64 deep"),
+        (&long, "a formula has at most 2000 operations"),
+        (&many, "`in` takes at most 60 names"),
+    ];
+    for (line, cause) in cases {
+        let error = Source::read("step", format!("in a b\r\nout r\r\n{line}\r\nr = a").as_bytes()).unwrap_err();
+        assert_eq!(error.to_string(), format!("line 3: {cause}"), "{line}");
+    }
+    let whole = |stem, text: &[u8]| Source::read(stem, text).unwrap_err().to_string();
+    assert_eq!(whole("step", b"# nothing\n"), "it has no assignment");
+    assert_eq!(whole("step", b"A = X2+Z2\n"), "it has no `out` line");
+    assert_eq!(whole("step", b"out r\nr = 2 \xd7 3"), "line 2: this is not UTF-8 text");
+    assert_eq!(whole("шаг", b"out r\nr = 1"), "the file's name makes no name for a function");
+    assert_eq!(whole("step", &vec![b' '; MAX_TEXT_BYTES + 1]), "a formula has at most 256 KiB of text");
+}
+
+#[test]
+fn a_report_points_at_the_place() {
+    let error = Source::read("step", "in A\nout r\nr =\t3×A2".as_bytes()).unwrap_err();
+    let expected = "\
+error: `A2` has no value here
+ --> step.txt:3:7
+  |
+3 | r = 3×A2
+  |       ^^
+  |
+  = help: list it after `in`, or assign it on an earlier line; a square is written A^2";
+    assert_eq!(error.render("step.txt"), expected);
+}
+
+#[test]
+fn damaged_text_is_read_or_refused_without_a_panic() {
+    let mut rng = SmallRng::seed_from_u64(1);
+    let noise: Vec<char> = "\n\r\t\0 #;,=+-*/^()09xé²−×\u{feff}\u{202e}语".chars().collect();
+    for _ in 0..3000 {
+        let mut text: Vec<char> = format!("name n\n{CLEAN}").chars().collect();
+        for _ in 0..rng.random_range(1..4) {
+            let place = rng.random_range(0..text.len());
+            text.splice(place..place + rng.random_range(0..2), noise.choose(&mut rng).copied());
+        }
+        match Source::read("step", String::from_iter(text).as_bytes()) {
+            Ok(source) => assert_eq!(read(&source.to_string()), source),
+            Err(error) => assert!(error.render("step.txt").starts_with("error: ")),
+        }
+    }
+}
