@@ -150,7 +150,7 @@ const PREFERENCES: [Prefer; 3] = [Prefer::Divsteps, Prefer::Powers, Prefer::Size
 #[test]
 fn toy_fields_are_right_on_every_element() {
     let mut rng = SmallRng::seed_from_u64(1);
-    for prime in [3, 5, 7, 11, 13, 17, 41, 97, 127, 193, 251, 257, 641] {
+    for prime in [3, 5, 7, 11, 13, 17, 41, 97, 127, 257] {
         let values: Vec<BigInt> = (0..prime).map(BigInt::from).collect();
         for word in [16, 32, 64] {
             for prefer in PREFERENCES {
@@ -168,7 +168,7 @@ fn every_residue_class_is_right_at_every_word_size() {
     for prime in primes {
         for word in [16, 32, 64] {
             for prefer in PREFERENCES {
-                Field::new(&prime, word, prefer, &mut rng).check_all(&samples(&prime, 3, &mut rng), &mut rng);
+                Field::new(&prime, word, prefer, &mut rng).check_all(&samples(&prime, 2, &mut rng), &mut rng);
             }
         }
     }

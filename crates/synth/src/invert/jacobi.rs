@@ -35,8 +35,8 @@ pub(crate) fn add_is_square(module: &mut Module, context: &Context, summary: &st
 
     // The steps start from a·R, and (R | p) is (2 | p) to the power log2 R.
     let flipped = module.element.montgomery_bits % 2 == 1 && module.prime.bit(1) != module.prime.bit(2);
-    b.comment("The Jacobi symbol flips with bit 1 of flips, and whenever f turns negative.");
-    let flips = b.bind("flips", b.word(2 * u64::from(flipped), plan.step_word()));
+    b.comment("The Jacobi symbol flips with bit 0 of flips, and whenever f turns negative.");
+    let flips = b.bind("flips", b.word(flipped.into(), plan.step_word()));
     let turns = b.bind("turns", b.word(0, plan.step_word()));
     b.assuming(STEP_BOUND, || {
         b.upward("batch", 0, plan.batches, |_| {
@@ -46,6 +46,6 @@ pub(crate) fn add_is_square(module: &mut Module, context: &Context, summary: &st
             b.set(turns, match_sign(turns, state.f.at(plan.limbs() - 1)));
         });
     });
-    b.set(result, result | (((flips ^ (turns + 1)) >> 1).resize(32) & 1 ^ 1));
+    b.set(result, result | ((flips ^ ((turns + 1) >> 1)).resize(32) & 1 ^ 1));
     b.finish(module);
 }

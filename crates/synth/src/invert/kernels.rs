@@ -34,7 +34,7 @@ pub(super) fn to_signed(plan: &Plan, frozen: &Encoding) -> Function {
     )
 }
 
-/// `update_fg(f_out, g_out, f, g, u, v, q, r)`: the matrix times (f, g), divided by 2^steps.
+/// `update_fg(new_f, new_g, f, g, u, v, q, r)`: the matrix times (f, g), divided by 2^steps.
 pub(super) fn update_fg(plan: &Plan) -> Function {
     let (b, expression) = apply_matrix(plan, ["f", "g"], false);
     let operation = Operation::Quotient { expression, shift: plan.steps };
@@ -91,7 +91,7 @@ fn cut(b: &mut Builder, plan: &Plan, column: Value) -> (Value, Value) {
 
 /// The kernel's body, and the two rows as polynomials before the division.
 fn apply_matrix(plan: &Plan, names: [&str; 2], modular: bool) -> (Builder, Expression) {
-    let outputs = names.map(|name| Param::number(&format!("{name}_out"), Mode::Out, &plan.loose()));
+    let outputs = names.map(|name| Param::number(&format!("new_{name}"), Mode::Out, &plan.loose()));
     let inputs = names.map(|name| Param::number(name, Mode::In, &plan.signed));
     let entries = ["u", "v", "q", "r"].map(|name| Param::number(name, Mode::In, &plan.entry()));
     let mut b = Builder::new(plan.word, [&outputs[..], &inputs, &entries].concat());

@@ -73,7 +73,7 @@ fn step_word(word: u32) -> u32 {
     word.max(32)
 }
 
-/// A pack of k steps has three signed fields of k + 1 bits, and a bit to spare for a sum.
+/// A pack of k steps has three signed fields of k + 1 bits, and the top one needs room for +2^k.
 fn longest_pack(bits: u32, extra_bits: u32) -> u32 {
     (bits - 4 - extra_bits) / 3
 }

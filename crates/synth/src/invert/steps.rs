@@ -5,6 +5,9 @@
 //!
 //! A step is linear, so it can act on a number and on its row of the matrix at once. A *pack* of k steps puts
 //! both in one word: low bits + 2^a·u + 2^b·v, where u and v start as 2^k or 0 and stay within (−2^k, 2^k].
+//!
+//! Within a pack, f is kept as x = −(f + 1)/2. For odd g, (g + f)/2 is then ⌊g/2⌋ − x and (g − f)/2 is ⌊g/2⌋ − !x,
+//! so one xor stands for a negation, and a step takes twelve operations.
 
 use limbsmith_ir::Module;
 
@@ -20,7 +23,7 @@ pub(super) enum Kind {
     Jacobi,
 }
 
-/// Where a batch of the Jacobi kind leaves its flips (in bit 1), and its turns (mod 4).
+/// Where a batch of the Jacobi kind leaves its flips (in bit 0), and its turns (mod 4).
 pub(super) const FLIPS: usize = 4;
 pub(super) const TURNS: usize = 5;
 
@@ -41,7 +44,7 @@ impl Kind {
 
     /// The estimated cycles of a batch.
     pub fn cycles(self, plan: &Plan) -> f64 {
-        let per_step = if self == Self::Plain { 5.0 } else { 6.0 };
+        let per_step = if self == Self::Plain { 5.5 } else { 6.0 };
         per_step * f64::from(plan.steps) + 20.0 * plan.packs(self.extra_bits()).len() as f64
     }
 }
@@ -55,19 +58,21 @@ pub(super) fn add(module: &mut Module, plan: &Plan, kind: Kind) {
     );
     summary += match kind {
         Kind::Plain => ".",
-        Kind::Jacobi => ". Bit 1 of t[4] counts the flips of the symbol, and t[5] the sign changes of t[1] mod 4.",
+        Kind::Jacobi => ". Bit 0 of t[4] counts the flips of the symbol, and t[5] the sign changes of t[1] mod 4.",
     };
     let (b, ty) = (RoutineBuilder::private(kind.name(), &summary), word(plan.step_word()));
     let (zeta, results) = (b.output("zeta", &ty), b.output("t", &array(&ty, kind.results())));
     b.set(zeta, b.input("zeta_in", &ty));
-    let (mut f, mut g) = (b.input("f_in", &ty), b.input("g_in", &ty));
+    let (mut f, mut g) = (b.input("low_f", &ty), b.input("low_g", &ty));
     let matrix = ["u", "v", "q", "r"].map(|name| b.local(name, &ty));
     let packs = plan.packs(kind.extra_bits());
     if kind == Kind::Jacobi {
         b.set(b.local("flips", &ty), 0);
     }
     for (place, &steps) in packs.iter().enumerate() {
-        b.comment(&format!("{steps} steps. Each word holds the low bits of f or g, and above them its row."));
+        b.comment(&format!(
+            "{steps} steps on words that hold low bits and a row of the matrix. The row of f is ~(2x)."
+        ));
         let pack = Pack { b: &b, kind, steps: steps as usize, low_bits: (steps + kind.extra_bits()) as usize };
         let rows = pack.run(zeta, f, g);
         let own = if place == 0 { matrix } else { ["u1", "v1", "q1", "r1"].map(|name| b.local(name, &ty)) };
@@ -122,28 +127,24 @@ impl<'f> Pack<'f> {
         let pack = |low: Term<'f>, offset: usize| {
             low & b.word((1 << self.low_bits) - 1, bits) | b.word(1u64 << (offset + self.steps), bits)
         };
-        let odd = b.bind("odd", g.mask_of_bit(0));
-        let (f, g) = (b.bind("f_row", pack(f, u_offset)), b.bind("g_row", pack(g, v_offset)));
+        let (x, g) = (b.bind("x", (!pack(f, u_offset)).shr_signed(1)), b.bind("row_g", pack(g, v_offset)));
         let tallies =
             (self.kind == Kind::Jacobi).then(|| ["swaps", "halvings"].map(|name| b.bind(name, b.word(0, bits))));
         b.upward("i", 0, self.steps, |_| {
-            let positive = b.bind("positive", zeta.mask_of_sign());
+            let (odd, positive) = (b.bind("odd", g.mask_of_bit(0)), b.bind("positive", zeta.mask_of_sign()));
             let swap = b.bind("swap", positive & odd);
-            let change = b.bind("change", (f ^ g) & swap);
-            if let Some([swaps, _]) = tallies {
-                b.set(swaps, swaps ^ (change & g));
-            }
-            b.set(g, g + (((f ^ positive) - positive) & odd));
-            b.set(f, f ^ change);
-            b.set(zeta, (zeta ^ swap) - 1);
-            // Taking the next mask before the halving shortens the critical path.
-            b.set(odd, g.mask_of_bit(1));
             b.set(g, g.shr_signed(1));
+            if let Some([swaps, _]) = tallies {
+                b.set(swaps, swaps ^ (x & g & swap));
+            }
+            b.set(g, g - ((x ^ positive) & odd));
+            b.set(zeta, (zeta ^ swap) - 1);
+            b.set(x, x - (g & swap));
             if let Some([_, halvings]) = tallies {
-                b.set(halvings, halvings ^ f);
+                b.set(halvings, halvings ^ x);
             }
         });
-        [f, g]
+        [b.bind("row_f", !(x << 1)), g]
     }
 
     /// A bias makes the two lower fields non-negative, so that they borrow nothing.
