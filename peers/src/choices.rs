@@ -5,13 +5,12 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use limbsmith::{Options, Prime, report};
 use limbsmith_emit::c;
 use limbsmith_ir::{Capabilities, Function, Module, Optimize};
-use limbsmith_machine::portable;
-use limbsmith_prime::Prime;
 use limbsmith_synth::{Candidate, Pins, Request};
 
-use crate::compiler::{Compiler, Library};
+use crate::compiler::{Compiler, Library, Source};
 use crate::primes::Selection;
 use crate::timing::{geometric_mean, nanoseconds};
 
@@ -82,32 +81,31 @@ fn blend([mul, sqr]: [f64; 2]) -> f64 {
     MUL_SHARE * mul + (1.0 - MUL_SHARE) * sqr
 }
 
-fn pins(candidate: &Candidate) -> [String; 6] {
-    let Candidate { strategy, radix, product, reduction, carry, .. } = *candidate;
-    let (limbs, radix) = (candidate.limbs().to_string(), ((radix * 100.0).round() / 100.0).to_string());
-    [strategy.into(), limbs, radix, product.into(), reduction.into(), carry.into()]
+fn pins(candidate: &report::Candidate) -> [String; 6] {
+    let report::Candidate { strategy, limbs, radix, product, reduction, carry, .. } = candidate.clone();
+    [strategy, limbs.to_string(), ((radix * 100.0).round() / 100.0).to_string(), product, reduction, carry]
 }
 
-fn csv_columns(candidate: &Candidate, [mul_ns, sqr_ns]: [f64; 2], cycle: f64) -> String {
-    let [mul, sqr] = [&candidate.mul, &candidate.sqr].map(|kernel| portable::estimate(kernel, WORD));
+fn csv_columns(candidate: &report::Candidate, [mul_ns, sqr_ns]: [f64; 2], cycle: f64) -> String {
+    let report::Candidate { mul, sqr, .. } = candidate;
     let figures = [mul.cycles, sqr.cycles, mul_ns / cycle, sqr_ns / cycle, mul_ns, sqr_ns].map(|x| format!("{x:.2}"));
     format!("{},{},{},{}", pins(candidate).join(","), mul.products, sqr.products, figures.join(","))
 }
 
-/// The candidates in the order in which `limbsmith field` prefers them.
-fn ranked_candidates(request: &Request, within: f64) -> Result<Vec<Candidate>> {
-    let estimate = |found: &Candidate| blend([&found.mul, &found.sqr].map(|f| portable::estimate(f, WORD).cycles));
-    let found = limbsmith_synth::survey(request).candidates.into_iter();
-    let mut ranked: Vec<_> = found.map(|found| ((estimate(&found) * 100.0).round(), found)).collect();
-    ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let limit = within * ranked.first().context("there is no candidate")?.0;
-    Ok(ranked.into_iter().filter(|(estimate, _)| *estimate <= limit).map(|(_, found)| found).collect())
+/// The candidate that `described` reports on, with its kernels.
+fn find<'a>(survey: &'a [Candidate], described: &report::Candidate) -> Result<&'a Candidate> {
+    let report::Candidate { strategy, limbs, radix, product, reduction, carry, .. } = described;
+    let is_it = |found: &&Candidate| {
+        (found.limbs(), found.radix) == (*limbs, *radix)
+            && [strategy, product, reduction, carry] == [found.strategy, found.product, found.reduction, found.carry]
+    };
+    survey.iter().find(is_it).with_context(|| format!("the survey lacks {}", pins(described).join(" ")))
 }
 
 /// The compiled candidates of one prime.
 struct Contest {
     /// The default comes first.
-    candidates: Vec<Candidate>,
+    candidates: Vec<report::Candidate>,
     /// The numbers of each candidate's mul and sqr in the library. Candidates may share them.
     kernels: Vec<[usize; 2]>,
     library: Library,
@@ -121,10 +119,14 @@ impl Contest {
             optimize: Optimize::Speed,
             pins: Pins::default(),
         };
-        let candidates = ranked_candidates(&request, within)?;
+        let survey = limbsmith_synth::survey(&request).candidates;
+        let mut candidates = limbsmith::explain(prime, &Options::default())?.candidates;
+        let limit = within * candidates[0].cycles;
+        candidates.retain(|candidate| candidate.cycles <= limit);
         let mut distinct: Vec<(&Candidate, &Function, &str)> = Vec::new();
         let mut kernels = Vec::new();
-        for candidate in &candidates {
+        for described in &candidates {
+            let candidate = find(&survey, described)?;
             // A candidate with no kernel for squares offers its product.
             let square = if candidate.sqr.params.len() == 2 { "x, x" } else { "x, x, x" };
             kernels.push([(&candidate.mul, "x, x, y"), (&candidate.sqr, square)].map(|(function, operands)| {
@@ -144,7 +146,7 @@ impl Contest {
         for (number, (candidate, function, operands)) in distinct.into_iter().enumerate() {
             let prefix = format!("k{number}");
             let printed = print_kernel(&request, candidate, function, &prefix);
-            files.extend(printed.with_context(|| pins(candidate).join(" "))?);
+            files.extend(printed.context(candidate.strategy)?);
             driver += &chain(candidate, function, operands, &prefix);
         }
         Ok(Self { library: compiler.load(&driver, &files, &[])?, candidates, kernels })
@@ -177,19 +179,9 @@ impl Contest {
 }
 
 /// Proves and prints a module of one kernel.
-fn print_kernel(
-    request: &Request,
-    candidate: &Candidate,
-    function: &Function,
-    prefix: &str,
-) -> Result<[(String, String); 2]> {
+fn print_kernel(request: &Request, candidate: &Candidate, function: &Function, prefix: &str) -> Result<[Source; 2]> {
     let module = if function.exported {
-        Module {
-            prime: request.prime.clone(),
-            element: candidate.element.clone(),
-            constants: Vec::new(),
-            functions: vec![function.clone()],
-        }
+        Module { functions: vec![function.clone()], ..Module::new(request.prime.clone(), candidate.element.clone()) }
     } else {
         // A private kernel is printed only along with its callers.
         let mut module = limbsmith_synth::arithmetic(request, candidate);

@@ -1,5 +1,6 @@
 //! Compiles C into a library, and loads it into this process.
 
+use std::ffi::{CStr, c_char};
 use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
@@ -12,6 +13,16 @@ const OPTIMISATION: [&str; 2] = ["-O3", "-march=native"];
 
 /// Calls within the library bind directly, as they would in a program.
 const LINKING: [&str; 4] = ["-shared", "-fPIC", "-fno-semantic-interposition", "-Wl,-Bsymbolic"];
+
+/// What any driver may include.
+const HEADERS: [(&str, &str); 3] = [
+    ("chain.h", include_str!("c/chain.h")),
+    ("gmp_field.h", include_str!("c/gmp_field.h")),
+    ("ladder.h", include_str!("c/ladder.h")),
+];
+
+/// A file's name and text.
+pub type Source = (String, String);
 
 pub struct Compiler {
     program: String,
@@ -44,12 +55,12 @@ impl Compiler {
         format!("Measured on {processor}, with {} and `{}`.", self.version, self.flags.join(" "))
     }
 
-    /// Builds `driver` with any assembly among `files`, which are names and texts. It includes the C files itself.
-    pub fn load(&self, driver: &str, files: &[(String, String)], libraries: &[&str]) -> Result<Library> {
+    /// Builds `driver` with any assembly among `files`, and `extra` arguments. It includes the C files itself.
+    pub fn load(&self, driver: &str, files: &[Source], extra: &[&str]) -> Result<Library> {
         let scratch = tempfile::tempdir()?;
         let (source, output) = (scratch.path().join("driver.c"), scratch.path().join("driver.so"));
         fs::write(&source, driver)?;
-        fs::write(scratch.path().join("chain.h"), include_str!("chain.h"))?;
+        HEADERS.iter().try_for_each(|(name, text)| fs::write(scratch.path().join(name), text))?;
         let mut command = Command::new(&self.program);
         command.args(&self.flags).args(LINKING).arg(source);
         for (name, text) in files {
@@ -58,30 +69,37 @@ impl Compiler {
                 command.arg(scratch.path().join(name));
             }
         }
-        output_of(command.args(libraries).arg("-o").arg(&output))?;
+        output_of(command.args(extra).arg("-o").arg(&output))?;
         Library::open(&output)
     }
 }
 
-fn output_of(command: &mut Command) -> Result<String> {
+pub fn output_of(command: &mut Command) -> Result<String> {
     let program = command.get_program().display().to_string();
     let output = command.output().with_context(|| format!("cannot run `{program}`"))?;
     ensure!(output.status.success(), "`{program}` failed\n{}", String::from_utf8_lossy(&output.stderr));
     Ok(String::from_utf8_lossy(&output.stdout).into())
 }
 
-/// A compiled driver. Each of its workloads is a `void NAME(uint64_t count)`.
+/// A loaded library. Each of its workloads is a `void NAME(uint64_t count)`.
 pub struct Library(libloading::Library);
 
 impl Library {
-    fn open(path: &Path) -> Result<Self> {
-        // SAFETY: it was just built from our own sources, which have no initialisers.
+    pub fn open(path: &Path) -> Result<Self> {
+        // SAFETY: it was just built from this folder, and loading it runs nothing that has a precondition.
         Ok(Self(unsafe { libloading::Library::new(path) }?))
     }
 
     pub fn workload(&self, name: &str) -> Result<Workload<'_>> {
-        // SAFETY: the drivers give every workload this type, and any count is valid.
+        // SAFETY: our libraries give every workload this type, and any count is valid.
         let function = unsafe { self.0.get::<extern "C" fn(u64)>(name.as_bytes()) }?;
         Ok(Box::new(move |count| function(count)))
+    }
+
+    /// Calls `const char *NAME(void)`.
+    pub fn text(&self, name: &str) -> Result<String> {
+        // SAFETY: the drivers give such a function this type, and it returns a static, terminated string.
+        let text = unsafe { CStr::from_ptr(self.0.get::<extern "C" fn() -> *const c_char>(name.as_bytes())?()) };
+        Ok(text.to_str()?.into())
     }
 }

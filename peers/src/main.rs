@@ -1,8 +1,13 @@
 //! Benchmarks of the generated code. Each prints Markdown; `docs/performance.md` explains them.
 
+mod chart;
 mod choices;
 mod compiler;
+mod fields;
+mod ladder;
+mod libraries;
 mod primes;
+mod sources;
 mod timing;
 
 use clap::Parser;
@@ -12,6 +17,10 @@ use compiler::Compiler;
 /// Times limbsmith's code. The C compiler is CC, else clang-19, else cc.
 #[derive(Parser)]
 enum Command {
+    /// Time mul, sqr and inv beside the fastest other libraries.
+    Fields(fields::Arguments),
+    /// Time a Montgomery ladder on portable C and on GMP, on the primes of the Fiat-Crypto paper.
+    Ladder(ladder::Arguments),
     /// Compare the default choice with the fastest portable candidate, on the primes of the Fiat-Crypto paper.
     Choices(choices::Arguments),
 }
@@ -20,6 +29,8 @@ fn main() -> anyhow::Result<()> {
     let command = Command::parse();
     let compiler = Compiler::find()?;
     match command {
+        Command::Fields(arguments) => fields::run(&arguments, &compiler),
+        Command::Ladder(arguments) => ladder::run(&arguments, &compiler),
         Command::Choices(arguments) => choices::run(&arguments, &compiler),
     }
 }

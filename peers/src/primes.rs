@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
-use limbsmith_prime::Prime;
+use limbsmith::Prime;
 
 /// Table I of Erbsen et al. (2019), by size, without its one composite and its one repeat.
 const TABLE: [&str; 79] = [
