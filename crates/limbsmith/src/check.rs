@@ -108,3 +108,19 @@ fn read(path: &Path) -> Result<String, Error> {
 fn failure<E: std::fmt::Display>(path: &Path) -> impl Fn(E) -> Error {
     move |cause| Error::Proof(format!("{}: {cause}", path.display()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_from_an_older_printer_is_matched_by_its_digest() {
+        let digest = manifest::token_digest(&tokens::split("int ab = 1;").unwrap());
+        let mut entry = Entry { name: "f.c".into(), sha256: String::new(), tokens_sha256: Some(digest) };
+        assert_eq!(match_tokens("int /* a */ ab\n=1 ;", None, &entry), Ok(()));
+        assert!(match_tokens("int ab = 2;", None, &entry).is_err());
+        assert!(match_tokens("int a b = 1;", None, &entry).is_err());
+        entry.tokens_sha256 = None;
+        assert!(match_tokens("int ab = 1;", None, &entry).is_err());
+    }
+}

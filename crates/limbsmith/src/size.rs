@@ -11,10 +11,12 @@ use crate::report::SizeEstimate;
 
 /// Saving and restoring registers.
 const PROLOGUE: usize = 12;
-const SAVED_REGISTERS: usize = 32;
+const SAVED_REGISTERS: usize = 26;
 const LOOP: usize = 16;
 const CALL: usize = 4;
 const ARGUMENT: usize = 2;
+/// What is left once the compiler has merged instructions and inlined small functions.
+const PERCENT_KEPT: usize = 72;
 
 /// One function, without those that it calls.
 #[derive(Default)]
@@ -32,7 +34,7 @@ pub(crate) fn estimate(module: &Module, printed: &[String]) -> SizeEstimate {
         let footprint = Footprint::of(function);
         let below = footprint.callees.iter().filter_map(|callee| depths.get(callee)).max().unwrap_or(&0);
         depths.insert(&function.name, footprint.frame + below);
-        code_bytes += footprint.code;
+        code_bytes += footprint.code * PERCENT_KEPT / 100;
     }
     SizeEstimate { code_bytes, stack_bytes: depths.into_values().max().unwrap_or(0) }
 }

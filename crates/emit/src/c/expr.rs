@@ -151,21 +151,12 @@ impl Unit<'_> {
         if matches!(expr.form, Form::Loose) { self.truncate(expr, width) } else { expr }
     }
 
-    /// In the word's own type.
-    fn typed(&self, expr: Expr) -> Expr {
-        let width = expr.width;
-        match expr.form {
-            Form::Literal(_) | Form::Narrow => expr.cast(&self.type_of(width), width, Form::Exact),
-            _ => self.cut(expr),
-        }
-    }
-
     /// In the type that it computes in.
     fn leading(&self, expr: Expr) -> Expr {
         let width = expr.width;
         match expr.form {
             _ if expr.leads() => expr,
-            _ if !width.is_promoted() => self.typed(expr),
+            _ if !width.is_promoted() => expr.cast(&self.type_of(width), width, Form::Exact),
             Form::Literal(_) => Expr { text: expr.text + "u", form: Form::Loose, ..expr },
             _ => expr.cast("unsigned", width, Form::Loose),
         }
@@ -176,10 +167,7 @@ impl Unit<'_> {
         let natural = if width.is_promoted() { Form::Loose } else { Form::Exact };
         match (operator, &left.form, &right.form) {
             (BinaryOp::ShiftLeft, ..) => self.leading(left).join(operator, self.cut(right), natural),
-            (BinaryOp::ShiftRight, ..) => {
-                let shifted = self.typed(left).join(operator, self.cut(right), Form::Exact);
-                if width.is_promoted() { shifted.cast(&self.type_of(width), width, Form::Exact) } else { shifted }
-            }
+            (BinaryOp::ShiftRight, ..) => self.leading(self.cut(left)).join(operator, self.cut(right), natural),
             (BinaryOp::ShiftRightSigned, ..) => {
                 let shifted = self.signed(left).join(operator, self.cut(right), Form::Exact);
                 shifted.cast(&self.type_of(width), width, Form::Exact)
@@ -260,7 +248,14 @@ impl Unit<'_> {
     }
 
     pub fn sign_extend(&self, expr: Expr, width: Width) -> Expr {
-        self.signed(expr.clone()).cast(&self.type_of(width), width, Form::Extended(Box::new(expr)))
+        match (expr.width, width) {
+            // As two casts in line, GCC would warn of a change of sign.
+            (Width::Bits(from @ 2..), Width::Bits(to)) => {
+                let call = self.call(Helper::Extend(from, to), vec![expr.clone()], width);
+                Expr { form: Form::Extended(Box::new(expr)), ..call }
+            }
+            _ => self.binary(BinaryOp::Sub, self.literal(0, width), self.resize(expr, width)),
+        }
     }
 
     pub fn call(&self, helper: Helper, arguments: Vec<Expr>, width: Width) -> Expr {

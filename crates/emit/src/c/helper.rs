@@ -6,12 +6,15 @@ use super::unit::Unit;
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Helper {
     Hide(u32),
+    Scalar(u32),
     Mask(u32),
     NonZero(u32),
     AddCarry(u32),
     SubBorrow(u32),
     MulWide(u32),
     MulSigned(u32),
+    /// From the first width to the second.
+    Extend(u32, u32),
     Copy(u32),
     Wipe(u32),
 }
@@ -43,6 +46,16 @@ static inline $word $name($word x) {
     volatile $word hidden = x;
     return hidden;
 #endif
+}
+";
+
+const SCALAR: &str = "\
+/* Returns x. Left alone, the vectoriser packs limbs into one wide store, which delays the next product. */
+static inline $word $name($word x) {
+#if defined(__GNUC__) && __SIZEOF_POINTER__ >= 8
+    __asm__(\"\" : \"+r\"(x));
+#endif
+    return x;
 }
 ";
 
@@ -132,6 +145,13 @@ static inline $wide $name($word a, $word b) {
 }
 ";
 
+const EXTEND: &str = "\
+/* Widens x, keeping its sign. */
+static inline $wide $name($word x) {
+    return ($wide)($signed)x;
+}
+";
+
 const COPY: &str = "\
 /* Copies n words. Assigning a struct would call memcpy, which a freestanding program may lack. */
 static inline void $name($word *to, const $word *from, size_t n) {
@@ -155,6 +175,7 @@ impl Helper {
         match *self {
             Self::Hide(64) => ("hide", 64, HIDE_64),
             Self::Hide(bits) => ("hide", bits, HIDE),
+            Self::Scalar(bits) => ("scalar", bits, SCALAR),
             Self::Mask(bits) => ("mask", bits, MASK),
             Self::NonZero(128) => ("nonzero", 128, NON_ZERO_128),
             Self::NonZero(bits) => ("nonzero", bits, NON_ZERO),
@@ -164,6 +185,7 @@ impl Helper {
             Self::SubBorrow(bits) => ("subb", bits, SUB_BORROW),
             Self::MulWide(bits) => ("mulw", bits, MUL_WIDE),
             Self::MulSigned(bits) => ("muls", bits, MUL_SIGNED),
+            Self::Extend(bits, _) => ("extend", bits, EXTEND),
             Self::Copy(bits) => ("copy", bits, COPY),
             Self::Wipe(bits) => ("wipe", bits, WIPE),
         }
@@ -172,7 +194,11 @@ impl Helper {
     /// Without the module's prefix.
     pub fn name(&self) -> String {
         let (stem, bits, _) = self.parts();
-        format!("{stem}{bits}")
+        if self.wide() == 2 * bits { format!("{stem}{bits}") } else { format!("{stem}{bits}to{}", self.wide()) }
+    }
+
+    fn wide(&self) -> u32 {
+        if let Self::Extend(_, to) = *self { to } else { 2 * self.parts().1 }
     }
 
     pub fn requires(&self) -> Option<Self> {
@@ -191,8 +217,8 @@ impl Helper {
             ("$hide", unit.symbol(&Self::Hide(bits).name())),
             ("$prefix", unit.prefix.into()),
             ("$word", unit.word(bits)),
-            ("$wide", unit.word(2 * bits)),
-            ("$signed_wide", unit.signed_word(2 * bits)),
+            ("$wide", unit.word(self.wide())),
+            ("$signed_wide", unit.signed_word(self.wide())),
             ("$signed", unit.signed_word(bits)),
             ("$bits", bits.to_string()),
             ("$bit", unit.word(1)),

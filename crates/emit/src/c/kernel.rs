@@ -1,8 +1,8 @@
 //! Prints the body of a kernel.
 
-use limbsmith_ir::Function;
 use limbsmith_ir::kernel::{Array, Cell, Index, Kernel, LocalKind, Op, Statement, Value};
 use limbsmith_ir::routine::BinaryOp;
+use limbsmith_ir::{Encoding, Function, Operation};
 
 use super::PrintError;
 use super::expr::{Expr, Width, digits, ones};
@@ -148,7 +148,11 @@ impl Printer<'_> {
             }
             Statement::Store(ref cell, value) => {
                 note(&mut self.stored, cell.0);
-                let (cell, value) = (self.cell(cell), self.get(value)?);
+                let mut value = self.get(value)?;
+                if self.tempts_vectoriser(cell) {
+                    value = self.unit.call(Helper::Scalar(64), vec![value], Width::Bits(64));
+                }
+                let cell = self.cell(cell);
                 self.out.line(format!("{cell} = {};", self.unit.value(value)));
             }
             Statement::Loop { ref start, ref end, ref body } => {
@@ -164,6 +168,16 @@ impl Printer<'_> {
             Statement::Hint(_) | Statement::Comment(_) => {}
         }
         Ok(())
+    }
+
+    /// Whether `cell` is an unsaturated limb of a product. Each such limb ends in the same mask, so they vectorise.
+    fn tempts_vectoriser(&self, Cell(array, _): &Cell) -> bool {
+        let Array::Param(param) = *array else { return false };
+        let is_unsaturated =
+            |number: &Encoding| number.bits == 64 && number.limbs.get(1).is_some_and(|second| second.weight < 64);
+        self.counters.is_empty()
+            && matches!(self.function.operation(), Some(Operation::Mul | Operation::Sqr | Operation::Dot2))
+            && self.function.params[param].encoding().is_some_and(is_unsaturated)
     }
 
     /// An operation with two results. If nothing reads the second, it is a plain `operator`.
@@ -183,6 +197,7 @@ impl Printer<'_> {
         } else {
             let join = |left, right: Expr| match operator {
                 BinaryOp::Add | BinaryOp::Sub if right.is_literal(0) => left,
+                BinaryOp::Add if Expr::is_literal(&left, 0) => unit.resize(right, width),
                 _ => unit.binary(operator, left, unit.resize(right, width)),
             };
             let left = operands.remove(0);

@@ -80,6 +80,7 @@ fn is_inlined(function: &Function, options: &Options) -> bool {
     let Body::Kernel(Operation::Mul | Operation::Sqr, kernel) = &function.body else { return false };
     let is_product = |step: &&Statement| matches!(step, Statement::MulWide { .. } | Statement::Assign(_, Mul(..)));
     function.exported
+        && function.params.iter().all(|param| !unit::is_word(&param.ty))
         && options.optimize == Optimize::Speed
         && !options.assembly.contains(&function.name.as_str())
         && (5..=MOST_INLINED_PRODUCTS).contains(&kernel.steps().filter(is_product).count())
@@ -179,9 +180,9 @@ impl Printer<'_> {
             }
         }
         let mut code = Writer::default();
-        for helper in &unit.needs.borrow().helpers {
+        for helper in self.helpers(&functions).iter().rev() {
             code.gap();
-            code.verbatim(&helper.definition(unit));
+            code.verbatim(helper);
         }
         let constants = unit.needs.borrow().constants.clone();
         for constant in module.constants.iter().filter(|constant| constants.contains(&constant.name)) {
@@ -203,6 +204,18 @@ impl Printer<'_> {
         out.gap();
         out.verbatim(&code);
         Ok(out.finish())
+    }
+
+    /// The definitions of the helpers that `functions` call, last first. An expression may ask for one and be dropped.
+    fn helpers(&self, functions: &[String]) -> Vec<String> {
+        let (unit, mut definitions) = (&self.unit, Vec::new());
+        for helper in unit.needs.borrow().helpers.iter().rev() {
+            let call = unit.symbol(&helper.name()) + "(";
+            if functions.iter().chain(&definitions).any(|text: &String| text.contains(&call)) {
+                definitions.push(helper.definition(unit));
+            }
+        }
+        definitions
     }
 
     fn prototype(&self, function: &Function) -> Result<String, PrintError> {

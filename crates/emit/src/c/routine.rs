@@ -1,7 +1,7 @@
 //! Prints the body of a routine.
 
 use limbsmith_ir::routine::{self, Argument, Condition, Place, Routine, Statement};
-use limbsmith_ir::{Function, Mode, Type};
+use limbsmith_ir::{Function, Type};
 
 use super::PrintError;
 use super::expr::{Expr, Width};
@@ -12,7 +12,7 @@ use super::unit::{Object, Scope, Unit, is_result, is_word};
 pub fn print(unit: &Unit, function: &Function, routine: &Routine, scope: &mut Scope) -> Result<String, PrintError> {
     let mut variables = Vec::new();
     for (param, name) in function.params.iter().zip(&scope.params) {
-        let role = if is_result(param) { Role::Result } else { Role::Param(param.mode) };
+        let role = if is_result(param) { Role::Result } else { Role::Param };
         variables.push(Variable::new(&param.name, Object::param(name, param), role));
     }
     for local in &routine.locals {
@@ -25,7 +25,7 @@ pub fn print(unit: &Unit, function: &Function, routine: &Routine, scope: &mut Sc
 
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
-    Param(Mode),
+    Param,
     Result,
     Local,
     Counter,
@@ -63,7 +63,7 @@ impl Printer<'_> {
         super::declare(self.unit, &mut out, declared.map(|variable| &variable.object));
         for variable in &self.variables {
             let is_idle = match variable.role {
-                Role::Param(_) => !variable.is_named,
+                Role::Param => !variable.is_named,
                 _ => is_declared(variable) && !variable.is_used,
             };
             if is_idle {
@@ -100,7 +100,7 @@ impl Printer<'_> {
             Statement::Call(callee, arguments) => self.call(callee, arguments, hot)?,
             Statement::For { counter, start, end, downward, body } => {
                 let first = self.value(if *downward { end } else { start })?;
-                let limit = self.limit(if *downward { start } else { end })?;
+                let limit = self.limit(if *downward { start } else { end }, body)?;
                 let i = self.scope.fresh(counter);
                 self.out.open(match downward {
                     true => format!("for (size_t {i} = {first}; {i}-- > {limit};)"),
@@ -160,29 +160,14 @@ impl Printer<'_> {
     }
 
     /// The far end of a loop. It is computed once, so it gets a variable if the body could change it.
-    fn limit(&mut self, limit: &routine::Expr) -> Result<String, PrintError> {
+    fn limit(&mut self, limit: &routine::Expr, body: &[Statement]) -> Result<String, PrintError> {
         let expr = self.expr(limit)?;
-        if self.is_fixed(limit) {
+        if is_fixed(limit, body) {
             return Ok(self.unit.comparand(expr));
         }
         let name = self.scope.fresh("limit");
         self.out.line(format!("const size_t {name} = {};", self.unit.value(expr)));
         Ok(name)
-    }
-
-    fn is_fixed(&self, expr: &routine::Expr) -> bool {
-        use routine::Expr::{Barrier, Binary, Read, Size, ToSize, ToWord, Word};
-        match expr {
-            Word(..) | Size(_) => true,
-            Read(Place::Variable(name)) => self
-                .variables
-                .iter()
-                .rfind(|variable| variable.name == *name)
-                .is_some_and(|variable| matches!(variable.role, Role::Counter | Role::Param(Mode::In))),
-            Read(_) => false,
-            Binary(_, left, right) => self.is_fixed(left) && self.is_fixed(right),
-            ToWord(inner, _) | ToSize(inner) | Barrier(inner) => self.is_fixed(inner),
-        }
     }
 
     /// Calls `helper` on each run of words in `objects`, which have one type.
@@ -269,4 +254,36 @@ impl Printer<'_> {
             }
         })
     }
+}
+
+/// Whether `expr` surely keeps its value while `body` runs.
+fn is_fixed(expr: &routine::Expr, body: &[Statement]) -> bool {
+    use routine::Expr::{Barrier, Binary, Read, Size, ToSize, ToWord, Word};
+    match expr {
+        Word(..) | Size(_) => true,
+        Read(Place::Variable(name)) => !may_write(body, name),
+        Read(_) => false,
+        Binary(_, left, right) => is_fixed(left, body) && is_fixed(right, body),
+        ToWord(inner, _) | ToSize(inner) | Barrier(inner) => is_fixed(inner, body),
+    }
+}
+
+fn may_write(body: &[Statement], name: &str) -> bool {
+    fn is_in(place: &Place, name: &str) -> bool {
+        match place {
+            Place::Variable(variable) => variable == name,
+            Place::Constant(_) => false,
+            Place::Field(whole, _) | Place::Item(whole, _) | Place::From(whole, _) => is_in(whole, name),
+        }
+    }
+    body.iter().any(|statement| match statement {
+        Statement::Set(place, _) | Statement::Copy(place, _) => is_in(place, name),
+        Statement::Call(_, list) => {
+            list.iter().any(|item| matches!(item, Argument::Place(place) if is_in(place, name)))
+        }
+        Statement::Wipe(variable) => variable == name,
+        Statement::For { body, .. } | Statement::Assuming { body, .. } => may_write(body, name),
+        Statement::If { then, otherwise, .. } => may_write(then, name) || may_write(otherwise, name),
+        Statement::Comment(_) => false,
+    })
 }

@@ -64,7 +64,8 @@ fn assembly_is_read_not_compared() {
 #[test]
 fn c_is_matched_token_by_token() {
     let folder = Folder::new("2^127 - 1", &options(64));
-    check_edited(&folder, "f.c", |text| text.replace(" = ", " /* is */ =\n\t").replace('\n', "\r\n")).success();
+    check_edited(&folder, "f.c", |text| text.replace("    const ", "const /* word */\n\t").replace('\n', "\r\n"))
+        .success();
     check_edited(&folder, "f.c", |text| change_constant(text, "void f_to_bytes(")).fails(1, "the recorded program has");
     check_edited(&folder, "f.c", |text| format!("{text}int extra;")).fails(1, "`int` stands where");
     check_edited(&folder, "f.c", |text| text.replacen("    return", "// \\\n    return", 1)).fails(1, "backslash");
