@@ -145,7 +145,7 @@ fn random_module(rng: &mut SmallRng, word: u32) -> Module {
         }
     };
     let functions = (0..KERNELS).map(function).collect();
-    Module { prime: 13.into(), element, constants: Vec::new(), functions }
+    Module { functions, ..Module::new(13.into(), element) }
 }
 
 /// A program that returns the number of the first kernel that goes wrong, counted from 1.
