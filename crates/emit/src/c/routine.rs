@@ -217,9 +217,15 @@ impl Printer<'_> {
             },
             Place::Constant(name) => self.unit.constant(name),
             Place::Field(record, name) => self.place(record, is_used)?.field(name),
-            Place::Item(array, index) => self.place(array, is_used)?.item(&self.value(index)?),
+            Place::Item(array, index) => match &**array {
+                Place::From(whole, start) => {
+                    let sum = routine::Expr::Binary(routine::BinaryOp::Add, start.clone(), index.clone());
+                    self.place(&Place::Item(whole.clone(), Box::new(sum)), is_used)
+                }
+                _ => self.place(array, is_used)?.item(&self.value(index)?),
+            },
             Place::From(array, index) => {
-                let first = self.place(array, is_used)?.item(&self.value(index)?)?;
+                let first = self.place(&Place::Item(array.clone(), index.clone()), is_used)?;
                 Ok(Object::direct(format!("&{}", first.text), &Type::Slice(Box::new(first.ty), String::new())))
             }
         }
