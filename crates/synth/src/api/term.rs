@@ -52,7 +52,14 @@ impl Term<'_> {
 
     /// An item of an array or slice, or a limb or byte of a number.
     pub fn at(self, index: impl Operand) -> Self {
-        let place = Place::Item(self.place().into(), index.to_expr(&Type::Size).into());
+        let index = index.to_expr(&Type::Size);
+        let place = match self.place() {
+            // An item of a tail is an item of the whole.
+            Place::From(whole, start) => {
+                Place::Item(whole, self.builder.term(*start, Type::Size).binary(BinaryOp::Add, index).expr().into())
+            }
+            place => Place::Item(place.into(), index.into()),
+        };
         self.builder.term(Expr::Read(place), self.item_type())
     }
 
