@@ -10,6 +10,9 @@ pub enum Error {
     /// The options cannot be met.
     #[error("{0}")]
     Options(String),
+    /// A formula cannot be read, or cannot have its name.
+    #[error("{0}")]
+    Formula(String),
     /// A program or its text was not accepted by the checker.
     #[error("{0}")]
     Proof(String),

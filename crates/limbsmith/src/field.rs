@@ -5,8 +5,9 @@ use std::path::Path;
 use limbsmith_check::Proved;
 use limbsmith_emit::c;
 use limbsmith_ir::{Function, Module};
-use limbsmith_machine::portable;
+use limbsmith_synth::formula::Compiler;
 
+use crate::formula::Additions;
 use crate::manifest::Manifest;
 use crate::rank::{Ranking, assembly_cost, rank};
 use crate::report::{self, Explanation, FieldReport, Status};
@@ -50,23 +51,23 @@ impl Field {
 pub fn field(prime: &Prime, options: &Options) -> Result<Field, Error> {
     let name = name::choose(options.name.as_deref(), prime)?;
     let ranking = rank(prime, options)?;
-    let (module, explanation) = build(ranking);
+    let additions = Additions::of(options)?;
+    let (module, explanation) = (build(&ranking, &additions)?, ranking.explanation);
     let proved = limbsmith_check::prove(module).map_err(our_fault)?;
     let assembly = assembly_kernels(&proved, &explanation);
     let (mut files, printed) = print_c(&proved, &name, &assembly, &explanation, options)?;
     files.extend(print_assembly(&proved, &name, &assembly, &explanation)?);
     files.push(Manifest::record(&proved, &name, &assembly, &explanation, options, &files).map_err(our_fault)?);
     let report = report(&proved, name, &assembly, explanation, options, &files, &printed);
-    Ok(Field { files, report })
+    Ok(Field { files, report: FieldReport { nonresidue: additions.nonresidue(proved.module()), ..report } })
 }
 
 /// Builds the whole API on the best candidate.
-fn build(ranking: Ranking) -> (Module, Explanation) {
-    let Explanation { target, word, .. } = ranking.explanation;
-    let cycles = |function: &Function| {
-        assembly_cost(target.back_end(), function).unwrap_or_else(|| portable::estimate(function, word)).cycles
-    };
-    (limbsmith_synth::field(&ranking.request, &ranking.candidates[0], &cycles), ranking.explanation)
+fn build(ranking: &Ranking, additions: &Additions) -> Result<Module, Error> {
+    let compiler = Compiler { request: &ranking.request, candidate: &ranking.candidates[0], costs: &ranking.costs() };
+    let mut module = limbsmith_synth::field(compiler.request, compiler.candidate, compiler.costs);
+    additions.add(&mut module, &compiler)?;
+    Ok(module)
 }
 
 fn assembly_kernels<'a>(proved: &'a Proved, explanation: &Explanation) -> Vec<&'a str> {
@@ -140,6 +141,7 @@ fn report(
         word: explanation.word,
         optimize: options.optimize,
         choice: explanation.candidates.swap_remove(0),
+        nonresidue: None,
         files: files.iter().map(|file| file.name.clone()).collect(),
         assumptions: proved.assumptions().map(String::from).collect(),
         size_estimate: (options.optimize == Optimize::Size).then(|| size::estimate(proved.module(), printed)),

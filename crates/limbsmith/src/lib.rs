@@ -21,6 +21,7 @@
 mod check;
 mod error;
 mod field;
+mod formula;
 mod manifest;
 mod name;
 mod options;
@@ -33,6 +34,7 @@ mod target;
 pub use check::check;
 pub use error::Error;
 pub use field::{Field, File, field};
+pub use formula::Formula;
 pub use limbsmith_prime::{MAX_TEXT_BYTES, Preset, Prime, ReadError, presets};
 pub use manifest::generated_in;
 pub use options::{Language, Optimize, Options, methods};

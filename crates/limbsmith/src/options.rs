@@ -6,7 +6,7 @@ use limbsmith_synth::Pins;
 use serde::{Deserialize, Serialize};
 
 use crate::report::Method;
-use crate::{Error, Target};
+use crate::{Error, Formula, Target};
 
 /// The language of the generated code.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -83,6 +83,10 @@ pub struct Options {
     pub reduction: Option<String>,
     /// The order of the carries.
     pub carry: Option<String>,
+    /// The degree of an extension field to add: 2. A formula over Fp2 implies it.
+    pub extension: Option<u32>,
+    /// Each becomes a function. The representation is then chosen for them.
+    pub formulas: Vec<Formula>,
 }
 
 impl Options {

@@ -2,14 +2,22 @@
 
 use limbsmith_ir::{Capabilities, Function};
 use limbsmith_machine::{Estimate, portable};
+use limbsmith_synth::formula::{Compiler, is_piece};
 use limbsmith_synth::{Candidate, Request, Shape};
 
+use crate::formula::Additions;
 use crate::report::{self, Cost, Explanation, PrimeReport, Refusal};
 use crate::target::BackEnd;
 use crate::{Error, Options, Prime, Target};
 
 /// The share of multiplications among the products of a typical curve operation. The rest are squarings.
-const MUL_SHARE: f64 = 0.6;
+pub(crate) const MUL_SHARE: f64 = 0.6;
+
+/// Formulas are compiled for this many candidates, with this many on one layout, if their products are not slower
+/// than the best by more than this factor.
+const FINALISTS: usize = 10;
+const FINALISTS_OF_A_LAYOUT: usize = 3;
+const FINALIST_MARGIN: f64 = 1.4;
 
 /// The candidates for one request, best first. There is at least one.
 pub(crate) struct Ranking {
@@ -25,6 +33,7 @@ pub fn explain(prime: &Prime, options: &Options) -> Result<Explanation, Error> {
 }
 
 pub(crate) fn rank(prime: &Prime, options: &Options) -> Result<Ranking, Error> {
+    let additions = Additions::of(options)?;
     let (target, note) = options.target.resolve(options.word)?;
     let mut ranking = rank_for(target, prime, options)?;
     ranking.explanation.notes.extend(note);
@@ -33,7 +42,48 @@ pub(crate) fn rank(prime: &Prime, options: &Options) -> Result<Ranking, Error> {
         let note = format!("the {target} back end can compile no candidate for this prime and these options");
         ranking.explanation.notes.push(note + ", so the code is portable C");
     }
+    if !additions.is_empty() {
+        ranking.rank_finalists(|compiler| additions.cycles(compiler));
+    }
     Ok(ranking)
+}
+
+impl Ranking {
+    /// The estimated cycles of a kernel on the target.
+    pub fn costs(&self) -> impl Fn(&Function) -> f64 + use<> {
+        let Explanation { target, word, .. } = self.explanation;
+        move |kernel| {
+            assembly_cost(target.back_end(), kernel).unwrap_or_else(|| portable::estimate(kernel, word)).cycles
+        }
+    }
+
+    /// Puts the best few of each layout first, in the order of `cycles`. Room for unreduced sums can outweigh a
+    /// slower multiplication.
+    pub fn rank_finalists(&mut self, cycles: impl Fn(&Compiler) -> f64) {
+        let (costs, best) = (self.costs(), self.explanation.candidates[0].clone());
+        let mut ranked: Vec<_> = self.explanation.candidates.drain(..).zip(self.candidates.drain(..)).collect();
+        let mut finalists: Vec<&Candidate> = Vec::new();
+        for (described, candidate) in &mut ranked {
+            let on_layout = || finalists.iter().filter(|other| other.element == candidate.element);
+            // The order of the carries hardly bears on how large the operands may be.
+            let is_alike =
+                |other: &&Candidate| (other.product, other.reduction) == (candidate.product, candidate.reduction);
+            let is_close = described.assembly == best.assembly && described.cycles <= best.cycles * FINALIST_MARGIN;
+            let has_room = finalists.len() < FINALISTS && on_layout().count() < FINALISTS_OF_A_LAYOUT;
+            if is_close && has_room && !on_layout().any(is_alike) {
+                described.formula_cycles =
+                    Some(round(cycles(&Compiler { request: &self.request, candidate, costs: &costs })));
+                finalists.push(candidate);
+            }
+        }
+        let key = |described: &report::Candidate| described.formula_cycles.unwrap_or(f64::INFINITY);
+        ranked.sort_by(|(a, _), (b, _)| key(a).total_cmp(&key(b)));
+        (self.explanation.candidates, self.candidates) = ranked.into_iter().unzip();
+    }
+}
+
+fn round(cycles: f64) -> f64 {
+    (cycles * 100.0).round() / 100.0
 }
 
 fn rank_for(target: Target, prime: &Prime, options: &Options) -> Result<Ranking, Error> {
@@ -78,7 +128,7 @@ fn rank_for(target: Target, prime: &Prime, options: &Options) -> Result<Ranking,
 
 /// The cost of `function` as assembly, if `back_end` takes it and can compile it.
 pub(crate) fn assembly_cost(back_end: Option<&BackEnd>, function: &Function) -> Option<Estimate> {
-    let back_end = back_end.filter(|back_end| back_end.kernels.contains(&&*function.name))?;
+    let back_end = back_end.filter(|back_end| back_end.kernels.contains(&&*function.name) || is_piece(function))?;
     function.kernel().and_then(|_| (back_end.estimate)(function))
 }
 
@@ -87,7 +137,6 @@ fn describe(candidate: &Candidate, back_end: Option<&BackEnd>, word: u32) -> rep
         assembly_cost(back_end, &candidate.mul).and_then(|mul| Some((mul, assembly_cost(back_end, &candidate.sqr)?)));
     let (mul, sqr) = assembly
         .unwrap_or_else(|| (portable::estimate(&candidate.mul, word), portable::estimate(&candidate.sqr, word)));
-    let round = |cycles: f64| (cycles * 100.0).round() / 100.0;
     let cost = |estimate: Estimate| Cost { products: estimate.products, cycles: round(estimate.cycles) };
     report::Candidate {
         strategy: candidate.strategy.into(),
@@ -104,5 +153,6 @@ fn describe(candidate: &Candidate, back_end: Option<&BackEnd>, word: u32) -> rep
         mul: cost(mul),
         sqr: cost(sqr),
         cycles: round(MUL_SHARE * mul.cycles + (1.0 - MUL_SHARE) * sqr.cycles),
+        formula_cycles: None,
     }
 }

@@ -61,6 +61,10 @@ pub struct Candidate {
     pub sqr: Cost,
     /// What candidates are ranked by: the estimated cycles of a mix of 60% `mul` and 40% `sqr`.
     pub cycles: f64,
+    /// The estimated cycles of one call of each formula and one product in Fp2, where the options have any.
+    /// Only the best few of each layout get this figure. They come first, ranked by it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub formula_cycles: Option<f64>,
 }
 
 /// What the cost model expects of one call.
@@ -187,6 +191,9 @@ pub struct FieldReport {
     /// The candidate that was built.
     #[serde(flatten)]
     pub choice: Candidate,
+    /// The square of i, where there is an Fp2.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub nonresidue: Option<i64>,
     /// The names of the files.
     pub files: Vec<String>,
     /// The functions that users may call.

@@ -36,7 +36,7 @@ pub(crate) struct BackEnd {
     pub carry_chains: u32,
     /// What follows the field's name in the name of the assembly file.
     pub file_suffix: &'static str,
-    /// The kernels that it is offered.
+    /// The kernels that it is offered, beside those that formulas are made of.
     pub kernels: &'static [&'static str],
     pub runs_here: fn() -> bool,
     pub estimate: fn(&Function) -> Option<Estimate>,

@@ -201,6 +201,13 @@ impl Helper {
         if let Self::Extend(_, to) = *self { to } else { 2 * self.parts().1 }
     }
 
+    /// Whether some helper has this name.
+    pub fn is_name(name: &str) -> bool {
+        use Helper::{AddCarry, Copy, Hide, Mask, MulSigned, MulWide, NonZero, SubBorrow, Wipe};
+        let kinds = [Hide, Mask, NonZero, AddCarry, SubBorrow, MulWide, MulSigned, Copy, Wipe];
+        kinds.iter().any(|kind| [8, 16, 32, 64, 128].iter().any(|&bits| kind(bits).name() == name))
+    }
+
     pub fn requires(&self) -> Option<Self> {
         match *self {
             Self::NonZero(128) => Some(Self::NonZero(64)),

@@ -6,6 +6,7 @@ mod folding;
 mod formula;
 mod helper;
 mod kernel;
+mod names;
 mod routine;
 #[cfg(test)]
 mod tests;
@@ -18,6 +19,7 @@ use limbsmith_ir::kernel::Statement;
 use limbsmith_ir::{Body, Function, Module, Operation, Optimize, Type};
 
 use crate::contract;
+pub use names::is_taken;
 use text::Writer;
 use unit::{Object, Scope, Unit};
 

@@ -85,7 +85,7 @@ fn bad_input_exits_with_2_and_writes_nothing() {
         ("field 13 --limbs 0", "--limbs 0"),
         ("field 13 --radix nan", "--radix"),
         ("field 13 --name=", "empty"),
-        ("field 13 --ext 2", "--ext does not exist"),
+        ("field 13 --ext 3", "the one extension is the quadratic one"),
         ("field 13 --tune 5", "--tune does not exist"),
         ("curve p256 --name c", "`curve` does not exist"),
         ("check . --rocq", "--rocq does not exist"),

@@ -196,7 +196,10 @@ fn title(built: &Built) -> (String, &'static str) {
 
 /// Whether `function` is a kernel that the compiler of formulas has made.
 pub fn is_piece(function: &Function) -> bool {
-    !function.exported && matches!(function.body, Body::Kernel(Operation::Modular(_), _))
+    let storage = |param: &Param| param.encoding().map(|encoding| encoding.storage.clone());
+    !function.exported
+        && matches!(function.body, Body::Kernel(Operation::Modular(_), _))
+        && function.params.iter().all(|param| storage(param) == storage(&function.params[0]))
 }
 
 fn copy(element: &Encoding, is_small: bool) -> Function {

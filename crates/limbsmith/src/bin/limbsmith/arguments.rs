@@ -1,10 +1,10 @@
 //! The command line and its help.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand};
-use limbsmith::{Language, Optimize, Options, Target};
+use limbsmith::{Formula, Language, Optimize, Options, Target};
 
 use crate::list::Topic;
 use crate::{Failure, absent};
@@ -39,6 +39,7 @@ Examples:
   limbsmith field \"2^255 - 19\" --target native       C and assembly for this machine, in ./curve25519
   limbsmith field p256 --name fp --out src/fp        symbols such as fp_mul, in src/fp
   limbsmith field p384 --word 32 --optimize size     small code for a microcontroller
+  limbsmith field p434 --ext 2 --formula step.txt    Fp2 too, and a formula as one function
   limbsmith field @prime.txt                         read the prime from a file")]
     Field(FieldArguments),
     /// Show a prime's shape, the ways to build its field, and their costs
@@ -131,6 +132,12 @@ pub struct FieldArguments {
     /// speed, or size to keep loops rolled
     #[arg(long, default_value = "speed", value_name = "GOAL")]
     optimize: Optimize,
+    /// Add the extension field of this degree: 2
+    #[arg(long, value_name = "DEGREE")]
+    ext: Option<u32>,
+    /// Compile the formula in this file into one function; it may be given again
+    #[arg(long, value_name = "FILE")]
+    formula: Vec<PathBuf>,
     /// The representation of elements
     #[arg(long, value_name = "NAME", help_heading = PINS)]
     strategy: Option<String>,
@@ -151,10 +158,6 @@ pub struct FieldArguments {
     carry: Option<String>,
     #[arg(long, hide = true)]
     tune: Option<String>,
-    #[arg(long, hide = true)]
-    ext: Option<String>,
-    #[arg(long, hide = true)]
-    formula: Vec<String>,
     #[arg(long, hide = true)]
     lanes: Option<String>,
     #[arg(long, hide = true)]
@@ -181,18 +184,16 @@ impl FieldArguments {
         if self.unquoted.is_empty() {
             return Ok(&self.prime);
         }
+        if !self.formula.is_empty() && self.unquoted.iter().all(|word| Path::new(word).is_file()) {
+            return Err(Failure::BadInput(format!("each file needs its own option: --formula {}", self.unquoted[0])));
+        }
         let whole = format!("{} {}", self.prime, self.unquoted.join(" "));
         Err(Failure::BadInput(format!("the prime must be one argument; if it has spaces, quote it: \"{whole}\"")))
     }
 
     pub fn options(&self) -> Result<Options, Failure> {
-        let unsupported = [
-            ("--tune", self.tune.is_some()),
-            ("--ext", self.ext.is_some()),
-            ("--formula", !self.formula.is_empty()),
-            ("--lanes", self.lanes.is_some()),
-            ("--compat", self.compat.is_some()),
-        ];
+        let unsupported =
+            [("--tune", self.tune.is_some()), ("--lanes", self.lanes.is_some()), ("--compat", self.compat.is_some())];
         if let Some((option, _)) = unsupported.iter().find(|(_, given)| *given) {
             return Err(absent(&format!("the option {option}")));
         }
@@ -208,6 +209,8 @@ impl FieldArguments {
         options.product = self.product.clone();
         options.reduction = self.reduction.clone();
         options.carry = self.carry.clone();
+        options.extension = self.ext;
+        options.formulas = self.formula.iter().map(Formula::read).collect::<Result<_, _>>()?;
         Ok(options)
     }
 }

@@ -52,6 +52,9 @@ pub fn field(report: &FieldReport, folder: &Path) -> String {
     let limbs = count(choice.limbs, "limb");
     sheet.add("Chosen", format!("{}: {limbs} of {} bits in {word}-bit words{form}", choice.strategy, radix(choice)));
     sheet.add("", format!("product {}, reduction {}, carry {}", choice.product, choice.reduction, choice.carry));
+    if let Some(nonresidue) = report.nonresidue {
+        sheet.add("Fp2", format!("{name}_fe2 is c0 + c1*i, where i^2 = {nonresidue}"));
+    }
     let names = |wanted: &dyn Fn(&limbsmith::report::Function) -> bool| {
         let functions = report.functions.iter().filter(|function| wanted(function));
         functions.map(|function| &function.name[name.len() + 1..]).collect::<Vec<_>>().join(" ")
@@ -96,9 +99,10 @@ pub fn explanation(explanation: &Explanation, all: bool) -> String {
     let is_shown = |(rank, candidate): &(usize, &Candidate)| {
         all || candidates[..*rank].iter().filter(|better| better.strategy == candidate.strategy).count() < BEST_FEW
     };
+    let has_formulas = candidates[0].formula_cycles.is_some();
     let row = |(rank, candidate): (usize, &Candidate)| {
-        let Candidate { mul, sqr, .. } = candidate;
-        vec![
+        let Candidate { mul, sqr, formula_cycles, .. } = candidate;
+        let mut row = vec![
             (rank + 1).to_string(),
             candidate.strategy.clone(),
             format!("{} x {}", candidate.limbs, radix(candidate)),
@@ -109,12 +113,18 @@ pub fn explanation(explanation: &Explanation, all: bool) -> String {
             format!("{}/{}", mul.products, sqr.products),
             format!("{:.0}/{:.0}", mul.cycles, sqr.cycles),
             if candidate.assembly { "asm" } else { "C" }.into(),
-        ]
+        ];
+        row.extend(has_formulas.then(|| formula_cycles.map_or("-".into(), |cycles| format!("{cycles:.0}"))));
+        row
     };
     let rows: Vec<_> = candidates.iter().enumerate().filter(is_shown).map(row).collect();
     let heading = ["#", "strategy", "limbs", "spare", "product", "reduction", "carry", "products", "cycles", "code"];
+    let heading: Vec<&str> = heading.into_iter().chain(has_formulas.then_some("formulas")).collect();
     let mut text = format!("{}\n{}\n", sheet.0, table(&heading, &rows));
     text += "Limbs are count x bits. Word products and estimated cycles are for mul/sqr. `field` takes the first.\n";
+    if has_formulas {
+        text += "The best few of each layout are ranked by the estimated cycles of the formulas and an Fp2 product.\n";
+    }
     if rows.len() < candidates.len() {
         text += &format!("--all shows {} more.\n", candidates.len() - rows.len());
     }

@@ -1,0 +1,33 @@
+//! Which names a further function cannot have.
+
+use limbsmith_ir::{Body, Encoding, Module, Storage, Type};
+
+use super::helper::Helper;
+
+/// The types and macros that the printer itself defines after the prefix.
+const OWN: [&str; 9] =
+    ["bit", "wide", "signed_wide", "int_is_narrow", "shifts_keep_the_sign", "BYTES", "ASSEMBLY", "INLINE", "OUTLINE"];
+
+fn has_struct(ty: &Type, name: &str) -> bool {
+    match ty {
+        Type::Number(Encoding { storage, .. }) => matches!(storage, Storage::Struct(own) if own == name),
+        Type::Size => false,
+        Type::Record(record) => record.name == name || record.fields.iter().any(|(_, field)| has_struct(field, name)),
+        Type::Array(item, _) | Type::Slice(item, _) => has_struct(item, name),
+    }
+}
+
+/// Whether a function of this name would clash with something that is printed for `module`.
+pub fn is_taken(module: &Module, name: &str) -> bool {
+    let declares = |function: &limbsmith_ir::Function| {
+        let locals = if let Body::Routine(routine) = &function.body { &routine.locals[..] } else { &[] };
+        let types = function.params.iter().map(|param| &param.ty).chain(locals.iter().map(|local| &local.ty));
+        function.name == name || types.into_iter().any(|ty| has_struct(ty, name))
+    };
+    OWN.contains(&name)
+        || Helper::is_name(name)
+        || name.starts_with("const_")
+        || name.ends_with("_outlined")
+        || module.constant(name).is_some()
+        || module.functions.iter().any(declares)
+}
