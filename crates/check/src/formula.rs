@@ -3,7 +3,7 @@
 //! Each slot holds the encoding that its last writer guarantees, and a meaning: a polynomial in the nodes of the
 //! formula's own expression or, in a power, an exponent of the one input.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use limbsmith_ir::formula::{Formula, Slot, Step};
 use limbsmith_ir::{Encoding, Expression, Function, Mode, Module, Node, Operation, Storage};
@@ -58,6 +58,8 @@ impl Meanings for Exponents<'_> {
 struct Residues<'a> {
     prime: &'a BigInt,
     expression: Expression,
+    /// The nodes that hints name.
+    named: HashSet<usize>,
 }
 
 impl Residues<'_> {
@@ -65,12 +67,12 @@ impl Residues<'_> {
         Polynomial::linear([(1, index as Var + 1)])
     }
 
-    /// Whether `meaning` is node `root`, when that is expanded down to the nodes in `meaning`.
+    /// Whether `meaning` is node `root`, when that is expanded down to the nodes in `meaning` or in hints.
     fn confirm(&self, meaning: &Polynomial, root: usize) -> Result<(), String> {
         let occurs = |index| meaning.terms().any(|(monomial, _)| monomial.vars().any(|var| var as usize == index + 1));
         let leaf = |index, node: &Node| match node {
             Node::Input(input) => self.input(*input).ok(),
-            _ => occurs(index).then(|| Self::node(index)),
+            _ => (occurs(index) || (index != root && self.named.contains(&index))).then(|| Self::node(index)),
         };
         let difference = expand(&self.expression, root, Some(self.prime), leaf)?.plus(-1, meaning);
         require(difference.modulo(self.prime).is_zero(), || format!("a result is not node {root} of the expression"))
@@ -217,6 +219,7 @@ pub fn prove(module: &Module, index: usize, operation: &Operation, formula: &For
         return Run { module, function, formula, meanings: Exponents(exponent), slots: HashMap::new() }.prove(earlier);
     }
     let expression = operation.polynomials(&module.prime).ok_or("a formula's operation must hold mod p")?;
-    let meanings = Residues { prime: &module.prime, expression };
+    let named = formula.steps.iter().flat_map(|step| step.equals.iter().copied()).collect();
+    let meanings = Residues { named, prime: &module.prime, expression };
     Run { module, function, formula, meanings, slots: HashMap::new() }.prove(earlier)
 }

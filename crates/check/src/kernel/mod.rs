@@ -9,6 +9,8 @@ mod execute;
 mod facts;
 mod form;
 mod goal;
+#[cfg(test)]
+mod invariant_test;
 
 use limbsmith_ir::hint::Hint;
 use limbsmith_ir::kernel::{Kernel, Statement, Steps};

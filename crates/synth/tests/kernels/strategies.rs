@@ -1,13 +1,10 @@
 //! Every candidate that the survey offers can be built and proved.
 
-use limbsmith_ir::{Capabilities, Optimize, pow2};
-use limbsmith_synth::{Piece, Pins, Request, arithmetic, survey};
+use limbsmith_ir::pow2;
+use limbsmith_synth::{Piece, Request, arithmetic, survey};
 use num_bigint::BigInt;
 
-fn request(prime: &BigInt, word: u32, carry_chains: u32) -> Request {
-    let capabilities = Capabilities { word, carry_chains };
-    Request { prime: prime.clone(), capabilities, optimize: Optimize::Speed, pins: Pins::default() }
-}
+use crate::support::request;
 
 fn failures(request: &Request) -> Vec<String> {
     let candidates = survey(request).candidates;
