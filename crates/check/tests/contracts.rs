@@ -27,13 +27,24 @@ fn store(value: u32) -> Statement {
 
 fn kernel(name: &str, operation: Operation, params: Vec<Param>, body: Vec<Statement>) -> Function {
     let kernel = Kernel { values: vec![Declaration(16, String::new()); 3], locals: Vec::new(), body };
-    Function { name: name.into(), exported: false, summary: String::new(), params, body: Body::Kernel(operation, kernel) }
+    Function {
+        name: name.into(),
+        exported: false,
+        summary: String::new(),
+        params,
+        body: Body::Kernel(operation, kernel),
+    }
 }
 
 /// a + b or a·b with no reduction.
 fn lazy(name: &str, operation: Operation, output: i32, inputs: [i32; 2]) -> Function {
     let op = if operation == Operation::Add { Op::Add } else { Op::Mul }(Value(0), Value(1));
-    kernel(name, operation, params(output, &inputs), vec![load(0, 1), load(1, 2), Statement::Assign(Value(2), op), store(2)])
+    kernel(
+        name,
+        operation,
+        params(output, &inputs),
+        vec![load(0, 1), load(1, 2), Statement::Assign(Value(2), op), store(2)],
+    )
 }
 
 fn formula(operation: Operation, params: Vec<Param>, steps: Vec<Step>) -> Function {
@@ -76,14 +87,18 @@ fn exported_types_are_closed() {
 
 #[test]
 fn an_exported_name_fixes_the_operation() {
-    let copy = |name| Function { exported: true, ..kernel(name, Operation::Convert, params(12, &[12]), vec![load(0, 1), store(0)]) };
+    let copy = |name| Function {
+        exported: true,
+        ..kernel(name, Operation::Convert, params(12, &[12]), vec![load(0, 1), store(0)])
+    };
     assert_eq!(verdict(vec![copy("copy")]), Ok(()));
     assert_refused(vec![copy("neg")], "its name promises");
 }
 
 #[test]
 fn a_kernel_reads_no_input_that_its_output_may_have_overwritten() {
-    let body = vec![load(0, 1), store(0), load(1, 2), Statement::Assign(Value(2), Op::Add(Value(0), Value(1))), store(2)];
+    let body =
+        vec![load(0, 1), store(0), load(1, 2), Statement::Assign(Value(2), Op::Add(Value(0), Value(1))), store(2)];
     assert_refused(vec![kernel("sum", Operation::Add, params(24, &[12, 12]), body)], "may have overwritten");
 }
 
@@ -101,7 +116,10 @@ fn ill_formed_kernels_are_refused_without_a_panic() {
         (vec![load(0, 1), Statement::Assign(Value(1), Op::ShiftLeft(Value(0), 16))], "ill-formed"),
         (vec![forever(vec![load(0, 1)]), store(0)], "out of its scope"),
         (vec![forever(vec![forever(Vec::new())])], "too long"),
-        (vec![Statement::Loop { start: Index { offset: -1, strides: Vec::new() }, end: 1.into(), body: Vec::new() }], "limits"),
+        (
+            vec![Statement::Loop { start: Index { offset: -1, strides: Vec::new() }, end: 1.into(), body: Vec::new() }],
+            "limits",
+        ),
     ];
     for (body, reason) in bodies {
         assert_refused(vec![kernel("copy", Operation::Convert, params(12, &[12]), body)], reason);
@@ -115,7 +133,11 @@ fn a_formula_is_held_to_its_callees_contracts() {
     let call = |slots: [&Slot; 3]| Step::call("product", slots.map(Slot::clone));
     let cube = |exponent: i32, most, steps| {
         let product = lazy("product", Operation::Mul, 12 * most, [most, 12]);
-        vec![lazy("square", Operation::Mul, 144, [12, 12]), product, formula(Operation::Power(exponent.into()), params(1728, &[12]), steps)]
+        vec![
+            lazy("square", Operation::Mul, 144, [12, 12]),
+            product,
+            formula(Operation::Power(exponent.into()), params(1728, &[12]), steps),
+        ]
     };
     let square = |into: &Slot| Step::call("square", [into.clone(), a.clone(), a.clone()]);
     assert_eq!(verdict(cube(3, 144, vec![square(&t), call([&r, &t, &a])])), Ok(()));

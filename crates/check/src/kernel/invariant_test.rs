@@ -90,7 +90,9 @@ impl Program {
                 self.masks.push(mask);
                 return self.kernel.body.push(Statement::Hint(Hint::Cases(mask)));
             }
-            16 if !self.masks.is_empty() => (WORD, Op::Select { mask: self.masks[self.masks.len() - 1], if_set: x, if_clear: y }),
+            16 if !self.masks.is_empty() => {
+                (WORD, Op::Select { mask: self.masks[self.masks.len() - 1], if_set: x, if_clear: y })
+            }
             choice @ 17..=19 => {
                 let (low, high) = (self.declare(WORD), self.declare(if choice == 19 { WORD } else { 1 }));
                 return self.kernel.body.push(match choice {
@@ -115,12 +117,17 @@ fn paths<'a>(params: &'a [Param], kernel: &'a Kernel) -> Option<Vec<Path<'a>>> {
         let mut next = Vec::new();
         for path in paths {
             let cases: Vec<Option<(u32, i32)>> = match statement {
-                Statement::Hint(Hint::Cases(value)) => (-1..=1).map(|case| Some((path.variable(*value), case))).collect(),
+                Statement::Hint(Hint::Cases(value)) => {
+                    (-1..=1).map(|case| Some((path.variable(*value), case))).collect()
+                }
                 _ => vec![None],
             };
             for case in cases {
                 let mut path = path.clone();
-                match case.map_or(Ok(()), |(var, value)| path.facts.suppose(var, value.into())).and_then(|()| path.execute(statement, &[])) {
+                match case
+                    .map_or(Ok(()), |(var, value)| path.facts.suppose(var, value.into()))
+                    .and_then(|()| path.execute(statement, &[]))
+                {
                     Ok(()) => next.push(path),
                     Err(Stop::Unreachable) => {}
                     Err(Stop::Failed(_)) => return None,
@@ -134,10 +141,18 @@ fn paths<'a>(params: &'a [Param], kernel: &'a Kernel) -> Option<Vec<Path<'a>>> {
 
 #[test]
 fn every_run_agrees_with_some_path() {
-    let limbs = |count: u32, value| Encoding::carried(Storage::Struct(count.to_string()), WORD, &(0..count).map(|i| i * WORD).collect::<Vec<_>>(), value);
+    let limbs = |count: u32, value| {
+        Encoding::carried(
+            Storage::Struct(count.to_string()),
+            WORD,
+            &(0..count).map(|i| i * WORD).collect::<Vec<_>>(),
+            value,
+        )
+    };
     let mut finished = 0;
     for seed in 0..4000 {
-        let mut program = Program { rng: SmallRng::seed_from_u64(seed), kernel: Kernel::default(), masks: Vec::new(), ghosts: 0 };
+        let mut program =
+            Program { rng: SmallRng::seed_from_u64(seed), kernel: Kernel::default(), masks: Vec::new(), ghosts: 0 };
         let input = limbs(2, Interval::new(0, program.rng.random_range(1..64)));
         let output = limbs(PROBES as u32, Interval::unsigned(WORD * PROBES as u32));
         let params = [Param::number("r", Mode::Out, &output), Param::number("a", Mode::In, &input)];
@@ -146,18 +161,24 @@ fn every_run_agrees_with_some_path() {
         (0..2).for_each(|i| _ = program.assign(WORD, Op::Load(Cell(Array::Param(1), i.into()))));
         (0..16).for_each(|_| program.step());
         let probes: Vec<Value> = (0..PROBES).map(|_| program.pick(WORD)).collect();
-        let stores = probes.iter().enumerate().map(|(i, &probe)| Statement::Store(Cell(Array::Param(0), i.into()), probe));
+        let stores =
+            probes.iter().enumerate().map(|(i, &probe)| Statement::Store(Cell(Array::Param(0), i.into()), probe));
         program.kernel.body.extend(stores);
         assert_eq!(form::check(&params, &program.kernel), Ok(()));
         let Some(mut paths) = paths(&params, &program.kernel) else { continue };
         finished += 1;
 
         let mut bounds = |path: &mut Path| -> Option<Vec<Interval>> {
-            let words = probes.iter().map(|&probe| path.wrap(path.variable(probe), WORD, false).ok()).collect::<Option<Vec<_>>>()?;
+            let words = probes
+                .iter()
+                .map(|&probe| path.wrap(path.variable(probe), WORD, false).ok())
+                .collect::<Option<Vec<_>>>()?;
             Some(words.into_iter().chain(path.arguments[1].value).map(|var| path.facts.range(var).clone()).collect())
         };
         let bounds: Vec<Vec<Interval>> = paths.iter_mut().filter_map(&mut bounds).collect();
-        for (value, words) in (0..64).map(BigInt::from).filter_map(|value| Some((value.clone(), input.words_of(&value)?))) {
+        for (value, words) in
+            (0..64).map(BigInt::from).filter_map(|value| Some((value.clone(), input.words_of(&value)?)))
+        {
             let mut memory = [vec![0; PROBES], words];
             run_kernel(&program.kernel, &mut memory).unwrap();
             let seen: Vec<BigInt> = memory[0].iter().map(|&word| word.into()).chain([value]).collect();

@@ -92,28 +92,19 @@ pub struct Rows {
 }
 
 impl Rows {
-    /// total += x·y·2^(w·offset), in two interleaved chains. Into a total of zeros, that is one real chain.
-    fn scatter(b: &mut Builder, total: &mut [Value], x: &[Value], y: Value, offset: usize) {
-        let mut chains = [Chain::new(b), Chain::new(b)];
+    /// total += x·y·2^(w·offset). One chain makes the row and one adds it; a back end with two flags weaves them.
+    pub fn accumulate(self, b: &mut Builder, total: &mut [Value], x: &[Value], y: Value, offset: usize) {
+        let (mut row, mut chain) = (vec![b.word(0); total.len()], Chain::new(b));
         for (i, &word) in x.iter().enumerate() {
             let (low, high) = b.mul_wide(word, y);
-            for (place, part, stem) in [(offset + i, low, "lo"), (offset + i + 1, high, "hi")] {
-                b.name(part, format!("{stem}{i}"));
-                if !b.is_zero(part) {
-                    chains[usize::from(chains[0].next > place)].add(b, total, place, part);
-                }
+            b.name(high, format!("hi{i}"));
+            b.name(low, format!("lo{i}"));
+            if let Some(above) = row.get_mut(offset + i + 1) {
+                *above = high;
             }
+            chain.add(b, &mut row, offset + i, low);
         }
-        chains.into_iter().for_each(|chain| chain.finish(b, total));
-    }
-
-    /// total += x·y·2^(w·offset)
-    pub fn accumulate(self, b: &mut Builder, total: &mut [Value], x: &[Value], y: Value, offset: usize) {
-        if self.carry_chains > 1 {
-            return Self::scatter(b, total, x, y, offset);
-        }
-        let mut row = vec![b.word(0); total.len()];
-        Self::scatter(b, &mut row, x, y, offset);
+        chain.finish(b, &mut row);
         add_into(b, total, &row);
     }
 

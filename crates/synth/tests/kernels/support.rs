@@ -62,7 +62,8 @@ pub fn is_right(prime: &BigInt, function: &Function, inputs: &[Vec<u128>]) -> bo
         return false;
     }
     let written = function.params.iter().zip(memory).filter(|(param, _)| param.mode.is_written());
-    let (encodings, outputs): (Vec<_>, Vec<_>) = written.map(|(param, words)| (param.encoding().unwrap(), words)).unzip();
+    let (encodings, outputs): (Vec<_>, Vec<_>) =
+        written.map(|(param, words)| (param.encoding().unwrap(), words)).unzip();
     let read = inputs_of(function);
     match function.operation().unwrap() {
         Operation::Select => outputs == [inputs[usize::from(inputs[2] != [0])].clone()],
@@ -70,9 +71,11 @@ pub fn is_right(prime: &BigInt, function: &Function, inputs: &[Vec<u128>]) -> bo
         Operation::Swap => outputs == [inputs[1].clone(), inputs[0].clone()],
         Operation::Less(limit) => outputs == [[u128::from(read[0].value_of(&inputs[0]).unwrap() < *limit)]],
         operation => {
-            let residues: Vec<_> = read.iter().zip(inputs).map(|(encoding, words)| encoding.decode(words, prime).unwrap()).collect();
+            let residues: Vec<_> =
+                read.iter().zip(inputs).map(|(encoding, words)| encoding.decode(words, prime).unwrap()).collect();
             let wanted = operation.polynomials(prime).unwrap().evaluate(&residues, |value| value.mod_floor(prime));
-            encodings.iter().zip(&outputs).map(|(encoding, words)| encoding.decode(words, prime)).collect::<Option<_>>() == wanted
+            encodings.iter().zip(&outputs).map(|(encoding, words)| encoding.decode(words, prime)).collect::<Option<_>>()
+                == wanted
         }
     }
 }
