@@ -151,7 +151,7 @@ fn try_strategy(
     }
 }
 
-/// Every candidate that meets the pins, and why each other strategy or method does not apply.
+/// Every candidate that meets the pins, and why each other strategy, or method of one that applies, does not.
 pub fn survey(request: &Request) -> Survey {
     let (mut candidates, mut failures, mut refusals) = (Vec::new(), Vec::new(), Vec::new());
     let pins = &request.pins;
@@ -161,16 +161,14 @@ pub fn survey(request: &Request) -> Survey {
             refusals.push(Refusal { method: strategy.name.into(), reason });
         }
     }
-    let unpinned = pins.strategy.is_none() && !pins.fix_method();
     for method in methods().iter().filter(|method| method.option != "strategy") {
         let choice = (method.option, method.name);
         if candidates.iter().any(|found| choices(found.product, found.reduction, found.carry).contains(&choice)) {
             continue;
         }
-        let tried =
-            failures.iter().rev().find(|(choices, _)| choices.contains(&choice)).map(|(_, reason)| reason.clone());
-        if let Some(reason) = tried.or(unpinned.then(|| "no strategy that applies has it".into())) {
-            refusals.push(Refusal { method: format!("--{} {}", method.option, method.name), reason });
+        let tried = failures.iter().rev().find(|(choices, _)| choices.contains(&choice));
+        if let Some((_, reason)) = tried {
+            refusals.push(Refusal { method: format!("--{} {}", method.option, method.name), reason: reason.clone() });
         }
     }
     Survey { candidates, refusals }

@@ -111,7 +111,7 @@ const CHOICES: &[(&str, &str, &str)] = &[
     ("product", "karatsuba", "arbitrary-degree Karatsuba: n(n+1)/2 products, and more additions"),
     ("product", "granger-scott", "Karatsuba merged with the fold, for Mersenne and Crandall primes"),
     ("product", "golden", "three half-size products, for p = 2^2m - 2^m - 1"),
-    ("product", "tiled", "loops over square blocks of products"),
+    ("product", "strips", "loops in which three limbs at a time slide along the other factor"),
     ("reduction", "operand", "the fold's constant is multiplied into an operand first"),
     ("reduction", "column", "each high column is summed, then multiplied and merged into a low one"),
     ("reduction", "split", "each high column is split into limbs first, for a constant too wide for the others"),

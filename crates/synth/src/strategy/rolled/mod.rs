@@ -20,8 +20,8 @@ use super::{Design, Plan};
 use crate::Request;
 use crate::builder::{digits, uniform_weights};
 
-/// The sides of the blocks of products that are worth trying. Larger ones run out of registers.
-const TILES: [usize; 3] = [5, 6, 7];
+/// The limbs in the block of a strip. With more, compilers run out of registers.
+const BLOCK: usize = 3;
 
 struct Rolled {
     prime: BigInt,
@@ -30,8 +30,8 @@ struct Rolled {
     digits: Vec<BigInt>,
     /// Whether p has so few digits that the reduction names each, and needs no loop over them.
     sparse: bool,
-    /// The side of a block of products; it divides the count of limbs.
-    tile: usize,
+    /// The limbs that are multiplied at once; it divides the count of limbs.
+    block: usize,
     element: Encoding,
     /// What the first factor may be.
     factor: Encoding,
@@ -39,7 +39,7 @@ struct Rolled {
 
 impl Rolled {
     /// The design with these limbs, if no column overflows.
-    fn new(request: &Request, count: usize, radix: u32, tile: usize) -> Option<Self> {
+    fn new(request: &Request, count: usize, radix: u32, block: usize) -> Option<Self> {
         let (prime, word, weights) = (&request.prime, request.capabilities.word, uniform_weights(radix, count));
         let (_, signed) = signed_digits(prime, radix, count);
         let most_named = if request.optimize == Optimize::Size { 2 } else { (count / 4).clamp(2, 12) };
@@ -53,7 +53,7 @@ impl Rolled {
             carried_element(word, &weights, prime * 2, bits),
             carried_element(word, &weights, factor_limit(prime), bits),
         );
-        (column < pow2(room)).then(|| Self { prime: prime.clone(), radix, digits, sparse, tile, element, factor })
+        (column < pow2(room)).then(|| Self { prime: prime.clone(), radix, digits, sparse, block, element, factor })
     }
 
     fn count(&self) -> usize {
@@ -108,29 +108,25 @@ fn factor_limit(prime: &BigInt) -> BigInt {
     (prime * 2u8).max(pow2(prime.bits().next_multiple_of(8).max(32) as u32))
 }
 
-/// For each side of a block, the fewest limbs that work.
+/// The fewest limbs that work, one by one and in strips.
 pub fn plans(request: &Request) -> Result<Vec<Plan>, String> {
     let (word, pins) = (request.capabilities.word, &request.pins);
     let bits = (factor_limit(&request.prime) * 2u8 - 1u8).bits() as usize;
     let least = bits.div_ceil(word as usize - 2);
-    let tiled = TILES.into_iter().filter(|tile| request.optimize == Optimize::Speed && 2 * tile <= least);
-    let plan = |tile: usize| {
+    let strips = (request.optimize == Optimize::Speed && least >= 2 * BLOCK).then_some(BLOCK);
+    let plan = |block: usize| {
         let design = |count: usize| {
             let radix = pins.radix.map_or(bits.div_ceil(count) as u32, |radix| radix as u32);
             let fits = (2..=word - 2).contains(&radix)
                 && count * radix as usize >= bits
                 && pins.allow_layout(count, radix.into());
-            fits.then(|| Rolled::new(request, count, radix, tile))?
+            fits.then(|| Rolled::new(request, count, radix, block))?
         };
-        let design = (least.next_multiple_of(tile)..=2 * least + tile).step_by(tile).find_map(design)?;
-        let (radix, product) = (design.radix.into(), if tile > 1 { "tiled" } else { "schoolbook" });
+        let design = (least.next_multiple_of(block)..=2 * least + block).step_by(block).find_map(design)?;
+        let (radix, product) = (design.radix.into(), if block > 1 { "strips" } else { "schoolbook" });
         Some(Plan { radix, product, reduction: "separate", carry: "sequential", design: Rc::new(design) })
     };
-    let mut plans: Vec<Plan> = tiled.chain([1]).filter_map(plan).collect();
-    // Options name a plan by its limbs and product, so two must not share both.
-    let mut seen = std::collections::HashSet::new();
-    plans.reverse();
-    plans.retain(|plan| seen.insert((plan.product, plan.design.element().limbs.len())));
+    let plans: Vec<Plan> = [1].into_iter().chain(strips).filter_map(plan).collect();
     if plans.is_empty() {
         Err("no limbs like the pinned ones keep a column inside the double word".into())
     } else {
@@ -148,7 +144,7 @@ impl Design for Rolled {
     }
 
     fn sqr(&self) -> Result<Function, String> {
-        if self.tile > 1 { product::square(self) } else { self.mul() }
+        if self.block > 1 { product::square(self) } else { self.mul() }
     }
 
     fn complete(&self, module: &mut Module) -> Result<(), String> {
@@ -166,7 +162,7 @@ impl Design for Rolled {
                 vec![Step::call(callee, [param(0), a, b])],
             ))
         };
-        let sqr = if self.tile > 1 {
+        let sqr = if self.block > 1 {
             exported(self.sqr()?)
         } else {
             call("sqr", Operation::Sqr, 1, "product", [param(1), param(1)])

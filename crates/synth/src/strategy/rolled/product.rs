@@ -1,6 +1,9 @@
 //! Multiplication and squaring into an array of columns, and their Montgomery reduction.
 //!
-//! Products are taken in square blocks, so that a column is loaded and stored once for several of them.
+//! Products are taken in strips: a block of a few limbs slides along the other factor, so that a column is loaded
+//! and stored once for several products.
+
+use std::ops::Range;
 
 use limbsmith_ir::hint::Hint;
 use limbsmith_ir::kernel::{Array, LocalKind, Value};
@@ -28,17 +31,21 @@ impl<'a> Columns<'a> {
     }
 
     fn blocks(&self) -> usize {
-        self.field.count() / self.field.tile
+        self.field.count() / self.field.block
     }
 
-    /// The limbs of one block of `array`.
-    fn block(&self, b: &mut Builder, array: Array, block: At, stem: &str) -> Vec<Value> {
+    /// `count` limbs of `array`, from `start` on.
+    fn limbs(&self, b: &mut Builder, array: Array, start: At, count: usize, stem: &str) -> Vec<Value> {
         let load = |i: usize| {
-            let limb = b.load(array, block * self.field.tile + i);
+            let limb = b.load(array, start + i);
             b.assume(limb, &Interval::unsigned(self.field.radix));
             b.name(limb, format!("{stem}{i}"))
         };
-        (0..self.field.tile).map(load).collect()
+        (0..count).map(load).collect()
+    }
+
+    fn block(&self, b: &mut Builder, array: Array, block: At) -> Vec<Value> {
+        self.limbs(b, array, block * self.field.block, self.field.block, "a")
     }
 
     fn add(&self, b: &mut Builder, column: At, terms: &[(Value, Value)]) -> Value {
@@ -48,13 +55,26 @@ impl<'a> Columns<'a> {
         })
     }
 
-    /// Adds the columns of x·y from `first` on to those of block `block`.
-    fn add_block(&self, b: &mut Builder, block: At, x: &[Value], y: &[Value], first: usize) {
-        for i in first..2 * self.field.tile - 1 {
-            let (column, terms) = (block * self.field.tile + i, columns::terms(b, x, y, &vec![0; 2 * x.len()], i));
-            let sum = self.add(b, column, &terms);
-            b.store(self.array, column, sum);
+    /// Adds these `places` of x·y to the columns from `start` on.
+    fn add_part(&self, b: &mut Builder, start: At, x: &[Value], y: &[Value], places: Range<usize>) {
+        for (i, place) in places.enumerate() {
+            let terms = columns::terms(b, x, y, &vec![0; 2 * x.len()], place);
+            let sum = self.add(b, start + i, &terms);
+            b.store(self.array, start + i, sum);
         }
+    }
+
+    /// Adds x·y to the columns from `start` on. The limbs of y begin at `first`, and x covers them `windows` times.
+    fn add_strip(&self, b: &mut Builder, start: At, x: &[Value], (y, first, stem): (Array, At, &str), windows: At) {
+        let edge = x.len() - 1;
+        let head = self.limbs(b, y, first, edge, stem);
+        self.add_part(b, start, x, &head, 0..edge);
+        b.repeat(0, windows, |b, j| {
+            let window = self.limbs(b, y, first + j, x.len(), stem);
+            self.add_part(b, start + j + edge, x, &window, edge..edge + 1);
+        });
+        let tail = self.limbs(b, y, first + windows, edge, stem);
+        self.add_part(b, start + windows + edge, x, &tail, edge..2 * edge);
     }
 
     /// Finds the multiple of p that clears `total` and the carry, and carries on what is left.
@@ -99,21 +119,21 @@ impl<'a> Columns<'a> {
     }
 
     fn reduce_dense(&self, b: &mut Builder, carry: Array, multiples: Array) {
-        let (field, tile) = (self.field, self.field.tile);
+        let (field, block) = (self.field, self.field.block);
         let modulus = table(b, "p", &field.prime, &field.element.weights());
         b.repeat(0, self.blocks(), |b, i| {
             let (lowest, mut found): (Vec<Value>, Vec<Value>) =
-                (field.digits[..tile].iter().map(|digit| b.word(digit.clone())).collect(), Vec::new());
-            for place in 0..tile {
+                (field.digits[..block].iter().map(|digit| b.word(digit.clone())).collect(), Vec::new());
+            for place in 0..block {
                 let terms: Vec<_> = found.iter().enumerate().map(|(j, &m)| (m, lowest[place - j])).collect();
-                let total = self.add(b, i * tile + place, &terms);
-                found.push(self.clear(b, total, carry, multiples, i * tile + place));
+                let total = self.add(b, i * block + place, &terms);
+                found.push(self.clear(b, total, carry, multiples, i * block + place));
             }
-            self.add_block(b, i, &found, &lowest, tile);
-            b.repeat(1, self.blocks(), |b, j| {
-                let digits = self.block(b, modulus, j, "p");
-                self.add_block(b, i + j, &found, &digits, 0);
-            });
+            self.add_part(b, i * block + block, &found, &lowest, block..2 * block - 1);
+            if field.count() > block {
+                let windows = field.count() + 1 - 2 * block;
+                self.add_strip(b, i * block + block, &found, (modulus, block.into(), "p"), windows.into());
+            }
         });
     }
 
@@ -141,11 +161,8 @@ pub fn multiply(field: &Rolled) -> Result<Function, String> {
     let columns = Columns::new(&mut b, field);
     b.comment("Sum the products of each weight in a column.");
     b.repeat(0, columns.blocks(), |b, i| {
-        let x = columns.block(b, Array::Param(1), i, "a");
-        b.repeat(0, columns.blocks(), |b, j| {
-            let y = columns.block(b, Array::Param(2), j, "b");
-            columns.add_block(b, i + j, &x, &y, 0);
-        });
+        let (x, windows) = (columns.block(b, Array::Param(1), i), field.count() + 1 - field.block);
+        columns.add_strip(b, i * field.block, &x, (Array::Param(2), 0.into(), "b"), windows.into());
     });
     columns.reduce(&mut b, Sum::input(1) * Sum::input(2));
     b.finish("product", "The whole product, then its Montgomery reduction.", Operation::Mul)
@@ -155,15 +172,16 @@ pub fn square(field: &Rolled) -> Result<Function, String> {
     let fe = &field.element;
     let mut b = Builder::new(fe.bits, signature(fe, &[fe]));
     let columns = Columns::new(&mut b, field);
-    b.comment("Sum the products of each weight in a column, the mixed ones once and doubled.");
+    b.comment("Square each block of limbs.");
     b.repeat(0, columns.blocks(), |b, i| {
-        let x = columns.block(b, Array::Param(1), i, "a");
-        columns.add_block(b, i * 2, &x, &x, 0);
+        let x = columns.block(b, Array::Param(1), i);
+        columns.add_part(b, i * (2 * field.block), &x, &x, 0..2 * field.block - 1);
+    });
+    b.comment("Add twice each block times the limbs below it.");
+    b.repeat(0, columns.blocks() - 1, |b, i| {
+        let x = columns.block(b, Array::Param(1), i + 1);
         let doubled: Vec<Value> = x.iter().map(|&limb| columns::scaled_limb(b, limb, &2.into())).collect();
-        b.repeat(0, i, |b, j| {
-            let y = columns.block(b, Array::Param(1), j, "b");
-            columns.add_block(b, i + j, &doubled, &y, 0);
-        });
+        columns.add_strip(b, (i + 1) * field.block, &doubled, (Array::Param(1), 0.into(), "b"), i * field.block + 1);
     });
     columns.reduce(&mut b, Sum::input(1) * Sum::input(1));
     b.finish("sqr", "The whole square, then its Montgomery reduction.", Operation::Sqr)
