@@ -10,7 +10,7 @@ use num_traits::One;
 use super::common::carried_element;
 use super::limbs::masked_limbs;
 use super::straight::{Arithmetic, Multiple, linear_kernels};
-use super::words::{self, Rows};
+use super::words::{self, Chain, Rows};
 use super::{Plan, limit_limbs};
 use crate::builder::{Builder, Number, Sum, uniform_weights};
 use crate::{Request, Shape};
@@ -105,6 +105,40 @@ impl SaturatedSolinas {
         Number { dropped: (Sum::of(x.limbs[count]) + Sum::of(carried)) << self.shape.bits, ..words::number(b, &sum) }
     }
 
+    /// What 2^(w·n) is worth, if `multiply_and_fold` suits x·y: p leaves bits spare, and that worth is short.
+    fn short_factor(&self, b: &Builder, x: &Number, y: &Number) -> Option<BigInt> {
+        let (count, spare) = (self.count(), self.count() as u32 * b.word - self.shape.bits);
+        let factor = &self.shape.excess << spare;
+        let is_full = [x, y].iter().all(|it| it.limbs.len() == count)
+            && words::count_for(b, &(&x.range.max * &y.range.max)) == 2 * count;
+        let is_short = 2 * (factor.bits() as u32 + 2) <= b.word;
+        (is_full && is_short && count > 1 && spare > 0 && !self.shape.excess.is_one()).then_some(factor)
+    }
+
+    /// x·y with both folds in one pass. What will reach past 2^k comes from the top words' product alone, so its
+    /// multiple of c is ready when the rest of the product is, and does not wait for the first fold.
+    fn multiply_and_fold(&self, b: &mut Builder, x: &Number, y: &Number, factor: BigInt) -> Number {
+        let (count, bit) = (self.count(), self.shape.bits % b.word);
+        let (mut total, top) = self.rows.product_but_top(b, x, y);
+        let upper = total.split_off(count);
+        b.comment(format!("Fold the word kept apart, and then what reaches past 2^{}.", self.shape.bits));
+        let (worth, excess) = (b.word(factor.clone()), b.word(self.shape.excess.clone()));
+        let (low, high) = b.mul_wide(top, worth);
+        let mut ends = [total[count - 1], high];
+        words::add_into(b, &mut ends, &[low]);
+        let over = words::shifted_right(b, &ends, bit)[0];
+        total[count - 1] = b.low(ends[0], bit);
+        let mut from_below = b.mul(over, excess);
+        b.comment(format!("Fold the rest: 2^{} = {factor} (mod p).", count as u32 * b.word));
+        let (mut lows, mut highs) = (Chain::new(b), Chain::new(b));
+        for (place, &word) in upper.iter().enumerate() {
+            let (low, high) = b.mul_wide(word, worth);
+            lows.add(b, &mut total, place, low);
+            highs.add(b, &mut total, place, std::mem::replace(&mut from_below, high));
+        }
+        words::number(b, &total)
+    }
+
     fn reduce(&self, b: &mut Builder, mut x: Number) -> Number {
         for _ in 0..MAX_FOLDS + 32 / self.shape.bits as usize * 4 {
             if x.range.max < self.limit {
@@ -131,6 +165,11 @@ impl Arithmetic for SaturatedSolinas {
     }
 
     fn dot(&self, b: &mut Builder, pairs: &[(&Number, &Number)]) -> Number {
+        if let [(x, y)] = *pairs
+            && let Some(factor) = self.short_factor(b, x, y)
+        {
+            return self.multiply_and_fold(b, x, y, factor);
+        }
         let product = self.rows.dot(b, pairs);
         self.reduce(b, product)
     }

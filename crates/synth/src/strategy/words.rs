@@ -151,6 +151,12 @@ impl Rows {
 
     /// x², with each mixed product once.
     pub fn square(self, b: &mut Builder, x: &Number) -> Number {
+        let total = self.square_words(b, x, None);
+        equal_to(b, &total, 0, x.value.clone() * x.value.clone(), &(&x.range * &x.range))
+    }
+
+    /// The words of x². `top` stands in for the square of the top word.
+    fn square_words(self, b: &mut Builder, x: &Number, top: Option<Value>) -> Vec<Value> {
         let mut mixed = number(b, &[]);
         for i in 1..x.limbs.len() {
             b.comment(format!("Word {} times the words above it.", i - 1));
@@ -158,8 +164,7 @@ impl Rows {
             mixed = self.mul_add(b, &mixed, &above, x.limbs[i - 1], 2 * i - 1);
         }
         b.comment("Double that, and add the square of each word.");
-        let range = &x.range * &x.range;
-        let mut total = widened(b, &mixed.limbs, &range.max);
+        let mut total = widened(b, &mixed.limbs, &(&x.range.max * &x.range.max));
         let (mut doubling, mut squares) = (Chain::new(b), Chain::new(b));
         let mut double_to = |b: &mut Builder, total: &mut [Value], end: usize| {
             while doubling.next < end.min(total.len()) {
@@ -170,21 +175,52 @@ impl Rows {
             double_to(b, &mut total, usize::MAX);
         }
         for (i, &word) in x.limbs.iter().enumerate() {
-            let (low, high) = b.mul_wide(word, word);
+            let (low, high) = match top {
+                Some(low) if i + 1 == x.limbs.len() => (low, b.word(0)),
+                _ => b.mul_wide(word, word),
+            };
             for (place, part, stem) in [(2 * i, low, "lo"), (2 * i + 1, high, "hi")] {
                 b.name(part, format!("{stem}{i}"));
                 double_to(b, &mut total, place + 1);
                 squares.add(b, &mut total, place, part);
             }
         }
-        equal_to(b, &total, 0, x.value.clone() * x.value.clone(), &range)
+        total
+    }
+
+    /// The 2n words of x·y less the high word of the top words' product, and that word, which is known long before.
+    /// x and y have n words, and their product needs 2n.
+    pub fn product_but_top(self, b: &mut Builder, x: &Number, y: &Number) -> (Vec<Value>, Value) {
+        let top = x.limbs.len() - 1;
+        b.comment("The product of the top words. Its high word is kept apart.");
+        let (low, high) = b.mul_wide(x.limbs[top], y.limbs[top]);
+        b.name(high, "top");
+        if x.limbs == y.limbs {
+            return (self.square_words(b, x, Some(low)), high);
+        }
+        let (zero, lower) = (number(b, &[]), number(b, &x.limbs[..top]));
+        let mut total = self.add_product(b, &zero, y, &lower).limbs;
+        total.resize(2 * top + 2, b.word(0));
+        b.comment(format!("Row {top} of the products."));
+        let (mut row, mut chain) = (vec![b.word(0); total.len()], Chain::new(b));
+        for (place, &word) in (top..).zip(&y.limbs[..top]) {
+            let pending = row[place];
+            (row[place], row[place + 1]) = b.mul_wide(word, x.limbs[top]);
+            chain.add(b, &mut row, place, pending);
+        }
+        chain.add(b, &mut row, 2 * top, low);
+        chain.finish(b, &mut row);
+        add_into(b, &mut total, &row);
+        (total, high)
     }
 
     /// The sum of the products of the pairs, unreduced.
     pub fn dot(self, b: &mut Builder, pairs: &[(&Number, &Number)]) -> Number {
         let mut products = pairs.iter().map(|(x, y)| {
             let zero = number(b, &[]);
-            if x.limbs == y.limbs { self.square(b, x) } else { self.add_product(b, &zero, x, y) }
+            // A row for each word of the shorter factor, or else of the first: in a chain, its words arrive one by one.
+            let (row, factors) = if x.limbs.len() <= y.limbs.len() { (y, x) } else { (x, y) };
+            if x.limbs == y.limbs { self.square(b, x) } else { self.add_product(b, &zero, row, factors) }
         });
         let (first, rest) = (products.next().expect("there is a pair"), products.collect::<Vec<_>>());
         rest.iter().fold(first, |total, product| add(b, &total, product))
