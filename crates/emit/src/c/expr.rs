@@ -168,6 +168,8 @@ impl Unit<'_> {
         match (operator, &left.form, &right.form) {
             (BinaryOp::ShiftLeft, ..) => self.leading(left).join(operator, self.cut(right), natural),
             (BinaryOp::ShiftRight, ..) => self.leading(self.cut(left)).join(operator, self.cut(right), natural),
+            // One bit has no signed type, and can only be shifted by 0.
+            (BinaryOp::ShiftRightSigned, ..) if width == Width::Bits(1) => left,
             (BinaryOp::ShiftRightSigned, ..) => {
                 let shifted = self.signed(left).join(operator, self.cut(right), Form::Exact);
                 shifted.cast(&self.type_of(width), width, Form::Exact)
@@ -215,10 +217,6 @@ impl Unit<'_> {
     /// The word as a signed number. The result is only fit to be cast or shifted.
     fn signed(&self, expr: Expr) -> Expr {
         match expr.width {
-            Width::Bits(1) => {
-                let bit = self.cut(expr).cast("int", Width::Bits(1), Form::Exact);
-                Expr { text: format!("-{}", bit.text), ..bit }
-            }
             width @ Width::Bits(bits) => self.cut(expr).cast(&self.signed_word(bits), width, Form::Exact),
             Width::Size => expr.cast("ptrdiff_t", Width::Size, Form::Exact),
         }
