@@ -1,0 +1,61 @@
+//! The formulas of a curve. One may have several texts, of which the field's costs pick one.
+
+use limbsmith_ir::{Mode, Module, Type};
+use num_bigint::BigInt;
+
+use crate::formula::{Compiler, Source, Task};
+
+/// A private function, as texts that give the same point.
+pub(super) struct Variants(Vec<Task>);
+
+impl Variants {
+    /// In the texts, the field `x` of the parameter `p` is called `px`. Their lines may end in semicolons.
+    pub fn new(
+        (name, summary): (&str, &str),
+        outputs: &[(&str, &Type)],
+        inputs: &[(&str, &Type)],
+        texts: impl IntoIterator<Item = String>,
+    ) -> Self {
+        let names = |params: &[(&str, &Type)]| {
+            let of = |(name, ty): &(&str, &Type)| -> Vec<String> {
+                ty.numbers().iter().map(|(path, _)| format!("{name}{}", path.concat())).collect()
+            };
+            params.iter().flat_map(of).collect::<Vec<_>>().join(" ")
+        };
+        let header = format!("in {}\nout {}\n", names(inputs), names(outputs));
+        let outputs = outputs.iter().map(|&(name, ty)| (name, Mode::Out, ty));
+        let params: Vec<_> = outputs.chain(inputs.iter().map(|&(name, ty)| (name, Mode::In, ty))).collect();
+        let task = |text: String| {
+            let source =
+                Source::read(name, format!("{header}{text}").as_bytes()).expect("our formulas are well formed");
+            Task { exported: false, ..Task::on(source, summary, &params) }
+        };
+        Self(texts.into_iter().map(task).collect())
+    }
+}
+
+/// A formula, and its estimated cycles.
+pub(super) struct Chosen {
+    pub task: Task,
+    pub cycles: f64,
+}
+
+/// The cheapest text of each formula.
+pub(super) fn choose<const N: usize>(module: &Module, compiler: Compiler, formulas: [Variants; N]) -> [Chosen; N] {
+    let all: Vec<Task> = formulas.iter().flat_map(|variants| variants.0.iter().cloned()).collect();
+    let mut cycles = compiler.cycles(module, &all).into_iter();
+    formulas.map(|Variants(tasks)| {
+        let priced = tasks.into_iter().zip(&mut cycles).map(|(task, cycles)| Chosen { task, cycles });
+        priced.min_by(|a, b| a.cycles.total_cmp(&b.cycles)).expect("a formula has a text")
+    })
+}
+
+/// `+ 5*x`, `- x` and so on, to follow another term.
+pub(super) fn plus(coefficient: &BigInt, term: &str) -> String {
+    let sign = if *coefficient < BigInt::ZERO { '-' } else { '+' };
+    match coefficient.bits() {
+        0 => String::new(),
+        1 => format!("{sign} {term}"),
+        _ => format!("{sign} {}*{term}", coefficient.magnitude()),
+    }
+}

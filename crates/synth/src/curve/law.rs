@@ -1,0 +1,160 @@
+//! What scalar multiplication needs to know of a group, and the parts of the point API that every form shares.
+
+use limbsmith_curve::{Group, Point};
+use limbsmith_ir::{Module, Record, Type};
+use num_bigint::BigInt;
+
+use super::formulas::{Chosen, Variants, choose};
+use crate::api::builder::{RoutineBuilder, word};
+use crate::api::term::Term;
+use crate::api::{constants, element};
+use crate::formula::Compiler;
+
+/// The formulas of every law: r = 2p, and r = p + q for q in each kind of table.
+pub(super) const DOUBLE: &str = "group_double";
+pub(super) const ADD: &str = "group_add";
+pub(super) const ADD_AFFINE: &str = "group_add_affine";
+
+/// A struct of elements that stands for a point.
+#[derive(Clone)]
+pub(super) struct Layout {
+    pub name: &'static str,
+    /// Each with its value in the identity.
+    pub fields: Vec<(&'static str, BigInt)>,
+    /// The opposite point has these fields negated, and those two swapped.
+    pub negated: &'static [&'static str],
+    pub swapped: Option<[&'static str; 2]>,
+}
+
+impl Layout {
+    pub fn new(name: &'static str, fields: &[(&'static str, u8)], negated: &'static [&'static str]) -> Self {
+        let fields = fields.iter().map(|&(field, value)| (field, value.into())).collect();
+        Self { name, fields, negated, swapped: None }
+    }
+
+    pub fn ty(&self, module: &Module) -> Type {
+        let fields = self.names().map(|name| (name.into(), element(module))).collect();
+        Type::Record(Record { name: self.name.into(), fields })
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &'static str> {
+        self.fields.iter().map(|&(name, _)| name)
+    }
+
+    /// The constant that is the identity.
+    pub fn identity<'f>(&self, module: &mut Module, f: &'f RoutineBuilder) -> Term<'f> {
+        let name = format!("identity_{}", self.name);
+        if module.constant(&name).is_none() {
+            let residues: Vec<BigInt> = self.fields.iter().map(|(_, value)| value.clone()).collect();
+            add_residues(module, &name, "The identity.", self.ty(module), &residues);
+        }
+        f.constant(module, &name)
+    }
+
+    /// Sets `r` to `b` if `flag` is not zero, else to `a`.
+    pub fn select(&self, f: &RoutineBuilder, [r, a, b, flag]: [Term; 4]) {
+        self.names().for_each(|name| f.call("select", [r.field(name), a.field(name), b.field(name), flag]));
+    }
+
+    /// Sets `r` to −`p`. If fields change places, the two must differ.
+    pub fn negate(&self, f: &RoutineBuilder, r: Term, p: Term) {
+        for name in self.names() {
+            match self.swapped {
+                Some([a, b] | [b, a]) if name == a => f.copy(r.field(a), p.field(b)),
+                _ if self.negated.contains(&name) => f.call("neg", [r.field(name), p.field(name)]),
+                _ => f.copy(r.field(name), p.field(name)),
+            }
+        }
+    }
+}
+
+/// A constant of type `ty`, all of whose numbers are elements.
+pub(super) fn add_residues(module: &mut Module, name: &str, summary: &str, ty: Type, residues: &[BigInt]) {
+    let words = residues.iter().flat_map(|residue| constants::limbs_of(module, residue)).collect();
+    constants::add_words(module, name, summary, ty, words);
+}
+
+/// The two kinds of table.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Table {
+    /// Multiples of a point that is given at run time.
+    Variable,
+    /// Multiples of the base point, affine.
+    Fixed,
+}
+
+impl Table {
+    pub fn formula(self) -> &'static str {
+        if self == Self::Fixed { ADD_AFFINE } else { ADD }
+    }
+}
+
+/// What is known of two points that are added.
+#[derive(Clone, Copy)]
+pub(super) enum Operands<'f> {
+    /// They differ, unless both are the identity. The entry was looked up with this magnitude; 0 gives the identity.
+    Distinct(Term<'f>),
+    /// As `Distinct`, but they may be equal.
+    Any(Term<'f>),
+    /// Both are public, and an affine entry is not the identity.
+    Public,
+}
+
+/// The estimated cycles of a law's formulas.
+#[derive(Clone, Copy)]
+pub(super) struct Prices {
+    pub double: f64,
+    pub add: f64,
+    pub add_affine: f64,
+}
+
+pub(super) trait Law {
+    /// The curve on which the formulas work. It may be an isomorphic one.
+    fn group(&self) -> &Group;
+    fn base(&self) -> &Point;
+    fn point(&self) -> Layout;
+    fn entry(&self, table: Table) -> Layout;
+    /// The fields of `point` as an entry of the fixed table.
+    fn affine(&self, point: &Point) -> Vec<BigInt>;
+    /// The doubling that runs most, [`ADD`] and [`ADD_AFFINE`].
+    fn formulas(&self, module: &Module) -> [Variants; 3];
+    /// Sets `total` to 2^`count` · `total`.
+    fn double(&self, f: &RoutineBuilder, total: Term, count: usize);
+    /// Sets `entry`, of the variable table, to `point`.
+    fn to_entry(&self, f: &RoutineBuilder, entry: Term, point: Term);
+    /// Adds `entry` to `total`.
+    fn accumulate(&self, module: &Module, f: &RoutineBuilder, points: [Term; 2], table: Table, operands: Operands);
+    /// Whether the formulas add equal points too.
+    fn is_complete(&self) -> bool;
+
+    fn choose(&self, module: &Module, compiler: Compiler) -> ([Chosen; 3], Prices) {
+        let chosen = choose(module, compiler, self.formulas(module));
+        let [double, add, add_affine] = chosen.each_ref().map(|formula| formula.cycles);
+        (chosen, Prices { double, add, add_affine })
+    }
+}
+
+/// Adds `point_identity`, `point_generator`, `point_double`, `point_neg` and the private `point_select`.
+pub(super) fn add_basics(module: &mut Module, layout: &Layout, generator: &[BigInt]) {
+    let point = layout.ty(module);
+    let f = RoutineBuilder::exported("point_identity", "Sets r to the identity.");
+    f.copy(f.output("r", &point), layout.identity(module, &f));
+    f.finish(module);
+
+    add_residues(module, "generator", "The base point.", point.clone(), generator);
+    let f = RoutineBuilder::exported("point_generator", "Sets r to the base point, G.");
+    f.copy(f.output("r", &point), f.constant(module, "generator"));
+    f.finish(module);
+
+    let f = RoutineBuilder::exported("point_double", "Sets r to 2p.");
+    f.call(DOUBLE, [f.output("r", &point), f.input("p", &point)]);
+    f.finish(module);
+
+    let f = RoutineBuilder::exported("point_neg", "Sets r to -p.");
+    layout.negate(&f, f.output("r", &point), f.input("p", &point));
+    f.finish(module);
+
+    let f = RoutineBuilder::private("point_select", "Sets r to q if flag is not zero, else to p.");
+    layout.select(&f, [f.output("r", &point), f.input("p", &point), f.input("q", &point), f.input("flag", &word(32))]);
+    f.finish(module);
+}

@@ -1,0 +1,48 @@
+//! Key agreement and the group of an elliptic curve, on top of its two fields.
+//!
+//! A form is one file with a [`Design`]. Its arithmetic is formula text, which `formulas` hands to the compiler that
+//! users' formulas get. `windows` and `vartime` multiply points by scalars for any form that has a `law`.
+
+mod edwards;
+mod formulas;
+mod keys;
+mod law;
+mod montgomery;
+mod scalar;
+mod vartime;
+mod weierstrass;
+mod windows;
+mod wipe;
+
+use limbsmith_curve::{Curve, Form};
+use limbsmith_ir::Module;
+
+pub use self::scalar::PREFIX as SCALAR_PREFIX;
+use crate::formula::Compiler;
+
+/// The code of one form of curve.
+trait Design {
+    /// The estimated cycles of the formulas and selections in one key agreement.
+    fn cycles(&self, module: &Module, compiler: Compiler) -> f64;
+    /// Adds the curve's functions to a module that has both fields.
+    fn add(&self, module: &mut Module, compiler: Compiler);
+}
+
+fn design(curve: &Curve) -> Box<dyn Design + '_> {
+    match curve.form() {
+        Form::Weierstrass { a, b, base } => Box::new(weierstrass::Weierstrass::new(curve, a, b, base)),
+        Form::Montgomery { a, u, .. } => Box::new(montgomery::Montgomery { curve, a, u }),
+        Form::Edwards { a, d, base } => Box::new(edwards::Edwards::new(curve, a, d, base)),
+    }
+}
+
+/// The estimated cycles of a key agreement on the compiler's candidate, to choose between candidates.
+pub fn cycles(curve: &Curve, compiler: Compiler) -> f64 {
+    design(curve).cycles(&crate::arithmetic(compiler.request, compiler.candidate), compiler)
+}
+
+/// Adds `scalars`, the field of the curve's order, and then the curve to `module`, which has its whole base field.
+pub fn add(module: &mut Module, scalars: Module, curve: &Curve, compiler: Compiler) {
+    scalar::import(module, scalars);
+    design(curve).add(module, compiler);
+}

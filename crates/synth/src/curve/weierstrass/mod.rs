@@ -1,0 +1,214 @@
+//! Short Weierstrass curves of prime order, in Jacobian coordinates: (X, Y, Z) is (X/Z², Y/Z³), and Z = 0 is the identity.
+
+mod encoding;
+
+use limbsmith_curve::{Curve, Equation, Group, Point};
+use limbsmith_ir::Module;
+use num_bigint::BigInt;
+use num_traits::{One, Zero};
+
+use super::Design;
+use super::formulas::{Variants, plus};
+use super::keys::{self, Multiplications};
+use super::law::{self, ADD, ADD_AFFINE, DOUBLE, Law, Layout, Operands, Table};
+use crate::api::builder::{RoutineBuilder, flag};
+use crate::api::element;
+use crate::api::term::Term;
+use crate::formula::Compiler;
+
+/// The end of both additions, from the points (u1, s1) and (u2, s2) over one denominator.
+const CHORD: &str = "h = u2 - u1; rise = s2 - s1; hh = h^2; hhh = h*hh; v = u1*hh
+                     rx = rise^2 - hhh - 2*v; ry = rise*(v - rx) - s1*hhh";
+
+pub(super) struct Weierstrass<'c> {
+    curve: &'c Curve,
+    /// The coefficients that users know.
+    a: &'c BigInt,
+    b: &'c BigInt,
+    /// The formulas work on the image of the curve under (x, y) ↦ (scale² x, scale³ y).
+    scale: BigInt,
+    group: Group,
+    base: Point,
+}
+
+impl<'c> Weierstrass<'c> {
+    pub fn new(curve: &'c Curve, a: &'c BigInt, b: &'c BigInt, base: &Point) -> Self {
+        let field = curve.modulus();
+        // A fourth root of −3/a leads to a curve with a = −3, whose doubling is cheaper.
+        let ratio = field.divide((-3).into(), a.clone()).filter(|ratio| !ratio.is_zero() && !ratio.is_one());
+        let root = ratio.and_then(|ratio| field.sqrt(&ratio));
+        let scale = root.and_then(|root| field.sqrt(&root).or_else(|| field.sqrt(&-root))).unwrap_or_else(BigInt::one);
+        let scaled = |value: &BigInt, power: u32| field.reduce(value * scale.pow(power));
+        let equation = Equation::Weierstrass { a: scaled(a, 4), b: scaled(b, 6) };
+        let base = Point { x: scaled(&base.x, 2), y: scaled(&base.y, 3) };
+        Self { curve, a, b, scale, group: Group { field, equation }, base }
+    }
+
+    fn doublings(&self) -> Vec<String> {
+        let a = self.group.field.least(&(self.a * self.scale.pow(4)));
+        let (start, slope) = match i8::try_from(&a) {
+            Ok(0) => ("w = px^2", "3*w".into()),
+            Ok(-3) => ("zz = pz^2; w = (px - zz)*(px + zz)", "3*w".into()),
+            _ => ("zz = pz^2; w = px^2", format!("3*w {}", plus(&a, "zz^2"))),
+        };
+        let finish = "rx = m^2 - 2*t; ry = m*(t - rx)";
+        // Halving the slope gives the same point with Z halved, and drops the factors 2, 4 and 8.
+        let halved = |slope: &str| format!("{start}; m = {slope}; yy = py^2; t = px*yy; rz = py*pz; {finish} - yy^2");
+        let whole = |z| format!("{start}; m = {slope}; yy = py^2; t = 4*px*yy; rz = {z}; {finish} - 8*yy^2");
+        let mut texts = vec![
+            halved(&if slope == "3*w" { "w + w/2".into() } else { format!("({slope})/2") }),
+            format!("{start}; m = {slope}; y2 = 2*py; s = y2^2; t = px*s; rz = y2*pz; {finish} - s^2/2"),
+            whole("2*py*pz"),
+        ];
+        texts.extend((!a.is_zero()).then(|| whole("(py + pz)^2 - yy - zz")));
+        texts
+    }
+
+    fn add_point_add(&self, module: &mut Module) {
+        let f = RoutineBuilder::exported("point_add", "Sets r to p + q, for any two points.");
+        let point = self.point().ty(module);
+        let (r, p, q) = (f.output("r", &point), f.input("p", &point), f.input("q", &point));
+        let (sum, twice) = (f.local("sum", &point), f.local("twice", &point));
+        f.call(ADD, [sum, p, q]);
+        f.call(DOUBLE, [twice, p]);
+        f.comment("Opposite points give Z = 0, as they should. Equal points give X = 0 as well.");
+        let are_equal = is_zero(&f, "x_is_zero", sum.field("x")) & is_zero(&f, "z_is_zero", sum.field("z"));
+        f.call("point_select", [sum, sum, twice, are_equal]);
+        f.call("point_select", [sum, sum, q, is_zero(&f, "p_is_identity", p.field("z"))]);
+        f.call("point_select", [r, sum, p, is_zero(&f, "q_is_identity", q.field("z"))]);
+        f.finish(module);
+    }
+
+    fn add_point_eq(&self, module: &mut Module) {
+        let f = RoutineBuilder::exported("point_eq", "Returns 1 if p and q are the same point, else 0.");
+        let (point, fe) = (self.point().ty(module), element(module));
+        let (result, p, q) = (f.output("result", &flag()), f.input("p", &point), f.input("q", &point));
+        let [p_power, q_power, left, right] = ["p_power", "q_power", "left", "right"].map(|name| f.local(name, &fe));
+        let [same_x, same_y] = ["same_x", "same_y"].map(|name| f.local(name, &flag()));
+        f.copy(p_power, p.field("z"));
+        f.copy(q_power, q.field("z"));
+        for (same, coordinate) in [(same_x, "x"), (same_y, "y")] {
+            f.call("mul", [p_power, p_power, p.field("z")]);
+            f.call("mul", [q_power, q_power, q.field("z")]);
+            f.call("mul", [left, p.field(coordinate), q_power]);
+            f.call("mul", [right, q.field(coordinate), p_power]);
+            f.call_into(same, "eq", [left, right]);
+        }
+        let (p_zero, q_zero) = (is_zero(&f, "p_is_identity", p.field("z")), is_zero(&f, "q_is_identity", q.field("z")));
+        f.set(result, p_zero & q_zero | same_x & same_y & ((p_zero | q_zero) ^ 1));
+        f.finish(module);
+    }
+}
+
+/// A new flag that says whether `element` is zero.
+fn is_zero<'f>(f: &'f RoutineBuilder, name: &str, element: Term<'f>) -> Term<'f> {
+    let result = f.local(name, &flag());
+    f.call_into(result, "is_zero", [element]);
+    result
+}
+
+impl Law for Weierstrass<'_> {
+    fn group(&self) -> &Group {
+        &self.group
+    }
+
+    fn base(&self) -> &Point {
+        &self.base
+    }
+
+    fn point(&self) -> Layout {
+        Layout::new("point", &[("x", 1), ("y", 1), ("z", 0)], &["y"])
+    }
+
+    fn entry(&self, table: Table) -> Layout {
+        match table {
+            Table::Variable => self.point(),
+            // The identity has no affine form. `accumulate` knows it by its digit.
+            Table::Fixed => Layout::new("affine", &[("x", 1), ("y", 1)], &["y"]),
+        }
+    }
+
+    fn affine(&self, point: &Point) -> Vec<BigInt> {
+        vec![point.x.clone(), point.y.clone()]
+    }
+
+    fn formulas(&self, module: &Module) -> [Variants; 3] {
+        let (point, affine) = (self.point().ty(module), self.entry(Table::Fixed).ty(module));
+        let (r, p) = ([("r", &point)], ("p", &point));
+        let sum = "The chord rule: r is p + q unless p or q is the identity, or they are equal.";
+        let lift = "pzz = pz^2; u2 = qx*pzz; s2 = qy*(pz*pzz)";
+        let add = format!("{lift}; qzz = qz^2; u1 = px*qzz; s1 = py*(qz*qzz); {CHORD}; rz = (pz*qz)*h");
+        let add_affine = format!("{lift}; u1 = px; s1 = py; {CHORD}; rz = pz*h");
+        [
+            Variants::new((DOUBLE, "The tangent rule: r is 2p."), &r, &[p], self.doublings()),
+            Variants::new((ADD, sum), &r, &[p, ("q", &point)], [add]),
+            Variants::new((ADD_AFFINE, sum), &r, &[p, ("q", &affine)], [add_affine]),
+        ]
+    }
+
+    fn double(&self, f: &RoutineBuilder, total: Term, count: usize) {
+        f.upward("j", 0, count, |_| f.call(DOUBLE, [total, total]));
+    }
+
+    fn to_entry(&self, f: &RoutineBuilder, entry: Term, point: Term) {
+        f.copy(entry, point);
+    }
+
+    fn accumulate(&self, module: &Module, f: &RoutineBuilder, points: [Term; 2], table: Table, operands: Operands) {
+        let ([total, entry], point) = (points, self.point().ty(module));
+        let is_public = matches!(operands, Operands::Public);
+        let local = |name, ty| if is_public { f.public_local(name, ty) } else { f.local(name, ty) };
+        let as_point = || {
+            if table == Table::Variable {
+                return entry;
+            }
+            let lifted = local("lifted", &point);
+            ["x", "y"].into_iter().for_each(|name| f.copy(lifted.field(name), entry.field(name)));
+            f.call("one", [lifted.field("z")]);
+            lifted
+        };
+        let (sum, flag) = (local("sum", &point), flag());
+        match operands {
+            Operands::Distinct(magnitude) => {
+                f.call(table.formula(), [sum, total, entry]);
+                f.call("point_select", [sum, sum, as_point(), is_zero(f, "is_first", total.field("z"))]);
+                f.call("point_select", [total, total, sum, magnitude]);
+            }
+            Operands::Any(magnitude) => {
+                f.call("point_add", [sum, total, as_point()]);
+                f.call("point_select", [total, total, sum, magnitude]);
+            }
+            Operands::Public => {
+                let is_exceptional = local("is_exceptional", &flag);
+                f.call(table.formula(), [sum, total, entry]);
+                f.call_into(is_exceptional, "is_zero", [sum.field("z")]);
+                f.branch(
+                    is_exceptional.equals(0),
+                    || f.copy(total, sum),
+                    || f.call("point_add", [total, total, as_point()]),
+                );
+            }
+        }
+    }
+
+    fn is_complete(&self) -> bool {
+        false
+    }
+}
+
+impl Design for Weierstrass<'_> {
+    fn cycles(&self, module: &Module, compiler: Compiler) -> f64 {
+        keys::multiply_cycles(module, compiler, self, self.curve)
+    }
+
+    fn add(&self, module: &mut Module, compiler: Compiler) {
+        let (chosen, prices) = self.choose(module, compiler);
+        compiler.add(module, &chosen.map(|formula| formula.task));
+        law::add_basics(module, &self.point(), &[self.base.x.clone(), self.base.y.clone(), BigInt::one()]);
+        self.add_point_add(module);
+        self.add_point_eq(module);
+        let multiplications = Multiplications::add(module, &compiler.context(), self, prices, self.curve);
+        let formats = encoding::add(module, self, &multiplications);
+        multiplications.export(module, self, formats);
+    }
+}

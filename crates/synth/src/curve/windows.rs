@@ -1,0 +1,266 @@
+//! Constant-time scalar multiplication by signed windows of a fixed width w.
+//!
+//! A scalar k is the sum of d[i] · 2^(wi), with |d[i]| ≤ 2^(w−1). In a group of prime order n > k, the running total
+//! equals the entry that is added to it only if n divides S: the sum of the terms so far, less the new one. If the new
+//! digit is not 0, neither is S, and |S| < 4n. While d[0] is left out, 2^w divides S, so for w ≥ 2 the odd n cannot.
+//! So d[0] comes last, and only its addition has to provide for equal points.
+
+use limbsmith_ir::{Module, Type};
+use num_bigint::BigInt;
+
+use super::law::{ADD, DOUBLE, Law, Layout, Operands, Prices, Table, add_residues};
+use crate::api::builder::{RoutineBuilder, array, bytes, word};
+use crate::api::term::Term;
+use crate::api::{Context, element, element_bytes};
+
+/// A digit is a byte: its magnitude, and its sign in this bit.
+pub(super) const SIGN_BIT: usize = 7;
+pub(super) const MAGNITUDE: usize = (1 << SIGN_BIT) - 1;
+pub(super) const BASE_TABLE: &str = "base_table";
+
+const MAX_STACK_TABLE_BYTES: usize = 8 << 10;
+/// Every look-up reads a whole row, so the table should stay in the first-level cache.
+const MAX_FIXED_TABLE_BYTES: usize = 32 << 10;
+/// The widest window where code is to be small.
+const MAX_SMALL_WIDTH: usize = 3;
+
+#[derive(Clone, Copy)]
+pub(super) struct Windows {
+    pub width: usize,
+    /// The length of a scalar.
+    pub bits: usize,
+}
+
+impl Windows {
+    /// Each width at which no entry is the identity of a group of this order.
+    fn all(bits: usize, order: &BigInt) -> impl Iterator<Item = Self> {
+        (2..=SIGN_BIT).map(move |width| Self { width, bits }).filter(|windows| *order > windows.entries().into())
+    }
+
+    pub fn entries(self) -> usize {
+        1 << (self.width - 1)
+    }
+
+    fn digits(self) -> usize {
+        self.bits / self.width + 1
+    }
+
+    fn scalar(self) -> Type {
+        bytes(self.bits.div_ceil(8))
+    }
+
+    fn lookup_cycles(self, module: &Module, context: &Context, entry: &Layout) -> f64 {
+        (self.entries() * entry.fields.len()) as f64 * context.cycles(module, "select")
+    }
+
+    fn table_bytes(self, module: &Module, entry: &Layout) -> usize {
+        self.entries() * entry.fields.len() * element_bytes(module)
+    }
+
+    /// The best width for a variable point, and the cycles of a multiplication.
+    pub fn choose(module: &Module, context: &Context, law: &dyn Law, prices: Prices, order: &BigInt) -> (Self, f64) {
+        let entry = law.entry(Table::Variable);
+        let fits = |windows: &Self| {
+            let is_narrow = !context.is_small() || windows.width <= MAX_SMALL_WIDTH;
+            windows.width == 2 || is_narrow && windows.table_bytes(module, &entry) <= MAX_STACK_TABLE_BYTES
+        };
+        let price = |windows: Self| {
+            let digit =
+                windows.width as f64 * prices.double + prices.add + windows.lookup_cycles(module, context, &entry);
+            (windows, (windows.digits() - 1) as f64 * digit + windows.entries() as f64 * prices.add)
+        };
+        let priced = Self::all(order.bits() as usize, order).filter(fits).map(price);
+        priced.min_by(|a, b| a.1.total_cmp(&b.1)).expect("an odd prime is above 2")
+    }
+}
+
+/// Row j of the fixed table holds the multiples of 2^(w · spacing · j) · G, and serves `spacing` digits.
+#[derive(Clone, Copy)]
+pub(super) struct Comb {
+    pub windows: Windows,
+    spacing: usize,
+}
+
+impl Comb {
+    /// `None` if there is to be no table.
+    pub fn choose(
+        module: &Module,
+        context: &Context,
+        law: &dyn Law,
+        prices: Prices,
+        (bits, order): (usize, &BigInt),
+    ) -> Option<Self> {
+        let entry = law.entry(Table::Fixed);
+        let price = |windows: Windows| {
+            let rows = Some(MAX_FIXED_TABLE_BYTES / windows.table_bytes(module, &entry)).filter(|&rows| rows > 0)?;
+            // A spacing of two halves the table for a mere w doublings.
+            let spacing = windows.digits().div_ceil(rows).max(2);
+            let additions =
+                windows.digits() as f64 * (prices.add_affine + windows.lookup_cycles(module, context, &entry));
+            Some((Self { windows, spacing }, additions + ((spacing - 1) * windows.width) as f64 * prices.double))
+        };
+        let best = Windows::all(bits, order).filter_map(price).min_by(|a, b| a.1.total_cmp(&b.1));
+        best.filter(|_| !context.is_small()).map(|(comb, _)| comb)
+    }
+
+    fn rows(self) -> usize {
+        self.windows.digits().div_ceil(self.spacing)
+    }
+}
+
+/// Adds `multiply(r, k, p)`, for k as bytes, and `multiples(table, p)`.
+pub(super) fn add_multiply(module: &mut Module, law: &dyn Law, windows: Windows) {
+    add_multiples(module, law, windows);
+    let [add_digit, add_last] = add_digit_routines(module, law, Table::Variable, windows);
+    let f = RoutineBuilder::private("multiply", &format!("Sets r to kp, by signed windows of {} bits.", windows.width));
+    let point = law.point().ty(module);
+    let (r, k, p) = (f.output("r", &point), f.input("k", &windows.scalar()), f.input("p", &point));
+    let table = f.local("table", &array(&law.entry(Table::Variable).ty(module), windows.entries()));
+    let (total, digits) = (f.local("total", &point), recode(module, &f, windows, k));
+    f.call("multiples", [table, p]);
+    f.copy(total, law.point().identity(module, &f));
+    f.downward("i", 1, windows.digits(), |i| {
+        f.call(&add_digit, [total, table, digits.at(i)]);
+        law.double(&f, total, windows.width);
+    });
+    f.call(&add_last, [total, table, digits.at(0)]);
+    f.copy(r, total);
+    f.wipe([digits, total]);
+    f.finish(module);
+}
+
+fn add_multiples(module: &mut Module, law: &dyn Law, windows: Windows) {
+    let f = RoutineBuilder::private("multiples", "Sets table[i] to (i + 1)p.");
+    let (point, entry) = (law.point().ty(module), law.entry(Table::Variable).ty(module));
+    let (table, p) = (f.output("table", &array(&entry, windows.entries())), f.input("p", &point));
+    law.to_entry(&f, table.at(0), p);
+    if entry == point {
+        f.call(DOUBLE, [table.at(1), p]);
+        f.upward("i", 1, windows.entries() / 2, |i| {
+            f.call(ADD, [table.at(i * 2), table.at(i * 2 - 1), p]);
+            f.call(DOUBLE, [table.at(i * 2 + 1), table.at(i)]);
+        });
+    } else {
+        let multiple = f.local("multiple", &point);
+        f.copy(multiple, p);
+        f.upward("i", 1, windows.entries(), |i| {
+            f.call(ADD, [multiple, multiple, table.at(0)]);
+            law.to_entry(&f, table.at(i), multiple);
+        });
+    }
+    f.finish(module);
+}
+
+/// Adds `multiply_base(r, k)`, for k as bytes, and its table.
+pub(super) fn add_multiply_base(module: &mut Module, law: &dyn Law, comb: Comb) {
+    let Comb { windows, spacing } = comb;
+    add_base_table(module, law, comb);
+    let [add_digit, add_last] = add_digit_routines(module, law, Table::Fixed, windows);
+    let summary = format!("Sets r to kG, by signed windows of {} bits in a fixed table.", windows.width);
+    let (f, point) = (RoutineBuilder::private("multiply_base", &summary), law.point().ty(module));
+    let (r, k) = (f.output("r", &point), f.input("k", &windows.scalar()));
+    let (total, digits) = (f.local("total", &point), recode(module, &f, windows, k));
+    let (table, entries) = (f.constant(module, BASE_TABLE), windows.entries());
+    f.copy(total, law.point().identity(module, &f));
+    f.downward("pass", 1, spacing, |pass| {
+        f.upward("row", 0, (f.size(windows.digits() + spacing - 1) - pass) / spacing, |row| {
+            f.call(&add_digit, [total, table.tail(row * entries), digits.at(row * spacing + pass)]);
+        });
+        law.double(&f, total, windows.width);
+    });
+    f.upward("row", 1, comb.rows(), |row| {
+        f.call(&add_digit, [total, table.tail(row * entries), digits.at(row * spacing)]);
+    });
+    f.call(&add_last, [total, table, digits.at(0)]);
+    f.copy(r, total);
+    f.wipe([digits, total]);
+    f.finish(module);
+}
+
+fn add_base_table(module: &mut Module, law: &dyn Law, comb: Comb) {
+    let (group, entries, shift) = (law.group(), comb.windows.entries(), comb.windows.width * comb.spacing);
+    let starts =
+        std::iter::successors(Some(law.base().clone()), |start| group.times(&(BigInt::from(1) << shift), start));
+    let row = |start| group.multiples(&start).take(entries).flat_map(|point| law.affine(&point)).collect::<Vec<_>>();
+    let residues: Vec<BigInt> = starts.take(comb.rows()).flat_map(row).collect();
+    let ty = array(&law.entry(Table::Fixed).ty(module), comb.rows() * entries);
+    add_residues(module, BASE_TABLE, &format!("Entry {entries}j + i is (i + 1) * 2^({shift}j) * G."), ty, &residues);
+}
+
+/// The `count` bits of `padded` from `position` on. It reads two bytes.
+pub(super) fn bits_at<'f>(padded: Term<'f>, position: Term<'f>, count: usize) -> Term<'f> {
+    let pair = padded.at(position / 8).resize(32) | padded.at(position / 8 + 1).resize(32) << 8;
+    pair >> (position % 8) & ((1 << count) - 1)
+}
+
+/// A new local that holds the digits of `k`, by Booth's rule: each window also takes the bit below it.
+fn recode<'f>(module: &mut Module, caller: &'f RoutineBuilder, windows: Windows, k: Term<'f>) -> Term<'f> {
+    let (width, len, name) = (windows.width, windows.bits.div_ceil(8), format!("recode{}", windows.width));
+    let digits = caller.local("digits", &array(&word(8), windows.digits()));
+    caller.call(&name, [digits, k]);
+    if module.function(&name).is_some() {
+        return digits;
+    }
+    let summary = format!("Writes k in base 2^{width}. Each digit is a magnitude, with its sign in bit {SIGN_BIT}.");
+    let f = RoutineBuilder::private(&name, &summary);
+    let (out, k) = (f.output("digits", &digits.ty()), f.input("k", &windows.scalar()));
+    let padded = f.local("padded", &array(&word(8), len + 2));
+    f.set(padded.at(0), 0);
+    f.upward("i", 0, len, |i| f.set(padded.at(i + 1), k.at(i)));
+    f.set(padded.at(len + 1), 0);
+    f.upward("i", 0, windows.digits(), |i| {
+        let window = f.bind("window", bits_at(padded, i * width + 7, width + 1));
+        let sign = f.bind("sign", (window >> width).barrier());
+        let magnitude = f.bind("magnitude", (((window + 1) >> 1 ^ (-sign).barrier()) + sign) & ((1 << width) - 1));
+        f.set(out.at(i), (magnitude | sign << SIGN_BIT).resize(8));
+    });
+    f.wipe([padded]);
+    f.finish(module);
+    digits
+}
+
+/// Adds routines `(total, table, digit)` that add an entry, and gives their names: for most digits, and for the last.
+fn add_digit_routines(module: &mut Module, law: &dyn Law, table: Table, windows: Windows) -> [String; 2] {
+    let layout = law.entry(table);
+    let lookup = add_lookup(module, &layout, windows);
+    let stem = if table == Table::Fixed { "base_digit" } else { "digit" };
+    let mut add = |name: String, summary: &str, operands: fn(Term) -> Operands| {
+        let (f, entry) = (RoutineBuilder::private(&name, summary), layout.ty(module));
+        let total = f.in_out("total", &law.point().ty(module));
+        let (entries, digit) = (f.input("table", &array(&entry, windows.entries())), f.input("digit", &word(8)));
+        let entry = f.local("entry", &entry);
+        f.call(&lookup, [entry, entries, digit]);
+        law.accumulate(module, &f, [total, entry], table, operands(digit.resize(32) & MAGNITUDE));
+        f.finish(module);
+        name
+    };
+    let any = add(format!("add_{stem}"), "Adds digit * table[0] to total.", |magnitude| Operands::Any(magnitude));
+    if law.is_complete() {
+        return [any.clone(), any];
+    }
+    let summary = "Adds digit * table[0] to total, where the two cannot be equal unless both are the identity.";
+    [add(format!("add_distinct_{stem}"), summary, |magnitude| Operands::Distinct(magnitude)), any]
+}
+
+fn add_lookup(module: &mut Module, layout: &Layout, windows: Windows) -> String {
+    let (name, entry) = (format!("lookup_{}", layout.name), layout.ty(module));
+    let f = RoutineBuilder::private(&name, "Sets r to digit * table[0]. It reads every entry, to hide which it takes.");
+    let (r, table) = (f.output("r", &entry), f.input("table", &array(&entry, windows.entries())));
+    let digit = f.input("digit", &word(8)).resize(32);
+    let (magnitude, sign) = (f.bind("magnitude", digit & MAGNITUDE), f.bind("sign", digit >> SIGN_BIT));
+    let (found, opposite) = (f.local("found", &entry), f.local("opposite", &element(module)));
+    f.copy(found, layout.identity(module, &f));
+    f.upward("i", 0, windows.entries(), |i| {
+        layout.select(&f, [found, table.at(i), found, f.bind("differs", magnitude ^ (i + 1).resize(32))]);
+    });
+    for field in layout.negated.iter().map(|name| found.field(name)) {
+        f.call("neg", [opposite, field]);
+        f.call("select", [field, field, opposite, sign]);
+    }
+    if let Some([a, b]) = layout.swapped {
+        f.call("cswap", [found.field(a), found.field(b), sign]);
+    }
+    f.copy(r, found);
+    f.finish(module);
+    name
+}

@@ -1,0 +1,7 @@
+//! Runs the code of toy curves on every point and scalar, where each exceptional case is sure to come up.
+
+mod code;
+mod group;
+mod ladder;
+mod side_field;
+mod toy;

@@ -1,0 +1,71 @@
+//! The checker keeps the two primes of a curve apart.
+
+use limbsmith_check::prove;
+use limbsmith_ir::formula::{Formula, Slot, Step};
+use limbsmith_ir::routine::{Argument, Place, Statement};
+use limbsmith_ir::{Body, Function, Module, Operation, Optimize};
+
+use crate::code::build;
+use crate::toy::{Equation, Toy};
+
+fn module() -> Module {
+    build(&Toy::new(23, Equation::Weierstrass { a: 1, b: 4 }).unwrap().read().unwrap(), Optimize::Speed)
+}
+
+#[track_caller]
+fn assert_refused(change: impl FnOnce(&mut Module), reason: &str) {
+    let mut module = module();
+    change(&mut module);
+    let error = prove(module).unwrap_err();
+    assert!(error.to_string().contains(reason), "{error}");
+}
+
+/// A private formula with the parameters of `scalar_mul`, which it calls.
+fn forward(module: &mut Module, name: &str) {
+    let steps = vec![Step::call("scalar_mul", [0, 1, 2].map(|param| Slot::Param(param, 0)))];
+    let body = Body::Formula(Operation::Mul, Formula { locals: Vec::new(), steps });
+    let callee = module.function("scalar_mul").unwrap().clone();
+    module.functions.push(Function { name: name.into(), exported: false, body, ..callee });
+}
+
+#[test]
+fn a_formula_cannot_call_into_another_field() {
+    let mut same_field = module();
+    forward(&mut same_field, "scalar_product");
+    prove(same_field).unwrap();
+    assert_refused(|module| forward(module, "product"), "`scalar_mul` is not defined before it");
+}
+
+#[test]
+fn a_side_field_is_proved_for_its_own_prime() {
+    assert_refused(|module| module.side_fields[0].prime = module.prime.clone(), "cannot prove `scalar_");
+    assert_refused(|module| module.side_fields.clear(), "cannot prove `scalar_");
+    assert_refused(|module| module.side_fields[0].prime = 28.into(), "must be odd");
+}
+
+#[test]
+fn the_scalar_api_keeps_the_promises_of_its_names() {
+    let exchange = |module: &mut Module| {
+        let add = module.function("scalar_add").unwrap().clone();
+        let sub = module.functions.iter_mut().find(|function| function.name == "scalar_sub").unwrap();
+        *sub = Function { name: "scalar_sub".into(), ..add };
+    };
+    assert_refused(exchange, "not the one that its name promises");
+}
+
+#[test]
+fn fields_cannot_be_confused() {
+    assert_refused(|module| module.side_fields[0].prefix.clear(), "share a prefix or a type");
+    assert_refused(|module| module.side_fields[0].element = module.element.clone(), "share a prefix or a type");
+}
+
+#[test]
+fn only_a_call_on_public_arguments_has_public_results() {
+    let leak = |module: &mut Module| {
+        let function = module.functions.last_mut().unwrap();
+        let Body::Routine(routine) = &mut function.body else { unreachable!() };
+        let arguments = ["total", "r"].map(|name| Argument::Place(Place::Variable(name.into())));
+        routine.body.push(Statement::Call("point_double".into(), arguments.into()));
+    };
+    assert_refused(leak, "a secret is written to a public place");
+}
