@@ -30,8 +30,11 @@ fn by_halving(seeds: &[u32], mut target: u32) -> Vec<u32> {
         chain.push(target);
         let is_close = target < 2 * last;
         let fits = |&&seed: &&u32| target - seed >= last && (is_close || seed % 2 == 1);
-        target =
-            if target % 2 == 0 && !is_close { target / 2 } else { target - seeds.iter().rfind(fits).unwrap_or(&1) };
+        target = if target.is_multiple_of(2) && !is_close {
+            target / 2
+        } else {
+            target - seeds.iter().rfind(fits).unwrap_or(&1)
+        };
     }
     chain.reverse();
     chain
