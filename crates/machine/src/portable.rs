@@ -1,114 +1,149 @@
-//! The cost of a kernel printed as plain C, on an out-of-order core with one multiplier.
+//! The cost of a kernel printed as plain C, in a chain of calls that each wait for the last.
 //!
-//! Statements become micro-operations, which issue in order and run when their operands are ready. The calls form a
-//! chain, each on the result of the last.
+//! The estimate is a weighted sum of the work of each kind and of the longest chain of dependent steps. The weights
+//! are fitted to Clang's code on an out-of-order x86-64 core; `docs/performance.md` says how.
+
+use std::collections::HashMap;
 
 use limbsmith_ir::Function;
 use limbsmith_ir::kernel::{Array, Cell, Kernel, Op, Statement, Value};
 
 use crate::Estimate;
 
-const ISSUE_WIDTH: f64 = 4.0;
-const CALLS: usize = 2;
+/// The share of the longest chain that other work does not hide.
+const EXPOSED_LATENCY: f64 = 0.33;
+/// Calls are followed until the time between them has settled.
+const CALLS: usize = 3;
+/// In a call of more cycles than this, the wait for its input does not matter.
+const LONG_CALL: f64 = 3000.0;
 
-/// What a statement costs.
-#[derive(Clone, Copy, Default)]
-struct Cost {
-    micro_ops: f64,
-    latency: f64,
-    products: usize,
+#[derive(Clone, Copy)]
+enum Work {
+    Plain,
+    WideAdd,
+    WideShift,
+    Product,
+    WideProduct,
+    /// A double word times a word.
+    LongProduct,
+    /// Its two halves are paid for by the additions that take them.
+    ProductInTwoWords,
+    AddWithCarry,
+    Select,
+    Memory,
 }
 
-const fn cost(micro_ops: f64, latency: f64) -> Cost {
-    Cost { micro_ops, latency, products: 0 }
+impl Work {
+    /// Its weight and its latency in cycles, and its count of word products.
+    fn price(self, word: u32) -> (f64, f64, usize) {
+        match self {
+            Self::Plain => (0.44, 1.0, 0),
+            Self::WideAdd => (0.5, 1.0, 0),
+            Self::WideShift => (0.4, 3.0, 0),
+            Self::Product => (0.15, 3.0, 1),
+            Self::WideProduct => (0.79, 4.0, 1),
+            Self::LongProduct => (2.0, 5.0, 2),
+            Self::ProductInTwoWords => (0.15, 4.0, 1),
+            // Narrower words have no carry builtins, so this is two double-word additions.
+            Self::AddWithCarry if word < 64 => (1.5, 2.0, 0),
+            Self::AddWithCarry => (0.73, 1.0, 0),
+            Self::Select => (1.02, 2.0, 0),
+            Self::Memory => (0.15, 0.0, 0),
+        }
+    }
 }
 
-struct Model<'a> {
+struct Simulation<'a> {
     kernel: &'a Kernel,
     word: u32,
+    live: Vec<bool>,
     ops: Vec<Option<&'a Op>>,
+    /// When each value and each stored word would be ready on a core with no limit on throughput.
+    ready: Vec<f64>,
+    cells: HashMap<(Array, Option<usize>), f64>,
+    end: f64,
 }
 
-impl Model<'_> {
-    /// Whether a compiler sees that `value` fits one word.
-    fn is_narrow(&self, value: Value) -> bool {
+impl Simulation<'_> {
+    fn constant(&self, value: Value) -> Option<u128> {
+        if let Some(&Op::Const(word)) = self.ops[value.0 as usize] { Some(word) } else { None }
+    }
+
+    fn is_wide(&self, value: Value) -> bool {
         match self.ops[value.0 as usize] {
-            Some(Op::Const(word)) => word >> self.word == 0,
-            Some(Op::ZeroExtend(_) | Op::SignExtend(_)) => true,
-            _ => self.kernel.bits(value) <= self.word,
+            Some(Op::Const(word)) => word >> self.word != 0,
+            Some(Op::ZeroExtend(_) | Op::SignExtend(_)) => false,
+            _ => self.kernel.bits(value) > self.word,
         }
     }
 
-    fn is_power_of_two(&self, value: Value) -> bool {
-        matches!(self.ops[value.0 as usize], Some(Op::Const(word)) if word.is_power_of_two())
-    }
-
-    fn price(&self, statement: &Statement) -> Cost {
+    fn classify(&self, statement: &Statement) -> Option<Work> {
         let (result, op) = match statement {
             Statement::Assign(result, op) => (*result, op),
-            Statement::AddCarry { .. } | Statement::SubBorrow { .. } => return cost(1.5, 1.0),
-            Statement::MulWide { .. } => return Cost { products: 1, ..cost(3.0, 4.0) },
-            Statement::Store(..) => return cost(1.0, 0.0),
-            Statement::Loop { .. } | Statement::Hint(_) | Statement::Comment(_) => return Cost::default(),
+            Statement::AddCarry { .. } | Statement::SubBorrow { .. } => return Some(Work::AddWithCarry),
+            Statement::MulWide { .. } => return Some(Work::ProductInTwoWords),
+            Statement::Store(cell, _) => return (!self.kernel.is_proof_only(cell)).then_some(Work::Memory),
+            Statement::Loop { .. } | Statement::Hint(_) | Statement::Comment(_) => return None,
         };
         let wide = self.kernel.bits(result) > self.word;
-        match *op {
-            Op::Const(_) | Op::ZeroExtend(_) | Op::SignExtend(_) | Op::Truncate(_) => Cost::default(),
-            Op::Load(_) => cost(1.0, 0.0),
-            Op::Mul(a, b) if self.is_power_of_two(a) || self.is_power_of_two(b) => {
-                if wide {
-                    cost(3.0, 3.0)
-                } else {
-                    cost(1.0, 1.0)
-                }
+        let is_shift = |a, b| [a, b].iter().any(|&factor| self.constant(factor).is_some_and(u128::is_power_of_two));
+        Some(match *op {
+            Op::Const(_) | Op::ZeroExtend(_) | Op::SignExtend(_) | Op::Truncate(_) => return None,
+            Op::Load(_) => Work::Memory,
+            Op::Mul(a, b) if is_shift(a, b) && wide => Work::WideShift,
+            Op::Mul(a, b) if is_shift(a, b) => Work::Plain,
+            Op::Mul(..) if !wide => Work::Product,
+            Op::Mul(a, b) if self.is_wide(a) || self.is_wide(b) => Work::LongProduct,
+            Op::Mul(..) => Work::WideProduct,
+            Op::ShiftLeft(..) | Op::ShiftRight(..) | Op::ShiftRightSigned(..) if wide => Work::WideShift,
+            Op::Mask(_) | Op::NonZero(_) | Op::Select { .. } => Work::Select,
+            _ if wide => Work::WideAdd,
+            _ => Work::Plain,
+        })
+    }
+
+    /// The work of one more call, without its latency.
+    fn call(&mut self) -> Estimate {
+        let (mut steps, mut total) = (self.kernel.steps(), Estimate { cycles: 0.0, products: 0 });
+        while let Some(statement) = steps.next() {
+            let results = statement.results();
+            if !matches!(statement, Statement::Store(..)) && !results.iter().any(|value| self.live[value.0 as usize]) {
+                continue;
             }
-            Op::Mul(..) if !wide => Cost { products: 1, ..cost(1.0, 3.0) },
-            Op::Mul(a, b) if self.is_narrow(a) && self.is_narrow(b) => Cost { products: 1, ..cost(3.0, 4.0) },
-            Op::Mul(..) => Cost { products: 2, ..cost(5.0, 5.0) },
-            Op::ShiftLeft(..) | Op::ShiftRight(..) | Op::ShiftRightSigned(..) if wide => cost(2.0, 3.0),
-            Op::Mask(_) | Op::NonZero(_) => cost(2.0, 2.0),
-            Op::Select { .. } => cost(3.0, 2.0),
-            _ if wide => cost(2.0, 1.0),
-            _ => cost(1.0, 1.0),
+            let mut start = statement.operands().iter().map(|value| self.ready[value.0 as usize]).fold(0.0, f64::max);
+            match statement {
+                Statement::Assign(_, Op::Load(Cell(array, index))) => {
+                    // The first input is the last call's output.
+                    let array = if *array == Array::Param(1) { Array::Param(0) } else { *array };
+                    start = self.cells.get(&(array, index.at(steps.counters()))).copied().unwrap_or(0.0);
+                }
+                Statement::Assign(result, op) => self.ops[result.0 as usize] = Some(op),
+                Statement::Store(Cell(array, index), _) => {
+                    self.cells.insert((*array, index.at(steps.counters())), start);
+                    self.end = self.end.max(start);
+                }
+                _ => {}
+            }
+            let (weight, latency, products) =
+                self.classify(statement).map_or((0.0, 0.0, 0), |work| work.price(self.word));
+            total = Estimate { cycles: total.cycles + weight, products: total.products + products };
+            results.iter().for_each(|value| self.ready[value.0 as usize] = start + latency);
         }
+        total
     }
 }
 
 /// Estimates a call of the kernel of `function`, whose limbs have `word` bits.
 pub fn estimate(function: &Function, word: u32) -> Estimate {
     let Some(kernel) = function.kernel() else { return Estimate { cycles: f64::INFINITY, products: 0 } };
-    let (live, mut model) = (kernel.live_values(), Model { kernel, word, ops: vec![None; kernel.values.len()] });
-    let mut ready = vec![0.0f64; kernel.values.len()];
-    let mut cells = std::collections::HashMap::<(Array, Option<usize>), f64>::new();
-    let (mut clock, mut end, mut previous_end, mut products) = (0.0f64, 0.0f64, 0.0, 0);
-    for _ in 0..CALLS {
-        (previous_end, products) = (end, 0);
-        let mut steps = kernel.steps();
-        while let Some(statement) = steps.next() {
-            let results = statement.results();
-            if !matches!(statement, Statement::Store(..)) && !results.iter().any(|value| live[value.0 as usize]) {
-                continue;
-            }
-            let cost = model.price(statement);
-            clock += cost.micro_ops / ISSUE_WIDTH;
-            products += cost.products;
-            let mut start = statement.operands().iter().map(|value| ready[value.0 as usize]).fold(clock, f64::max);
-            match statement {
-                Statement::Assign(result, op) => {
-                    model.ops[result.0 as usize] = Some(op);
-                    if let Op::Load(Cell(array, index)) = op {
-                        let source = if *array == Array::Param(1) { Array::Param(0) } else { *array };
-                        start = start.max(cells.get(&(source, index.at(steps.counters()))).copied().unwrap_or(0.0));
-                    }
-                }
-                Statement::Store(Cell(array, index), _) => {
-                    cells.insert((*array, index.at(steps.counters())), start);
-                    end = end.max(start);
-                }
-                _ => {}
-            }
-            results.iter().for_each(|value| ready[value.0 as usize] = start + cost.latency);
-        }
+    let (live, count) = (kernel.live_values(), kernel.values.len());
+    let (ops, ready) = (vec![None; count], vec![0.0; count]);
+    let mut simulation = Simulation { kernel, word, live, ops, ready, cells: HashMap::new(), end: 0.0 };
+    let (work, mut previous_end) = (simulation.call(), 0.0);
+    for _ in (1..CALLS).filter(|_| work.cycles <= LONG_CALL) {
+        previous_end = simulation.end;
+        simulation.call();
     }
-    Estimate { cycles: end - previous_end, products }
+    let latency = simulation.end - previous_end;
+    Estimate { cycles: latency.max(work.cycles + EXPOSED_LATENCY * latency), ..work }
 }
