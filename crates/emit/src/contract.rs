@@ -13,7 +13,8 @@ const MOST_LIMB_GROUPS: usize = 4;
 ///
 /// A routine has no contract but its types, so it gets no lines. Lines are not wrapped.
 pub fn describe(module: &Module, function: &Function) -> Vec<String> {
-    let mut lines = relation(function, &module.prime);
+    let prime = module.field_of(&function.name).prime;
+    let mut lines = relation(function, prime);
     if lines.is_empty() {
         return lines;
     }
@@ -29,7 +30,7 @@ pub fn describe(module: &Module, function: &Function) -> Vec<String> {
             0 => String::new(),
             bits => format!("; R = 2^{bits}"),
         };
-        format!("  {}: {}{form}", names.join(", "), bounds(encoding, &module.prime))
+        format!("  {}: {}{form}", names.join(", "), bounds(encoding, prime))
     };
     lines.extend(groups.iter().map(line));
     lines

@@ -10,6 +10,9 @@ pub enum Error {
     /// The options cannot be met.
     #[error("{0}")]
     Options(String),
+    /// A curve is unknown, or its parameters are refused.
+    #[error("{0}")]
+    Curve(String),
     /// A formula cannot be read, or cannot have its name.
     #[error("{0}")]
     Formula(String),

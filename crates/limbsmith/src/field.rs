@@ -5,12 +5,11 @@ use std::path::Path;
 use limbsmith_check::Proved;
 use limbsmith_emit::c;
 use limbsmith_ir::{Function, Module};
-use limbsmith_synth::formula::Compiler;
 
 use crate::formula::Additions;
 use crate::manifest::Manifest;
 use crate::rank::{Ranking, assembly_cost, rank};
-use crate::report::{self, Explanation, FieldReport, Status};
+use crate::report::{self, CurveReport, Explanation, FieldReport, Status};
 use crate::{Error, Optimize, Options, Overwrite, Prime, name, output, size};
 
 /// A generated file.
@@ -23,7 +22,7 @@ pub struct File {
     pub text: String,
 }
 
-/// The proved source files of one field, not yet written.
+/// The proved source files of one field or curve, not yet written.
 #[derive(Clone, Debug)]
 pub struct Field {
     files: Vec<File>,
@@ -51,23 +50,32 @@ impl Field {
 pub fn field(prime: &Prime, options: &Options) -> Result<Field, Error> {
     let name = name::choose(options.name.as_deref(), prime)?;
     let ranking = rank(prime, options)?;
+    generate(name, build(&ranking), ranking, options, None)
+}
+
+/// Adds what the options ask for to `module`, which is built on the best candidate, and proves and prints it.
+pub(crate) fn generate(
+    name: String,
+    mut module: Module,
+    ranking: Ranking,
+    options: &Options,
+    curve: Option<CurveReport>,
+) -> Result<Field, Error> {
     let additions = Additions::of(options)?;
-    let (module, explanation) = (build(&ranking, &additions)?, ranking.explanation);
+    additions.add(&mut module, &ranking.compiler(&ranking.costs()))?;
+    let explanation = ranking.explanation;
     let proved = limbsmith_check::prove(module).map_err(our_fault)?;
     let assembly = assembly_kernels(&proved, &explanation);
-    let (mut files, printed) = print_c(&proved, &name, &assembly, &explanation, options)?;
+    let (mut files, printed) = print_c(&proved, &name, &assembly, &explanation, options, curve.as_ref())?;
     files.extend(print_assembly(&proved, &name, &assembly, &explanation)?);
     files.push(Manifest::record(&proved, &name, &assembly, &explanation, options, &files).map_err(our_fault)?);
     let report = report(&proved, name, &assembly, explanation, options, &files, &printed);
-    Ok(Field { files, report: FieldReport { nonresidue: additions.nonresidue(proved.module()), ..report } })
+    Ok(Field { files, report: FieldReport { nonresidue: additions.nonresidue(proved.module()), curve, ..report } })
 }
 
 /// Builds the whole API on the best candidate.
-fn build(ranking: &Ranking, additions: &Additions) -> Result<Module, Error> {
-    let compiler = Compiler { request: &ranking.request, candidate: &ranking.candidates[0], costs: &ranking.costs() };
-    let mut module = limbsmith_synth::field(compiler.request, compiler.candidate, compiler.costs);
-    additions.add(&mut module, &compiler)?;
-    Ok(module)
+pub(crate) fn build(ranking: &Ranking) -> Module {
+    limbsmith_synth::field(&ranking.request, &ranking.candidates[0], &ranking.costs())
 }
 
 fn assembly_kernels<'a>(proved: &'a Proved, explanation: &Explanation) -> Vec<&'a str> {
@@ -82,6 +90,7 @@ fn print_c(
     assembly: &[&str],
     explanation: &Explanation,
     options: &Options,
+    curve: Option<&CurveReport>,
 ) -> Result<(Vec<File>, Vec<String>), Error> {
     let Explanation { prime, target, word, candidates, .. } = explanation;
     let report::Candidate { strategy, limbs, radix, product, reduction, carry, .. } = &candidates[0];
@@ -94,6 +103,7 @@ fn print_c(
         ),
         format!("--product {product} --reduction {reduction} --carry {carry}. `limbsmith check` checks it again."),
     ];
+    let introduction = [curve.map(crate::curve::introduction).unwrap_or_default(), introduction.into()].concat();
     let layout = c::Options { prefix: name, introduction: &introduction, assembly, optimize: options.goal() };
     let c::Files { header, source, functions } = c::print(proved, &layout).map_err(our_fault)?;
     let files =
@@ -142,6 +152,7 @@ fn report(
         optimize: options.optimize,
         choice: explanation.candidates.swap_remove(0),
         nonresidue: None,
+        curve: None,
         files: files.iter().map(|file| file.name.clone()).collect(),
         assumptions: proved.assumptions().map(String::from).collect(),
         size_estimate: (options.optimize == Optimize::Size).then(|| size::estimate(proved.module(), printed)),

@@ -19,6 +19,7 @@
 #![warn(missing_docs)]
 
 mod check;
+mod curve;
 mod error;
 mod field;
 mod formula;
@@ -32,9 +33,11 @@ mod size;
 mod target;
 
 pub use check::check;
+pub use curve::{curve, read_curve};
 pub use error::Error;
 pub use field::{Field, File, field};
 pub use formula::Formula;
+pub use limbsmith_curve::{Curve, CurveError, NamedCurve, named_curves};
 pub use limbsmith_prime::{MAX_TEXT_BYTES, Preset, Prime, ReadError, presets};
 pub use manifest::generated_in;
 pub use options::{Language, Optimize, Options, methods};

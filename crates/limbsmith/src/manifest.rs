@@ -124,6 +124,10 @@ impl Manifest<'_> {
         }
         let value = module.prime.to_biguint().ok_or("its modulus is negative")?;
         let prime = Prime::try_from(value).map_err(|error| format!("its modulus is refused: {error}"))?;
+        for side in &module.side_fields {
+            let value = side.prime.to_biguint().ok_or("its order is negative")?;
+            Prime::try_from(value).map_err(|error| format!("its order is refused: {error}"))?;
+        }
         Ok(Generated {
             name: name.clone(),
             prime: PrimeReport::of(&prime),

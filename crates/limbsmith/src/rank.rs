@@ -2,6 +2,7 @@
 
 use limbsmith_ir::{Capabilities, Function};
 use limbsmith_machine::{Estimate, portable};
+use limbsmith_synth::curve::SCALAR_PREFIX;
 use limbsmith_synth::formula::{Compiler, is_piece};
 use limbsmith_synth::{Candidate, Request, Shape};
 
@@ -34,6 +35,15 @@ pub fn explain(prime: &Prime, options: &Options) -> Result<Explanation, Error> {
 
 pub(crate) fn rank(prime: &Prime, options: &Options) -> Result<Ranking, Error> {
     let additions = Additions::of(options)?;
+    let mut ranking = rank_by_products(prime, options)?;
+    if !additions.is_empty() {
+        ranking.rank_finalists(|compiler| additions.cycles(compiler));
+    }
+    Ok(ranking)
+}
+
+/// Ranks by the time of a multiplication and a squaring alone.
+pub(crate) fn rank_by_products(prime: &Prime, options: &Options) -> Result<Ranking, Error> {
     let (target, note) = options.target.resolve(options.word)?;
     let mut ranking = rank_for(target, prime, options)?;
     ranking.explanation.notes.extend(note);
@@ -42,13 +52,15 @@ pub(crate) fn rank(prime: &Prime, options: &Options) -> Result<Ranking, Error> {
         let note = format!("the {target} back end can compile no candidate for this prime and these options");
         ranking.explanation.notes.push(note + ", so the code is portable C");
     }
-    if !additions.is_empty() {
-        ranking.rank_finalists(|compiler| additions.cycles(compiler));
-    }
     Ok(ranking)
 }
 
 impl Ranking {
+    /// Compiles formulas for the best candidate.
+    pub fn compiler<'a>(&'a self, costs: &'a dyn Fn(&Function) -> f64) -> Compiler<'a> {
+        Compiler { request: &self.request, candidate: &self.candidates[0], costs }
+    }
+
     /// The estimated cycles of a kernel on the target.
     pub fn costs(&self) -> impl Fn(&Function) -> f64 + use<> {
         let Explanation { target, word, .. } = self.explanation;
@@ -128,7 +140,8 @@ fn rank_for(target: Target, prime: &Prime, options: &Options) -> Result<Ranking,
 
 /// The cost of `function` as assembly, if `back_end` takes it and can compile it.
 pub(crate) fn assembly_cost(back_end: Option<&BackEnd>, function: &Function) -> Option<Estimate> {
-    let back_end = back_end.filter(|back_end| back_end.kernels.contains(&&*function.name) || is_piece(function))?;
+    let name = function.name.strip_prefix(SCALAR_PREFIX).unwrap_or(&function.name);
+    let back_end = back_end.filter(|back_end| back_end.kernels.contains(&name) || is_piece(function))?;
     function.kernel().and_then(|_| (back_end.estimate)(function))
 }
 

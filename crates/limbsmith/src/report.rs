@@ -62,6 +62,7 @@ pub struct Candidate {
     /// What candidates are ranked by: the estimated cycles of a mix of 60% `mul` and 40% `sqr`.
     pub cycles: f64,
     /// The estimated cycles of one call of each formula and one product in Fp2, where the options have any.
+    /// For a curve, those of the formulas in one key agreement.
     /// Only the best few of each layout get this figure. They come first, ranked by it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub formula_cycles: Option<f64>,
@@ -171,7 +172,35 @@ pub struct SizeEstimate {
     pub stack_bytes: usize,
 }
 
-/// The result of [`field`](crate::field()).
+/// A curve as it was understood, and what was chosen for it.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct CurveReport {
+    /// Its main name, or the one that its file gives.
+    pub name: String,
+    /// `weierstrass`, `montgomery` or `edwards`.
+    pub form: String,
+    /// With the short coefficients filled in.
+    pub equation: String,
+    /// The order of the base point: the prime of the scalar field.
+    pub order: PrimeReport,
+    /// In decimal.
+    pub cofactor: String,
+    /// The candidate that was built for the scalar field.
+    pub scalar_field: Candidate,
+    /// The length of a secret key.
+    pub secret_bytes: usize,
+    /// The length of a public key, as it is written.
+    pub public_bytes: usize,
+    /// The length of a shared value.
+    pub shared_bytes: usize,
+    /// The memory that the multiples of the base point take; 0 if there is no table.
+    pub table_bytes: usize,
+    /// Known weaknesses of the parameters.
+    pub warnings: Vec<String>,
+}
+
+/// The result of [`field`](crate::field()) and [`curve`](crate::curve()).
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct FieldReport {
@@ -194,6 +223,9 @@ pub struct FieldReport {
     /// The square of i, where there is an Fp2.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub nonresidue: Option<i64>,
+    /// The curve, if this is the base field of one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub curve: Option<CurveReport>,
     /// The names of the files.
     pub files: Vec<String>,
     /// The functions that users may call.

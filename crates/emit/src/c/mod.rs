@@ -16,7 +16,7 @@ mod unit;
 
 use limbsmith_check::{Proved, Status};
 use limbsmith_ir::kernel::Statement;
-use limbsmith_ir::{Body, Function, Module, Operation, Optimize, Type};
+use limbsmith_ir::{Body, Field, Function, Module, Operation, Optimize, Type};
 
 use crate::contract;
 pub use names::is_taken;
@@ -117,10 +117,11 @@ struct Printer<'a> {
 impl Printer<'_> {
     fn header(&mut self) -> Result<String, PrintError> {
         let (unit, module) = (&self.unit, self.unit.module);
-        let element = unit.spelling(&Type::Number(module.element.clone())).0;
+        let elements: Vec<String> =
+            module.fields().map(|field| unit.spelling(&Type::Number(field.element.clone())).0).collect();
         let mut prototypes = Writer::default();
         for function in module.functions.iter().filter(|function| function.exported) {
-            let mut lines = contract::relation(function, &module.prime);
+            let mut lines = contract::relation(function, module.field_of(&function.name).prime);
             if lines.is_empty() {
                 lines.push(function.summary.clone());
             }
@@ -137,7 +138,7 @@ impl Printer<'_> {
             "",
             "Outputs come first, and may be the same objects as inputs unless a function says otherwise. Any element \
              that one function returns is a valid input to every function. A flag is returned as 0 or 1; as an input, \
-             any flag but 0 is true. Time depends only on lengths and counts.",
+             any flag but 0 is true. Time depends only on lengths and counts, unless a name ends in _vartime.",
             "",
             LICENCE,
         ];
@@ -145,8 +146,16 @@ impl Printer<'_> {
         let guard = format!("LIMBSMITH_{}_H", unit.prefix);
         out.verbatim(&format!("#ifndef {guard}\n#define {guard}\n\n#include <stddef.h>\n#include <stdint.h>\n\n"));
         out.verbatim("#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n");
-        out.comment(&["The length of an element as bytes."]);
-        out.verbatim(&format!("#define {} {}\n\n", unit.macro_name("BYTES"), module.byte_count()));
+        let of_fields = module.fields().zip(&elements).map(|(field, element)| {
+            let element = if field.prefix.is_empty() { "an element".into() } else { format!("a {element}") };
+            (format!("The length of {element} as bytes."), format!("{}BYTES", field.prefix), field.byte_count())
+        });
+        let named = module.lengths.iter().map(|length| (length.summary.clone(), length.name.clone(), length.bytes));
+        for (summary, name, bytes) in of_fields.chain(named) {
+            data::identifier(&name)?;
+            out.comment(&[summary]);
+            out.verbatim(&format!("#define {} {bytes}\n\n", unit.macro_name(&name)));
+        }
         if !self.options.assembly.is_empty() {
             let name = unit.macro_name("ASSEMBLY");
             out.comment(&["Marks a function of the assembly file, which follows the System V convention everywhere."]);
@@ -155,15 +164,24 @@ impl Printer<'_> {
                  #else\n#define {name}\n#endif\n\n"
             ));
         }
-        let meaning = match module.element.montgomery_bits {
-            0 => "modulo p".into(),
-            bits => format!("divided by R = 2^{bits} modulo p"),
-        };
-        out.comment(&[
-            format!("An {element} stands for its value, {}, {meaning}.", contract::weights(&module.element)),
-            "One element may have several values, so compare and serialise only through the functions below.".into(),
-            format!("Bounds: {}.", contract::bounds(&module.element, &module.prime)),
-        ]);
+        let mut paragraphs = Vec::new();
+        for (Field { prefix, prime, element }, name) in module.fields().zip(&elements) {
+            let meaning = match element.montgomery_bits {
+                0 => "modulo p".into(),
+                bits => format!("divided by R = 2^{bits} modulo p"),
+            };
+            paragraphs.push(format!("An {name} stands for its value, {}, {meaning}.", contract::weights(element)));
+            paragraphs.push(match prefix {
+                "" => "One element may have several values, so compare and serialise only through the functions below."
+                    .into(),
+                _ => {
+                    format!("For it, and for each function whose name starts {}, p is {prime:#x}.", unit.symbol(prefix))
+                }
+            });
+            paragraphs.extend([format!("Bounds: {}.", contract::bounds(element, prime)), String::new()]);
+        }
+        paragraphs.pop();
+        out.comment(&paragraphs);
         data::structs(unit, &mut self.structs, &mut out)?;
         out.gap();
         out.verbatim(&prototypes.finish());
@@ -255,6 +273,15 @@ impl Printer<'_> {
         out.comment(&["These fail to compile if the compiler departs from what this file takes for granted."]);
         out.line(format!("typedef char {}[sizeof(int) <= sizeof(uint32_t) ? 1 : -1];", unit.symbol("int_is_narrow")));
         out.line(format!("typedef char {}[((int8_t)0xf0 >> 1) == -8 ? 1 : -1];", unit.symbol("shifts_keep_the_sign")));
+        let own_frame = unit.macro_name("OWN_FRAME");
+        if words.contains(&*own_frame) {
+            out.gap();
+            out.comment(&["A function that wipes is never inlined, so that its frame lies below its caller's."]);
+            out.verbatim(&format!(
+                "#if defined(__GNUC__)\n#define {own_frame} __attribute__((noinline))\n#elif defined(_MSC_VER)\n\
+                 #define {own_frame} __declspec(noinline)\n#else\n#define {own_frame}\n#endif\n"
+            ));
+        }
         if !unit.inlined.is_empty() {
             let (inline, outline) = (unit.macro_name("INLINE"), unit.macro_name("OUTLINE"));
             out.gap();
@@ -294,6 +321,7 @@ impl Printer<'_> {
         out.open(match function.exported {
             true if unit.inlined.contains(&&*function.name) => format!("{} {signature}", unit.macro_name("INLINE")),
             true => signature,
+            false if routine::wipes(function) => format!("{} static {signature}", unit.macro_name("OWN_FRAME")),
             false => format!("static {signature}"),
         });
         out.verbatim(&body);

@@ -5,8 +5,18 @@ use limbsmith_ir::{Body, Encoding, Module, Storage, Type};
 use super::helper::Helper;
 
 /// The types and macros that the printer itself defines after the prefix.
-const OWN: [&str; 9] =
-    ["bit", "wide", "signed_wide", "int_is_narrow", "shifts_keep_the_sign", "BYTES", "ASSEMBLY", "INLINE", "OUTLINE"];
+const OWN: [&str; 10] = [
+    "bit",
+    "wide",
+    "signed_wide",
+    "int_is_narrow",
+    "shifts_keep_the_sign",
+    "BYTES",
+    "ASSEMBLY",
+    "INLINE",
+    "OUTLINE",
+    "OWN_FRAME",
+];
 
 fn has_struct(ty: &Type, name: &str) -> bool {
     match ty {
@@ -25,6 +35,8 @@ pub fn is_taken(module: &Module, name: &str) -> bool {
         function.name == name || types.into_iter().any(|ty| has_struct(ty, name))
     };
     OWN.contains(&name)
+        || module.lengths.iter().any(|length| length.name.eq_ignore_ascii_case(name))
+        || module.side_fields.iter().any(|side| name.to_ascii_lowercase().starts_with(&side.prefix))
         || Helper::is_name(name)
         || name.starts_with("const_")
         || name.ends_with("_outlined")

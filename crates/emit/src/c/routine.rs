@@ -1,7 +1,7 @@
 //! Prints the body of a routine.
 
 use limbsmith_ir::routine::{self, Argument, Condition, Place, Routine, Statement};
-use limbsmith_ir::{Function, Type};
+use limbsmith_ir::{Body, Function, Type};
 
 use super::PrintError;
 use super::expr::{Expr, Width};
@@ -21,6 +21,11 @@ pub fn print(unit: &Unit, function: &Function, routine: &Routine, scope: &mut Sc
     let mut printer = Printer { unit, scope, variables, out: Writer::body() };
     printer.block(&routine.body, false)?;
     Ok(printer.finish())
+}
+
+/// Whether it is a routine that ends by wiping a local.
+pub fn wipes(function: &Function) -> bool {
+    matches!(&function.body, Body::Routine(routine) if matches!(routine.body.last(), Some(Statement::Wipe(_))))
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -131,11 +131,22 @@ impl<'a> Unit<'a> {
         format!("{base} {name}{lengths}")
     }
 
+    /// The macro for the length of a parameter of bytes, if one is meant for it.
+    fn named_length(&self, function: &Function, param: &Param) -> Option<String> {
+        let count = param.encoding().filter(|encoding| encoding.storage == Storage::Bytes)?.limbs.len();
+        let place = (function.name.clone(), param.name.clone());
+        let named = self.module.lengths.iter().find(|length| length.bytes == count && length.params.contains(&place));
+        let field = self.module.field_of(&function.name);
+        let of_field = (field.byte_count() == count).then(|| format!("{}BYTES", field.prefix));
+        named.map(|length| length.name.clone()).or(of_field).map(|name| self.macro_name(&name))
+    }
+
     /// The head of `function` under the name `symbol`, with the parameters that `scope` has named.
     pub fn signature(&self, function: &Function, symbol: &str, scope: &Scope) -> Result<String, PrintError> {
         let (mut result, mut list) = ("void".to_string(), Vec::new());
         for (index, (param, name)) in function.params.iter().zip(&scope.params).enumerate() {
             let (base, lengths) = self.spelling(&param.ty);
+            let lengths = self.named_length(function, param).map_or(lengths, |name| format!("[{name}]"));
             let constant = if param.mode == Mode::In { "const " } else { "" };
             match (is_word(&param.ty), param.mode) {
                 (true, Mode::In) => list.push(format!("{base} {name}")),

@@ -87,7 +87,6 @@ fn bad_input_exits_with_2_and_writes_nothing() {
         ("field 13 --name=", "empty"),
         ("field 13 --ext 3", "the one extension is the quadratic one"),
         ("field 13 --tune 5", "--tune does not exist"),
-        ("curve p256 --name c", "`curve` does not exist"),
         ("check . --rocq", "--rocq does not exist"),
         ("list fish", "presets"),
     ];
@@ -172,7 +171,7 @@ fn lists_follow_the_registries() {
         let list = run(here.path(), &format!("list {topic} --json")).json();
         assert!(list.as_array().unwrap().iter().any(|item| item["name"] == name));
     }
-    assert_eq!(run(here.path(), "list curves --json").json(), json!([]));
+    assert_eq!(run(here.path(), "list curves --json").json()[2]["aliases"][0], json!("secp256r1"));
 }
 
 #[test]

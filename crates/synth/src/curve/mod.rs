@@ -41,6 +41,11 @@ pub fn cycles(curve: &Curve, compiler: Compiler) -> f64 {
     design(curve).cycles(&crate::arithmetic(compiler.request, compiler.candidate), compiler)
 }
 
+/// The memory that the table of the base point's multiples takes, or 0 if `module` has none.
+pub fn table_bytes(module: &Module) -> usize {
+    module.constant(windows::BASE_TABLE).map_or(0, |table| table.words.len() * module.element.bits as usize / 8)
+}
+
 /// Adds `scalars`, the field of the curve's order, and then the curve to `module`, which has its whole base field.
 pub fn add(module: &mut Module, scalars: Module, curve: &Curve, compiler: Compiler) {
     scalar::import(module, scalars);

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Arg, Args, Parser, Subcommand};
 use limbsmith::{Formula, Language, Optimize, Options, Target};
 
 use crate::list::Topic;
@@ -42,6 +42,18 @@ Examples:
   limbsmith field p434 --ext 2 --formula step.txt    Fp2 too, and a formula as one function
   limbsmith field @prime.txt                         read the prime from a file")]
     Field(FieldArguments),
+    /// Generate key agreement on an elliptic curve, with its two fields
+    #[command(
+        mut_args(for_curve),
+        after_help = "\
+Pins apply to the base field.
+
+Examples:
+  limbsmith curve x25519 --target native            x25519_public_key and x25519_dh, in ./x25519
+  limbsmith curve P-256 --word 32 --optimize size   small code with no table
+  limbsmith curve mine.toml --name ec               your own parameters, which are validated"
+    )]
+    Curve(FieldArguments),
     /// Show a prime's shape, the ways to build its field, and their costs
     #[command(after_help = "\
 It takes the options of `field`, and writes nothing.
@@ -65,7 +77,7 @@ them token by token. Comments and layout may change.
 Example:
   limbsmith check curve25519")]
     Check {
-        /// A folder that `field` wrote
+        /// A folder that `field` or `curve` wrote
         #[arg(value_name = "DIR")]
         folder: PathBuf,
         #[arg(long, hide = true)]
@@ -89,8 +101,6 @@ Examples:
         /// What to list
         topic: Topic,
     },
-    #[command(hide = true, disable_help_flag = true)]
-    Curve(Anything),
     #[command(hide = true, disable_help_flag = true)]
     Build(Anything),
     #[command(hide = true, disable_help_flag = true)]
@@ -164,6 +174,15 @@ pub struct FieldArguments {
     compat: Option<String>,
 }
 
+/// `curve` takes the arguments of `field`, of which two need other words.
+fn for_curve(argument: Arg) -> Arg {
+    match argument.get_id().as_str() {
+        "prime" => argument.value_name("CURVE").help("A name from `list curves`, or a TOML file"),
+        "name" => argument.help("The stem of each file and the start of each symbol [default: the curve's name]"),
+        _ => argument,
+    }
+}
+
 fn target_help() -> String {
     let names: Vec<&str> = Target::ALL.iter().map(|target| target.name()).collect();
     format!("The processors that the code is for: {}", names.join(", "))
@@ -181,6 +200,14 @@ impl Cli {
 
 impl FieldArguments {
     pub fn prime(&self) -> Result<&str, Failure> {
+        self.one_argument("prime")
+    }
+
+    pub fn curve(&self) -> Result<&str, Failure> {
+        self.one_argument("curve")
+    }
+
+    fn one_argument(&self, noun: &str) -> Result<&str, Failure> {
         if self.unquoted.is_empty() {
             return Ok(&self.prime);
         }
@@ -188,7 +215,7 @@ impl FieldArguments {
             return Err(Failure::BadInput(format!("each file needs its own option: --formula {}", self.unquoted[0])));
         }
         let whole = format!("{} {}", self.prime, self.unquoted.join(" "));
-        Err(Failure::BadInput(format!("the prime must be one argument; if it has spaces, quote it: \"{whole}\"")))
+        Err(Failure::BadInput(format!("the {noun} must be one argument; if it has spaces, quote it: \"{whole}\"")))
     }
 
     pub fn options(&self) -> Result<Options, Failure> {

@@ -10,7 +10,7 @@ use crate::show::{abridge, table};
 pub enum Topic {
     /// The primes that have names
     Presets,
-    /// The named curves; this release has none
+    /// The curves that have names
     Curves,
     /// The values of --strategy, --product, --reduction and --carry
     Strategies,
@@ -21,8 +21,9 @@ pub enum Topic {
 pub fn list(topic: Topic, json: bool) -> String {
     let (heading, items): (&[&str], Vec<(Value, Vec<String>)>) = match topic {
         Topic::Presets => (&["name", "prime", "also"], limbsmith::presets().iter().map(preset).collect()),
-        Topic::Curves if json => (&[], Vec::new()),
-        Topic::Curves => return "This release generates no curves. A curve's name is a preset for its field.\n".into(),
+        Topic::Curves => {
+            (&["name", "form", "prime", "equation", "also"], limbsmith::named_curves().iter().map(curve).collect())
+        }
         Topic::Strategies => (&["option", "name", ""], limbsmith::methods().into_iter().map(method).collect()),
         Topic::Targets => (&["name", "runs here", ""], Target::ALL.iter().map(target).collect()),
     };
@@ -33,6 +34,13 @@ pub fn list(topic: Topic, json: bool) -> String {
 fn preset(preset: &limbsmith::Preset) -> (Value, Vec<String>) {
     let object = json!({ "name": preset.name, "expression": preset.expression, "aliases": preset.aliases });
     (object, vec![preset.name.into(), abridge(preset.expression, 40), preset.aliases.join(", ")])
+}
+
+fn curve(named: &limbsmith::NamedCurve) -> (Value, Vec<String>) {
+    let (curve, aliases) = (named.curve(), named.aliases);
+    let (name, form, prime, equation) = (named.name, curve.form().name(), curve.prime().to_string(), curve.equation());
+    let object = json!({ "name": name, "form": form, "expression": prime, "equation": equation, "aliases": aliases });
+    (object, vec![name.into(), form.into(), abridge(&prime, 34), equation, aliases.join(", ")])
 }
 
 fn method(method: limbsmith::report::Method) -> (Value, Vec<String>) {

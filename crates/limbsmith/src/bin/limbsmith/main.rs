@@ -11,10 +11,10 @@ use std::io::{self, Read, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use limbsmith::{Error, MAX_TEXT_BYTES, Overwrite, Prime};
+use limbsmith::{Error, Field, MAX_TEXT_BYTES, Overwrite, Prime};
 use serde::Serialize;
 
-use arguments::{Cli, Command};
+use arguments::{Cli, Command, FieldArguments};
 
 /// Why the command failed.
 enum Failure {
@@ -48,9 +48,13 @@ fn run(Cli { json, command }: Cli) -> Result<String, Failure> {
         Command::Field(arguments) => {
             let options = arguments.options()?;
             let field = limbsmith::field(&read_prime(arguments.prime()?)?, &options)?;
-            let folder = arguments.out.unwrap_or_else(|| PathBuf::from(&field.report().name));
-            field.write(&folder, if arguments.force { Overwrite::Any } else { Overwrite::Generated })?;
-            Ok(render(json, field.report(), |report| show::field(report, &folder)))
+            write(&field, arguments, json)
+        }
+        Command::Curve(arguments) => {
+            let options = arguments.options()?;
+            let curve = limbsmith::read_curve(arguments.curve()?)?;
+            curve.warnings().iter().for_each(|warning| _ = writeln!(io::stderr(), "warning: {warning}"));
+            write(&limbsmith::curve(&curve, &options)?, arguments, json)
         }
         Command::Explain { arguments, all } => {
             let options = arguments.options()?;
@@ -61,10 +65,15 @@ fn run(Cli { json, command }: Cli) -> Result<String, Failure> {
         Command::Check { folder, .. } => Ok(render(json, &limbsmith::check(folder)?, show::check)),
         Command::Bench(arguments) => bench::bench(&arguments, json),
         Command::List { topic } => Ok(list::list(topic, json)),
-        Command::Curve(_) => Err(absent("the command `curve`")),
         Command::Build(_) => Err(absent("the command `build`")),
         Command::Test(_) => Err(absent("the command `test`")),
     }
+}
+
+fn write(field: &Field, arguments: FieldArguments, json: bool) -> Result<String, Failure> {
+    let folder = arguments.out.unwrap_or_else(|| PathBuf::from(&field.report().name));
+    field.write(&folder, if arguments.force { Overwrite::Any } else { Overwrite::Generated })?;
+    Ok(render(json, field.report(), |report| show::field(report, &folder)))
 }
 
 fn render<T: Serialize + ?Sized>(json: bool, report: &T, summary: impl FnOnce(&T) -> String) -> String {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use limbsmith::report::{Candidate, CheckReport, Explanation, FieldReport, PrimeReport, Status};
+use limbsmith::report::{Candidate, CheckReport, CurveReport, Explanation, FieldReport, PrimeReport, Status};
 
 const WIDTH: usize = 110;
 const LABEL_WIDTH: usize = 10;
@@ -43,6 +43,11 @@ impl Sheet {
 pub fn field(report: &FieldReport, folder: &Path) -> String {
     let FieldReport { name, choice, target, word, .. } = report;
     let mut sheet = Sheet::default();
+    if let Some(curve) = &report.curve {
+        sheet.add("Curve", format!("{}, {} form: {}", curve.name, curve.form, curve.equation));
+        let (order, bits) = (abridge(&curve.order.expression, 60), curve.order.bits);
+        sheet.exact("Order", format!("{order} ({bits} bits), cofactor {}", curve.cofactor));
+    }
     sheet.prime(&report.prime);
     sheet.add("Shape", &report.shape);
     let form = match choice.montgomery_bits {
@@ -52,12 +57,24 @@ pub fn field(report: &FieldReport, folder: &Path) -> String {
     let limbs = count(choice.limbs, "limb");
     sheet.add("Chosen", format!("{}: {limbs} of {} bits in {word}-bit words{form}", choice.strategy, radix(choice)));
     sheet.add("", format!("product {}, reduction {}, carry {}", choice.product, choice.reduction, choice.carry));
+    if let Some(CurveReport { scalar_field, secret_bytes, public_bytes, shared_bytes, table_bytes, .. }) = &report.curve
+    {
+        let limbs = count(scalar_field.limbs, "limb");
+        sheet.add("Scalars", format!("{}: {limbs} of {} bits", scalar_field.strategy, radix(scalar_field)));
+        let keys = format!("secret {secret_bytes}, public key {public_bytes}, shared value {shared_bytes}");
+        sheet.add("Bytes", format!("{keys}, table of the base point {table_bytes}"));
+    }
     if let Some(nonresidue) = report.nonresidue {
         sheet.add("Fp2", format!("{name}_fe2 is c0 + c1*i, where i^2 = {nonresidue}"));
     }
     let names = |wanted: &dyn Fn(&limbsmith::report::Function) -> bool| {
         let functions = report.functions.iter().filter(|function| wanted(function));
-        functions.map(|function| &function.name[name.len() + 1..]).collect::<Vec<_>>().join(" ")
+        let names: Vec<&str> = functions.map(|function| &function.name[name.len() + 1..]).collect();
+        let (scalar, mut names): (Vec<_>, Vec<_>) = names.into_iter().partition(|name| name.starts_with("scalar_"));
+        let is_mirror = scalar.iter().all(|name| names.contains(&&name["scalar_".len()..]));
+        let summary = format!("(and {} of these for scalars)", scalar.len());
+        names.extend(if is_mirror && !scalar.is_empty() { vec![&*summary] } else { scalar });
+        names.join(" ")
     };
     match &*names(&|function| function.assembly) {
         "" => sheet.add("Target", format!("{target} C")),
@@ -71,6 +88,12 @@ pub fn field(report: &FieldReport, folder: &Path) -> String {
         }
     }
     sheet.add("", "(a tested function is a loop or a few calls around proved kernels)");
+    if report.curve.is_some() {
+        sheet.add(
+            "",
+            "(each point formula is proved to compute its polynomials; that they are the group law is tested)",
+        );
+    }
     report.assumptions.iter().for_each(|assumption| sheet.add("Assumes", assumption));
     if let Some(size) = &report.size_estimate {
         let (code, stack) = (size.code_bytes, size.stack_bytes);
@@ -82,7 +105,11 @@ pub fn field(report: &FieldReport, folder: &Path) -> String {
     sheet.add("Wrote", format!("{} in {}", report.files.join(", "), folder.display()));
     sheet.exact("Build", format!("cc -O2 -c {}", sources.map(path).collect::<Vec<_>>().join(" ")));
     sheet.exact("Use", format!("#include \"{name}.h\""));
-    sheet.exact("", format!("{name}_fe x;  {name}_from_u32(&x, 9);  {name}_mul(&x, &x, &x);"));
+    let example = match report.curve {
+        Some(_) => format!("ok = {name}_public_key(mine, secret);  ok = {name}_dh(shared, secret, peer, peer_len);"),
+        None => format!("{name}_fe x;  {name}_from_u32(&x, 9);  {name}_mul(&x, &x, &x);"),
+    };
+    sheet.exact("", example);
     sheet.exact("Next", format!("limbsmith check {0}    limbsmith bench {0}", quoted(folder)));
     sheet.0
 }
