@@ -1,4 +1,4 @@
-//! Cuts an expression into the values that must exist in memory. Each is a sum of products and multiples of earlier ones.
+//! Cuts an expression into the values that must exist in memory: sums of products and multiples of earlier ones.
 //!
 //! A node that is cut out is always read from its slot, and never computed again inside another value. So the checker,
 //! which expands a step's node down to the nodes that other steps name, meets the same polynomial as we do.
@@ -10,7 +10,7 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::Zero;
 
-use super::nodes::{operands, readers};
+use super::nodes::readers;
 use super::transcribe::Transcript;
 
 /// A longer constant is no coefficient, but an operand like any other.
@@ -120,13 +120,15 @@ impl Cutter<'_> {
         }
     }
 
-    /// Takes coefficients off a factor that nothing else reads, so that 3·x·x is seen to be a square.
-    fn stripped(&self, mut index: usize) -> (BigInt, usize) {
-        let mut coefficient = BigInt::from(1);
-        while let Some((factor, inner)) = self.multiple(index).filter(|_| self.readers[index] == 1) {
-            (coefficient, index) = (coefficient * factor, inner);
+    /// Takes coefficients off factors that nothing else reads, so that 3·x·x is seen to be a square.
+    fn stripped(&self, mut factors: [usize; 2]) -> (BigInt, [usize; 2]) {
+        let (mut coefficient, is_square) = (BigInt::from(1), factors[0] == factors[1]);
+        for index in factors.iter_mut().filter(|_| !is_square) {
+            while let Some((factor, inner)) = self.multiple(*index).filter(|_| self.readers[*index] == 1) {
+                (coefficient, *index) = (coefficient * factor, inner);
+            }
         }
-        (coefficient, index)
+        (coefficient, factors)
     }
 
     /// Which nodes are cut out: outputs, factors, whatever is read twice, and a sum that a coefficient would
@@ -139,8 +141,8 @@ impl Cutter<'_> {
         for (index, node) in nodes.iter().enumerate().filter(|(index, _)| self.readers[*index] > 0) {
             match (self.multiple(index), node) {
                 (Some((factor, inner)), _) => is_cut[inner] |= factor.bits() > 1 && is_sum(inner),
-                (None, Node::Mul(..)) => {
-                    operands(node).into_iter().for_each(|factor| is_cut[self.stripped(factor).1] = true);
+                (None, &Node::Mul(a, b)) => {
+                    self.stripped([a, b]).1.into_iter().for_each(|factor| is_cut[factor] = true)
                 }
                 _ => {}
             }
@@ -168,10 +170,10 @@ impl Cutter<'_> {
                         (None, &Node::Mul(a, b)) => {
                             let inlined = [a, b].into_iter().filter(|&factor| self.operands[factor].is_none());
                             value.origins.extend(inlined.filter_map(|factor| origins[factor]));
-                            let [(first, a), (second, b)] = [a, b].map(|factor| self.stripped(factor));
+                            let (coefficient, factors) = self.stripped([a, b]);
                             let same = |x: &[Operand; 2], y: &[Operand; 2]| x == y || (x[0] == y[1] && x[1] == y[0]);
-                            let pair = [self.operand(a), self.operand(b)];
-                            accumulate(&mut value.products, scale * first * second, pair, same);
+                            let pair = factors.map(|factor| self.operand(factor));
+                            accumulate(&mut value.products, scale * coefficient, pair, same);
                         }
                         (None, Node::Input(_) | Node::Constant(_)) => unreachable!("these have operands"),
                     }

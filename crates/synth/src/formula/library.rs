@@ -75,6 +75,10 @@ impl<'a> Library<'a> {
         }
     }
 
+    pub fn is_small(&self) -> bool {
+        self.context.is_small()
+    }
+
     pub fn is_half(&self, constant: &BigInt) -> bool {
         (constant * 2u8 - 1u8).is_multiple_of(&self.prime)
     }
@@ -108,7 +112,7 @@ impl<'a> Library<'a> {
     fn is_worth_building(&self, piece: &Piece) -> bool {
         let limbs = self.candidate.limbs();
         let is_short = |pairs: usize| limbs <= MAX_PRODUCT_LIMBS && pairs * limbs * limbs <= MAX_LIMB_PRODUCTS;
-        !self.context.is_small()
+        !self.is_small()
             && self.pieces.len() < MAX_PIECES
             && !matches!(piece, Piece::Products(pairs) if !is_short(pairs.len()))
     }

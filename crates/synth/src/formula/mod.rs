@@ -124,7 +124,7 @@ fn compile(module: &Module, library: &mut Library, Task { source, params, .. }: 
         plan::plan(&graph::cut(&program, &contract, &module.prime), library)
     });
     let best = plans.min_by(|a, b| a.cycles.total_cmp(&b.cycles)).expect("there is always the plain method");
-    (contract.expression, schedule::schedule(best, params))
+    (contract.expression, schedule::schedule(best, params, library.is_small()))
 }
 
 /// `stem`, with a number if the module or `reserved` has that name.

@@ -39,6 +39,12 @@ impl Nodes {
         })
     }
 
+    /// A constant that is shared with no other.
+    pub fn push_apart(&mut self, constant: i64) -> usize {
+        self.nodes.push(Node::Constant(constant.into()));
+        self.nodes.len() - 1
+    }
+
     pub fn constant_at(&self, index: usize) -> Option<BigInt> {
         if let Node::Constant(constant) = &self.nodes[index] { Some(constant.clone()) } else { None }
     }
@@ -49,7 +55,7 @@ impl Nodes {
 }
 
 /// The distinct nodes that `node` reads.
-pub(super) fn operands(node: &Node) -> Vec<usize> {
+fn operands(node: &Node) -> Vec<usize> {
     match *node {
         Node::Input(_) | Node::Constant(_) => Vec::new(),
         Node::Add(a, b) | Node::Sub(a, b) | Node::Mul(a, b) if a == b => vec![a],

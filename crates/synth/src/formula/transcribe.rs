@@ -98,7 +98,8 @@ impl Writer {
             0 => return a,
             1 => b,
             magnitude => {
-                let magnitude = self.constant(magnitude);
+                // The text may have the same multiple. That one gets a hint, which would hide its terms from this sum.
+                let magnitude = self.nodes.push_apart(magnitude);
                 self.mul(magnitude, b)
             }
         };

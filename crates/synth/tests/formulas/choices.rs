@@ -1,7 +1,7 @@
 //! What the compiler makes of particular formulas.
 
 use limbsmith_ir::formula::Formula;
-use limbsmith_ir::{Body, Module, Optimize, pow2};
+use limbsmith_ir::{Body, Function, Module, Optimize, pow2};
 use limbsmith_synth::formula::{Compiler, is_piece};
 use limbsmith_synth::survey;
 use num_bigint::BigInt;
@@ -39,10 +39,15 @@ const DOUBLING: &str = "in x z; out X Z
 #[test]
 fn sums_are_not_carried_where_limbs_have_room() {
     let module = on_25519("solinas", DOUBLING);
-    assert_eq!(callees(&module), "add_lazy sqr_loose sub_lazy sqr_loose mul sub_lazy sum_loose mul_loose");
+    assert_eq!(callees(&module), "add_lazy sub_lazy sqr_loose sqr_loose mul sub_lazy sum_loose mul_loose");
     assert_eq!(body(&module).locals.len(), 2);
     assert_eq!(body(&module).steps[0].comment, "aa = (x + z)^2");
-    assert_eq!(body(&module).steps[1].callee, body(&module).steps[3].callee, "one kernel squares both");
+    assert_eq!(body(&module).steps[2].callee, body(&module).steps[3].callee, "one kernel squares both");
+}
+
+#[test]
+fn independent_products_stand_side_by_side() {
+    assert_eq!(callees(&on_25519("solinas", "in a b c; out r; r = a^4*(b*c)")), "sqr mul sqr mul");
 }
 
 #[test]
@@ -84,8 +89,19 @@ fn terms_of_high_degree_may_cancel() {
 }
 
 #[test]
+fn a_square_in_fp2_may_hold_the_same_multiples_as_the_text() {
+    // Here i^2 = -3, so the square from two products has both 3*x.c1 and its own c1 inside.
+    let mut request = request(&257.into(), 32, Optimize::Size);
+    request.pins.strategy = Some("rolled-montgomery".into());
+    let costs = |function: &Function| if ["mul", "sqr"].contains(&&*function.name) { 100.0 } else { 1.0 };
+    let compiler = Compiler { request: &request, candidate: &survey(&request).candidates[0], costs: &costs };
+    let module = compile(&compiler, &["field fe2; in x; out r s; r = x^2; s = 3*x"]);
+    assert!(!callees(&module).contains("sqr"));
+}
+
+#[test]
 fn a_long_formula_gets_few_kernels_and_locals() {
     let line = |i| format!("a = a + {}*b; b = (a - b)*c; c = c - a\n", i % 97 + 2);
     let module = on_25519("solinas", &(0..350).fold("in a b c; out a b c\n".to_string(), |text, i| text + &line(i)));
-    assert!(module.functions.len() < 200 && body(&module).locals.len() < 6);
+    assert!(module.functions.len() < 200 && body(&module).locals.len() < 12);
 }

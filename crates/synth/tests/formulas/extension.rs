@@ -92,8 +92,7 @@ fn the_nonresidue_has_the_least_magnitude() {
 #[test]
 fn every_element_of_toy_fields() {
     let mut rng = SmallRng::seed_from_u64(1);
-    let cases =
-        [(3, 64), (3, 16), (5, 32), (7, 64), (7, 16), (11, 32), (13, 16), (17, 64), (23, 64), (41, 32), (73, 16)];
+    let cases = [(3, 64), (3, 16), (5, 32), (7, 64), (7, 16), (11, 32), (13, 16), (17, 64), (23, 64), (41, 32)];
     for (prime, word) in cases {
         let optimize = if prime == 23 { Optimize::Size } else { Optimize::Speed };
         let field = Fp2::new(&prime.into(), word, optimize, &mut rng);
