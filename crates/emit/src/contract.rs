@@ -230,24 +230,32 @@ fn equations(
 ) -> Vec<String> {
     let unknown = Phrase { text: "?".into(), binding: Binding::Atom };
     let (mut phrases, mut parts): (Vec<Phrase>, Vec<String>) = (Vec::new(), Vec::new());
+    let mut names = (1..).map(|i| format!("T{i}")).filter(|name| !inputs.contains(name) && !outputs.contains(name));
     for (index, node) in expression.nodes.iter().enumerate() {
         let part = |i: usize, binding| phrases.get(i).unwrap_or(&unknown).at_least(binding);
         let (mut text, mut binding) = match *node {
             Node::Input(i) => (inputs.get(i).unwrap_or(&unknown.text).clone(), Binding::Atom),
+            Node::Constant(ref constant) if constant * 2 == prime + 1 && constant.bits() > 8 => {
+                ("(1/2)".into(), Binding::Atom)
+            }
             Node::Constant(ref constant) => {
                 let text = number(constant, prime);
                 let binding = if text.contains([' ', '-']) { Binding::Sum } else { Binding::Product };
                 (text, binding)
             }
             Node::Add(a, b) => (format!("{} + {}", part(a, Binding::Sum), part(b, Binding::Sum)), Binding::Sum),
+            Node::Sub(a, b) if expression.nodes.get(a) == Some(&Node::Constant(BigInt::ZERO)) => {
+                (format!("-{}", part(b, Binding::Product)), Binding::Sum)
+            }
             Node::Sub(a, b) => (format!("{} - {}", part(a, Binding::Sum), part(b, Binding::Product)), Binding::Sum),
             Node::Mul(a, b) if a == b => (format!("{}^2", part(a, Binding::Atom)), Binding::Product),
             Node::Mul(a, b) => {
                 (format!("{} * {}", part(a, Binding::Product), part(b, Binding::Product)), Binding::Product)
             }
         };
-        if text.len() > 60 && !expression.outputs.contains(&index) {
-            let name = format!("T{}", parts.len() + 1);
+        let is_reused = |later: &Node| matches!(*later, Node::Add(a, b) | Node::Sub(a, b) | Node::Mul(a, b) if a == index || b == index);
+        if text.len() > 60 && expression.nodes[index..].iter().any(is_reused) {
+            let name = names.next().unwrap_or_default();
             parts.push(format!("  with {name} = {text}"));
             (text, binding) = (name, Binding::Atom);
         }

@@ -7,7 +7,13 @@ use super::PrintError;
 use super::text::Writer;
 use super::unit::{Object, Scope, Unit};
 
-pub fn print(unit: &Unit, function: &Function, formula: &Formula, scope: &mut Scope) -> Result<String, PrintError> {
+pub fn print(
+    unit: &Unit,
+    function: &Function,
+    formula: &Formula,
+    is_fused: bool,
+    scope: &mut Scope,
+) -> Result<String, PrintError> {
     let slots = || formula.steps.iter().flat_map(|step| &step.arguments);
     let locals: Vec<Object> = formula
         .locals
@@ -40,7 +46,7 @@ pub fn print(unit: &Unit, function: &Function, formula: &Formula, scope: &mut Sc
         }
         let arguments = step.arguments.iter().map(|slot| Ok(object(slot)?.argument()));
         let arguments = arguments.collect::<Result<Vec<_>, PrintError>>()?.join(", ");
-        let call = format!("{}({arguments});", unit.callee(&step.callee, false)?.1);
+        let call = format!("{}({arguments});", unit.callee(&step.callee, is_fused)?.1);
         match step.repeat {
             1 => out.line(call),
             count => out.line(format!("for (size_t {counter} = 0; {counter} < {count}; {counter}++) {{ {call} }}")),

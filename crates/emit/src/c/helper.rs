@@ -203,9 +203,10 @@ impl Helper {
 
     /// Whether some helper has this name.
     pub fn is_name(name: &str) -> bool {
-        use Helper::{AddCarry, Copy, Hide, Mask, MulSigned, MulWide, NonZero, SubBorrow, Wipe};
-        let kinds = [Hide, Mask, NonZero, AddCarry, SubBorrow, MulWide, MulSigned, Copy, Wipe];
-        kinds.iter().any(|kind| [8, 16, 32, 64, 128].iter().any(|&bits| kind(bits).name() == name))
+        use Helper::{AddCarry, Copy, Extend, Hide, Mask, MulSigned, MulWide, NonZero, Scalar, SubBorrow, Wipe};
+        let kinds = [Hide, Scalar, Mask, NonZero, AddCarry, SubBorrow, MulWide, MulSigned, Copy, Wipe];
+        let stem = name.split(|character: char| character.is_ascii_digit()).next().unwrap_or_default();
+        stem != name && kinds.map(|kind| kind(8)).iter().chain([&Extend(8, 16)]).any(|helper| helper.parts().0 == stem)
     }
 
     pub fn requires(&self) -> Option<Self> {

@@ -5,7 +5,7 @@ use limbsmith_ir::{Body, Encoding, Module, Storage, Type};
 use super::helper::Helper;
 
 /// The types and macros that the printer itself defines after the prefix.
-const OWN: [&str; 10] = [
+const OWN: &[&str] = &[
     "bit",
     "wide",
     "signed_wide",
@@ -16,6 +16,7 @@ const OWN: [&str; 10] = [
     "INLINE",
     "OUTLINE",
     "OWN_FRAME",
+    "FUSED",
 ];
 
 fn has_struct(ty: &Type, name: &str) -> bool {

@@ -13,7 +13,11 @@ const RESERVED: &str = "alignas alignof and and_eq asm auto bitand bitor bool br
     false float for friend goto if inline int long mutable namespace new noexcept not not_eq nullptr operator or \
     or_eq private protected public register requires restrict return short signed sizeof static struct switch \
     template this throw true try typedef typeid typename typeof union unsigned using virtual void volatile while xor \
-    xor_eq NULL offsetof linux unix i386 near far small";
+    xor_eq NULL offsetof linux unix i386 near far small co_await co_return co_yield const_cast dynamic_cast \
+    reinterpret_cast static_assert static_cast thread_local typeof_unqual";
+
+/// The ends of the types and macros of `<stdint.h>`.
+const RESERVED_ENDS: [&str; 5] = ["_t", "_MAX", "_MIN", "_WIDTH", "_C"];
 
 /// What the text printed so far refers to.
 #[derive(Default)]
@@ -255,7 +259,9 @@ impl Scope {
     /// A new identifier, as much like `wish` as can be.
     pub fn fresh(&mut self, wish: &str) -> String {
         let mut stem: String = wish.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
-        if stem.to_ascii_lowercase().starts_with(&self.global_start) || stem.ends_with("_t") {
+        if stem.to_ascii_lowercase().starts_with(&self.global_start)
+            || RESERVED_ENDS.iter().any(|end| stem.ends_with(end))
+        {
             stem.retain(|character| character != '_');
         }
         if !stem.starts_with(|first: char| first.is_ascii_alphabetic()) {
