@@ -2,6 +2,7 @@
 
 mod check;
 mod command;
+mod formula;
 mod integration;
 mod oracle;
 mod pitfalls;
