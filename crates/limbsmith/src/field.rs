@@ -66,11 +66,16 @@ pub(crate) fn generate(
     let explanation = ranking.explanation;
     let proved = limbsmith_check::prove(module).map_err(our_fault)?;
     let assembly = assembly_kernels(&proved, &explanation);
-    let (mut files, printed) = print_c(&proved, &name, &assembly, &explanation, options, curve.as_ref())?;
+    let nonresidue = additions.nonresidue(proved.module());
+    let mut preface = curve.as_ref().map(crate::curve::introduction).unwrap_or_default();
+    if let Some(square) = nonresidue {
+        preface.extend([format!("The field Fp2: an {name}_fe2 is c0 + c1*i, where i^2 = {square}."), String::new()]);
+    }
+    let (mut files, printed) = print_c(&proved, &name, &assembly, &explanation, options, &preface)?;
     files.extend(print_assembly(&proved, &name, &assembly, &explanation)?);
     files.push(Manifest::record(&proved, &name, &assembly, &explanation, options, &files).map_err(our_fault)?);
     let report = report(&proved, name, &assembly, explanation, options, &files, &printed);
-    Ok(Field { files, report: FieldReport { nonresidue: additions.nonresidue(proved.module()), curve, ..report } })
+    Ok(Field { files, report: FieldReport { nonresidue, curve, ..report } })
 }
 
 /// Builds the whole API on the best candidate.
@@ -90,7 +95,7 @@ fn print_c(
     assembly: &[&str],
     explanation: &Explanation,
     options: &Options,
-    curve: Option<&CurveReport>,
+    preface: &[String],
 ) -> Result<(Vec<File>, Vec<String>), Error> {
     let Explanation { prime, target, word, candidates, .. } = explanation;
     let report::Candidate { strategy, limbs, radix, product, reduction, carry, .. } = &candidates[0];
@@ -103,7 +108,7 @@ fn print_c(
         ),
         format!("--product {product} --reduction {reduction} --carry {carry}. `limbsmith check` checks it again."),
     ];
-    let introduction = [curve.map(crate::curve::introduction).unwrap_or_default(), introduction.into()].concat();
+    let introduction = [preface, &introduction].concat();
     let layout = c::Options { prefix: name, introduction: &introduction, assembly, optimize: options.goal() };
     let c::Files { header, source, functions } = c::print(proved, &layout).map_err(our_fault)?;
     let files =

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use limbsmith_ir::formula::{Formula, Slot, Step};
-use limbsmith_ir::{Body, Encoding, Expression, Function, Mode, Module, Operation, Type};
+use limbsmith_ir::{Body, Constant, Encoding, Expression, Function, Mode, Module, Operation, Type};
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
@@ -30,7 +30,8 @@ pub(super) fn merge(library: &mut Library, callees: BTreeSet<Callee>) -> BTreeMa
 
 /// The slot of a constant with these words, which is added unless it is there.
 fn constant(module: &mut Module, reserved: &[&str], stem: &str, ty: Type, value: &BigInt, words: Vec<u64>) -> Slot {
-    if let Some(known) = module.constants.iter().find(|known| known.ty == ty && known.words == words) {
+    let is_same = |known: &&Constant| known.name.starts_with(stem) && known.ty == ty && known.words == words;
+    if let Some(known) = module.constants.iter().find(is_same) {
         return Slot::Constant(known.name.clone());
     }
     let (stem, summary) = match value.to_i64() {

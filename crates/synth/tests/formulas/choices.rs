@@ -93,7 +93,7 @@ fn a_square_in_fp2_may_hold_the_same_multiples_as_the_text() {
     // Here i^2 = -3, so the square from two products has both 3*x.c1 and its own c1 inside.
     let mut request = request(&257.into(), 32, Optimize::Size);
     request.pins.strategy = Some("rolled-montgomery".into());
-    let costs = |function: &Function| if ["mul", "sqr"].contains(&&*function.name) { 100.0 } else { 1.0 };
+    let costs = |function: &Function| if function.name == "product" { 100.0 } else { 1.0 };
     let compiler = Compiler { request: &request, candidate: &survey(&request).candidates[0], costs: &costs };
     let module = compile(&compiler, &["field fe2; in x; out r s; r = x^2; s = 3*x"]);
     assert!(!callees(&module).contains("sqr"));
