@@ -17,6 +17,8 @@ use crate::strategy::columns::{self, wide_product};
 use crate::strategy::common::signature;
 use crate::strategy::montgomery::clearing_multiple;
 
+const HIGH_COLUMNS: &str = "High columns: the limbs of the result.";
+
 struct Columns<'a> {
     field: &'a Rolled,
     array: Array,
@@ -95,8 +97,13 @@ impl<'a> Columns<'a> {
         m
     }
 
+    /// A lowest digit of −1 only drops low bits, and subtracts nothing.
     fn is_signed(&self) -> bool {
-        self.field.digits.iter().any(Signed::is_negative)
+        self.field
+            .digits
+            .iter()
+            .enumerate()
+            .any(|(place, digit)| digit.is_negative() && (place > 0 || *digit != (-1).into()))
     }
 
     fn add_multiple(&self, b: &mut Builder, total: Value, m: Value, place: usize) -> Value {
@@ -106,15 +113,52 @@ impl<'a> Columns<'a> {
         if digit.is_negative() { b.sub(total, product) } else { b.add(total, product) }
     }
 
-    fn reduce_sparse(&self, b: &mut Builder, carry: Array, multiples: Array) {
+    /// `clear` finds the multiple of p for a column.
+    fn reduce_sparse(&self, b: &mut Builder, clear: impl FnOnce(&mut Builder, Value, At) -> Value) {
         b.repeat(0, self.field.count(), |b, i| {
             let total = b.load(self.array, i);
-            let m = self.clear(b, total, carry, multiples, i);
+            let m = clear(b, total, i);
             for place in (1..self.field.count()).filter(|&place| !self.field.digits[place].is_zero()) {
                 let column = b.load(self.array, i + place);
                 let column = self.add_multiple(b, column, m, place);
                 b.store(self.array, i + place, column);
             }
+        });
+    }
+
+    /// The low limb of `column` plus the carry. The column is cut in three first, so that the chain from one column
+    /// to the next runs on single words: `near` goes to the next column, and `far` to the one after.
+    fn carry_by_words(&self, b: &mut Builder, column: Value, [near, far]: [Array; 2]) -> Value {
+        let radix = self.field.radix;
+        b.name(column, "column");
+        let upper = b.shift_right(column, radix);
+        b.name(upper, "upper");
+        let top = b.shift_right(upper, radix);
+        let [low, middle, top] = [column, upper, top].map(|part| b.resize(part, b.word, false));
+        let ([low, middle], [incoming, pending]) =
+            ([low, middle].map(|part| b.low(part, radix)), [near, far].map(|array| b.load(array, 0)));
+        let sum = b.add(low, incoming);
+        b.name(sum, "sum");
+        let (ready, overflow) = (b.add(middle, pending), b.shift_right(sum, radix));
+        let outgoing = b.add(ready, overflow);
+        b.store(near, 0, outgoing);
+        b.store(far, 0, top);
+        b.low(sum, radix)
+    }
+
+    /// Where p ≡ −1, each multiple is just a limb of the sum, and both halves are one carry chain.
+    fn reduce_friendly(&self, b: &mut Builder, multiples: Array) {
+        let carries = ["near_carry", "far_carry"].map(|name| b.accumulator(name, b.word));
+        self.reduce_sparse(b, |b, column, i| {
+            let m = self.carry_by_words(b, column, carries);
+            b.store(multiples, i, m);
+            b.name(m, "m")
+        });
+        b.comment(HIGH_COLUMNS);
+        b.repeat(0, self.field.count(), |b, i| {
+            let column = b.load(self.array, i + self.field.count());
+            let limb = self.carry_by_words(b, column, carries);
+            b.store(Array::Param(0), i, limb);
         });
     }
 
@@ -141,15 +185,22 @@ impl<'a> Columns<'a> {
     fn reduce(&self, b: &mut Builder, truth: Sum) {
         let (field, weights) = (self.field, self.field.element.weights());
         b.comment("Low columns: a multiple m of p clears each, and the rest is carried.");
-        let (carry, multiples) =
-            (b.accumulator("carry", 2 * b.word), b.local("multiples", b.word, field.count(), LocalKind::ProofOnly));
-        if field.sparse {
-            self.reduce_sparse(b, carry, multiples)
+        let multiples = b.local("multiples", b.word, field.count(), LocalKind::ProofOnly);
+        let is_friendly = field.sparse && field.digits[0] == (-1).into() && !self.is_signed();
+        if is_friendly && field.block > 1 && 2 * field.radix >= b.word + 2 {
+            self.reduce_friendly(b, multiples);
         } else {
-            self.reduce_dense(b, carry, multiples)
+            let carry = b.accumulator("carry", 2 * b.word);
+            if field.sparse {
+                self.reduce_sparse(b, |b, column, i| self.clear(b, column, carry, multiples, i));
+            } else {
+                self.reduce_dense(b, carry, multiples);
+            }
+            b.comment(HIGH_COLUMNS);
+            carry_loop(field, b, Array::Param(0), carry, self.is_signed(), |b, i| {
+                b.load(self.array, i + field.count())
+            });
         }
-        b.comment("High columns: the limbs of the result.");
-        carry_loop(field, b, Array::Param(0), carry, self.is_signed(), |b, i| b.load(self.array, i + field.count()));
         let (multiple, result) = (b.stored_value(multiples, &weights), b.stored_value(Array::Param(0), &weights));
         b.learn((result << field.element.montgomery_bits) - truth - multiple * &field.prime);
     }
