@@ -172,7 +172,7 @@ impl Printer<'_> {
         out.verbatim(&format!("#ifndef {guard}\n#define {guard}\n\n#include <stddef.h>\n#include <stdint.h>\n\n"));
         out.verbatim("#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n");
         let of_fields = module.fields().zip(&elements).map(|(field, element)| {
-            let element = if field.prefix.is_empty() { "an element".into() } else { format!("a {element}") };
+            let element = if field.prefix.is_empty() { "an element".into() } else { format!("one {element}") };
             (format!("The length of {element} as bytes."), format!("{}BYTES", field.prefix), field.byte_count())
         });
         let named = module.lengths.iter().map(|length| (length.summary.clone(), length.name.clone(), length.bytes));

@@ -2,6 +2,7 @@
 
 mod check;
 mod command;
+mod curves;
 mod formula;
 mod integration;
 mod oracle;
