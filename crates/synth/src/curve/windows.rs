@@ -224,22 +224,24 @@ fn add_digit_routines(module: &mut Module, law: &dyn Law, table: Table, windows:
     let layout = law.entry(table);
     let lookup = add_lookup(module, &layout, windows);
     let stem = if table == Table::Fixed { "base_digit" } else { "digit" };
-    let mut add = |name: String, summary: &str, operands: fn(Term) -> Operands| {
+    let mut add = |name: String, summary: &str, are_distinct: bool| {
         let (f, entry) = (RoutineBuilder::private(&name, summary), layout.ty(module));
         let total = f.in_out("total", &law.point().ty(module));
         let (entries, digit) = (f.input("table", &array(&entry, windows.entries())), f.input("digit", &word(8)));
         let entry = f.local("entry", &entry);
         f.call(&lookup, [entry, entries, digit]);
-        law.accumulate(module, &f, [total, entry], table, operands(digit.resize(32) & MAGNITUDE));
+        let magnitude = digit.resize(32) & MAGNITUDE;
+        let operands = if are_distinct { Operands::Distinct(magnitude) } else { Operands::Any(magnitude) };
+        law.accumulate(module, &f, [total, entry], table, operands);
         f.finish(module);
         name
     };
-    let any = add(format!("add_{stem}"), "Adds digit * table[0] to total.", |magnitude| Operands::Any(magnitude));
+    let any = add(format!("add_{stem}"), "Adds digit * table[0] to total.", false);
     if law.is_complete() {
         return [any.clone(), any];
     }
     let summary = "Adds digit * table[0] to total, where the two cannot be equal unless both are the identity.";
-    [add(format!("add_distinct_{stem}"), summary, |magnitude| Operands::Distinct(magnitude)), any]
+    [add(format!("add_distinct_{stem}"), summary, true), any]
 }
 
 fn add_lookup(module: &mut Module, layout: &Layout, windows: Windows) -> String {
