@@ -166,7 +166,7 @@ pub fn survey(request: &Request) -> Survey {
         if candidates.iter().any(|found| choices(found.product, found.reduction, found.carry).contains(&choice)) {
             continue;
         }
-        let tried = failures.iter().rev().find(|(choices, _)| choices.contains(&choice));
+        let tried = failures.iter().find(|(choices, _)| choices.contains(&choice));
         if let Some((_, reason)) = tried {
             refusals.push(Refusal { method: format!("--{} {}", method.option, method.name), reason: reason.clone() });
         }
