@@ -236,6 +236,12 @@ impl Facts {
 
     /// Given that `zero` is zero, bounds each variable that stands alone in it by the other terms.
     fn tighten(&mut self, zero: &Polynomial) -> Result<(), Stop> {
+        // What the first pass learns, such as that a top limb is not negative, lets the second bound the rest.
+        self.tighten_once(zero)?;
+        self.tighten_once(zero)
+    }
+
+    fn tighten_once(&mut self, zero: &Polynomial) -> Result<(), Stop> {
         let ranges: Vec<Interval> = zero.terms().map(|(monomial, factor)| self.term_range(monomial, factor)).collect();
         let total: Interval = ranges.iter().cloned().sum();
         if !total.contains(&BigInt::ZERO) {
@@ -274,7 +280,6 @@ impl Facts {
     /// Uses "`sum` equals its normal form" to tighten intervals, those of its ghosts' limbs included.
     pub fn learn(&mut self, sum: Polynomial) -> Result<(), Stop> {
         let zero = sum.clone().plus(-1, &self.normal_form(sum, Ring::Integers)?);
-        self.tighten(&zero)?;
         self.tighten(&zero)?;
         let mut ghosts = zero.terms().filter_map(|(monomial, _)| monomial.linear()).filter(|&var| var >= FIRST_GHOST);
         ghosts.try_for_each(|ghost| self.spread(ghost))

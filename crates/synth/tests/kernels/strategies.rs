@@ -68,6 +68,7 @@ fn a_prime_of_each_shape() {
 fn larger_primes() {
     let primes = [
         pow2(384) - pow2(128) - pow2(96) + pow2(32) - 1,
+        pow2(216) * BigInt::from(3).pow(137) - 1,
         pow2(448) - pow2(224) - 1,
         pow2(521) - 1,
         pow2(372) * BigInt::from(3).pow(239) - 1,
