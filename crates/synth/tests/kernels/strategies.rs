@@ -3,6 +3,7 @@
 use limbsmith_ir::pow2;
 use limbsmith_synth::{Piece, Request, arithmetic, survey};
 use num_bigint::BigInt;
+use rand::{Rng, SeedableRng, rngs::SmallRng};
 
 use crate::support::request;
 
@@ -125,4 +126,34 @@ fn pieces_on_unreduced_inputs() {
         }
     }
     assert!(built > 1000 && failures.is_empty(), "{built} built\n{}", failures.join("\n"));
+}
+
+/// Proofs go wrong where a length meets a limb's boundary. Kernels need only an odd modulus, so any length can be tried.
+fn prove_lengths(lengths: impl Iterator<Item = u32>) {
+    for bits in lengths {
+        let mut rng = SmallRng::seed_from_u64(bits.into());
+        let random =
+            (0..bits.div_ceil(64)).fold(BigInt::ZERO, |sum, _| (sum << 64) + rng.random::<u64>()) % pow2(bits - 1);
+        let (short, middle) = (pow2(rng.random_range(1..bits.min(80) / 2)), pow2(rng.random_range(2..bits - 1)));
+        let modulus = match rng.random_range(0..7) {
+            0 | 1 => pow2(bits) - &random % short - 2,
+            2 => pow2(bits - 1) + &random % short,
+            3 => pow2(bits) - middle + [-1, 1][rng.random_range(0..2)],
+            4 => (pow2(bits - 1) + &random) / &middle * &middle + [-1, 1][rng.random_range(0..2)],
+            _ => pow2(bits - 1) + random,
+        };
+        let words = if bits < 200 { &[(64, 2), (32, 1), (16, 1)][..] } else { &[(64, 2)] };
+        assert_all_proved(&[modulus | BigInt::from(1)], words);
+    }
+}
+
+#[test]
+fn moduli_of_some_lengths() {
+    prove_lengths((8..200).step_by(13));
+}
+
+#[test]
+#[ignore = "takes minutes; scripts/sweep runs it"]
+fn moduli_of_every_length() {
+    prove_lengths(8..600);
 }
