@@ -72,10 +72,16 @@ impl Builder {
         if !number.dropped.is_empty() {
             self.hint(Hint::Dropped(param, number.dropped.clone().into()));
         }
-        for i in 0..encoding.limbs.len() {
-            let limb = number.limbs.get(i).copied().unwrap_or_else(|| self.word(0));
-            let limb = self.resize(limb, encoding.bits, false);
-            self.store(Array::Param(param), i, limb);
+        let mut limbs = number.limbs.clone();
+        limbs.resize(encoding.limbs.len(), self.word(0));
+        for (i, limb) in limbs.iter_mut().enumerate() {
+            *limb = self.resize(*limb, encoding.bits, false);
+            self.store(Array::Param(param), i, *limb);
+        }
+        // The number's own sum leaves out limbs that are zero, so its bounds must be passed on to the stored sum.
+        if limbs.iter().any(|&limb| self.is_zero(limb)) {
+            let stored = self.ghost(Sum::weighted(limbs.into_iter().map(Sum::of), encoding.weights()));
+            self.learn(Sum::from(Atom::Ghost(stored)) - number.value.clone());
         }
     }
 
@@ -116,15 +122,21 @@ impl Builder {
 
     /// The fully carried `number` cut again at `weights`, into limbs of `bits` bits. The last takes all that is left.
     pub fn repack(&mut self, number: &Number, weights: &[u32], bits: u32) -> Number {
-        let mut limbs = vec![self.constant(0, bits); weights.len()];
+        let (mut limbs, mut dropped) = (vec![self.constant(0, bits); weights.len()], number.dropped.clone());
+        let mut truth = number.value.clone();
         for (&source, &start) in number.limbs.iter().zip(&number.weights) {
             let (mut rest, mut weight) = (source, start);
             while !self.is_zero(rest) {
                 let place = weights.partition_point(|&boundary| boundary <= weight) - 1;
+                if weight - weights[place] >= bits {
+                    // The bounds leave nothing past the last limb.
+                    (truth, dropped) = (truth - (Sum::of(rest) << weight), dropped + (Sum::of(rest) << weight));
+                    break;
+                }
                 let room = weights.get(place + 1).map_or(u32::MAX, |next| next - weight).min(self.bits(rest));
                 let piece = self.low(rest, room);
                 let piece = self.resize(piece, bits, false);
-                let piece = self.shift_left(piece, (weight - weights[place]).min(bits - 1));
+                let piece = self.shift_left(piece, weight - weights[place]);
                 limbs[place] = self.or(piece, limbs[place]);
                 if room == self.bits(rest) {
                     break;
@@ -132,7 +144,7 @@ impl Builder {
                 (rest, weight) = (self.shift_right(rest, room), weight + room);
             }
         }
-        self.number_equal_to(limbs, weights, number.value.clone(), &number.range)
+        Number { dropped, ..self.number_equal_to(limbs, weights, truth, &number.range) }
     }
 
     /// The fully carried `number` in as few limbs of `radix` bits as hold it.

@@ -1,7 +1,7 @@
 //! Every candidate that the survey offers can be built and proved.
 
-use limbsmith_ir::pow2;
-use limbsmith_synth::{Piece, Request, arithmetic, survey};
+use limbsmith_ir::{Function, pow2};
+use limbsmith_synth::{Piece, Request, arithmetic, field, survey};
 use num_bigint::BigInt;
 use rand::{Rng, SeedableRng, rngs::SmallRng};
 
@@ -156,4 +156,17 @@ fn moduli_of_some_lengths() {
 #[ignore = "takes minutes; scripts/sweep runs it"]
 fn moduli_of_every_length() {
     prove_lengths(8..600);
+}
+
+/// In the first a constant has zero words. In the second the divsteps' top limb lies past the element's last word.
+#[test]
+fn whole_fields_with_empty_limbs() {
+    for prime in [pow2(305) * BigInt::from(3).pow(192) - 1, pow2(512) - 569] {
+        let mut request = request(&prime, 32, 1);
+        request.pins.strategy = Some("saturated-montgomery".into());
+        let costs = |kernel: &Function| limbsmith_machine::portable::estimate(kernel, 32).cycles;
+        let module = field(&request, &survey(&request).candidates[0], &costs);
+        assert!(module.function("from_signed").is_some());
+        assert_eq!(limbsmith_check::prove(module).err(), None);
+    }
 }
