@@ -20,6 +20,7 @@ mod named;
 mod read;
 mod text;
 mod validate;
+mod write;
 
 use limbsmith_prime::Prime;
 use num_bigint::BigInt;

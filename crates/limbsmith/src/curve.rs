@@ -64,6 +64,7 @@ fn report(curve: &Curve, module: &Module, mut scalars: Ranking) -> CurveReport {
         name: curve.name().into(),
         form: curve.form().name().into(),
         equation: curve.equation(),
+        parameters: curve.to_toml(),
         order: PrimeReport::of(curve.order()),
         cofactor: curve.cofactor().to_string(),
         scalar_field: scalars.explanation.candidates.swap_remove(0),

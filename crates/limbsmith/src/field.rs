@@ -73,7 +73,8 @@ pub(crate) fn generate(
     }
     let (mut files, printed) = print_c(&proved, &name, &assembly, &explanation, options, &preface)?;
     files.extend(print_assembly(&proved, &name, &assembly, &explanation)?);
-    files.push(Manifest::record(&proved, &name, &assembly, &explanation, options, &files).map_err(our_fault)?);
+    let manifest = Manifest::record(&proved, &name, &assembly, &explanation, options, curve.as_ref(), &files);
+    files.push(manifest.map_err(our_fault)?);
     let report = report(&proved, name, &assembly, explanation, options, &files, &printed);
     Ok(Field { files, report: FieldReport { nonresidue, curve, ..report } })
 }

@@ -10,7 +10,7 @@ use limbsmith_ir::Module;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use sha2::{Digest, Sha256};
 
-use crate::report::{Explanation, Generated, PrimeReport};
+use crate::report::{CurveReport, Explanation, Generated, PrimeReport};
 use crate::{Error, File, Options, Prime, Target};
 
 /// Rises when a release that reads the last format would misread the new one.
@@ -30,6 +30,9 @@ pub(crate) struct Manifest<'a> {
     /// The kernels that the assembly file defines.
     pub assembly: Vec<String>,
     pub c_printer: u32,
+    /// The text of a curve file. Only `test` reads it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub curve: Option<String>,
     pub files: Vec<Entry>,
     pub module: Cow<'a, Module>,
 }
@@ -65,6 +68,7 @@ impl Manifest<'_> {
         assembly: &[&str],
         explanation: &Explanation,
         options: &Options,
+        curve: Option<&CurveReport>,
         files: &[File],
     ) -> Result<File, Box<dyn std::error::Error>> {
         let entry = |file: &File| -> Result<Entry, tokens::TokenError> {
@@ -81,6 +85,7 @@ impl Manifest<'_> {
             strategy: explanation.candidates[0].strategy.clone(),
             assembly: assembly.iter().map(|&kernel| kernel.into()).collect(),
             c_printer: c::REVISION,
+            curve: curve.map(|curve| curve.parameters.clone()),
             files: files.iter().map(entry).collect::<Result<_, _>>()?,
             module: Cow::Borrowed(proved.module()),
         };

@@ -182,6 +182,8 @@ pub struct CurveReport {
     pub form: String,
     /// With the short coefficients filled in.
     pub equation: String,
+    /// All its numbers, as the text of a curve file.
+    pub parameters: String,
     /// The order of the base point: the prime of the scalar field.
     pub order: PrimeReport,
     /// In decimal.

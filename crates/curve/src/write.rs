@@ -1,0 +1,30 @@
+//! From a curve back to the text of a file.
+
+use crate::{Curve, Form};
+
+impl Curve {
+    /// The parameters, without the name, as a file that [`from_toml`](Self::from_toml) reads.
+    pub fn to_toml(&self) -> String {
+        let own = match &self.form {
+            Form::Weierstrass { a, b, base } => vec![("a", a), ("b", b), ("gx", &base.x), ("gy", &base.y)],
+            Form::Montgomery { a, b, u } => vec![("A", a), ("B", b), ("u", u)],
+            Form::Edwards { a, d, base } => vec![("a", a), ("d", d), ("gx", &base.x), ("gy", &base.y)],
+        };
+        let own: String = own.iter().map(|(key, value)| format!("{key} = '{value:#x}'\n")).collect();
+        let (form, p, order, cofactor) = (self.form.name(), self.prime.value(), self.order.value(), &self.cofactor);
+        format!("form = '{form}'\np = '{p:#x}'\n{own}order = '{order:#x}'\ncofactor = '{cofactor}'\n")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Curve;
+
+    #[test]
+    fn each_form_reads_back() {
+        for name in ["p192", "x25519", "edwards25519"] {
+            let curve = Curve::named(name).unwrap();
+            assert_eq!(Curve::from_toml(curve.to_toml(), name).unwrap(), curve);
+        }
+    }
+}
