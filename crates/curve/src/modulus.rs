@@ -14,6 +14,11 @@ impl Modulus {
         Self(prime.value().clone().into())
     }
 
+    /// `prime` must be an odd prime.
+    pub fn of_prime(prime: BigInt) -> Self {
+        Self(prime)
+    }
+
     pub fn value(&self) -> &BigInt {
         &self.0
     }

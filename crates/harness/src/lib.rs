@@ -1,10 +1,14 @@
-//! Compiles, runs, times and measures generated code, with the user's compiler.
+//! Compiles, runs, tests, times and measures generated code, with the user's compiler.
 
+pub mod conformance;
+pub mod leak;
+mod program;
 pub mod size;
 pub mod timing;
 mod toolchain;
 
-pub use toolchain::{Program, Sources, Toolchain};
+pub use program::Program;
+pub use toolchain::{Sources, Toolchain};
 
 /// A compiler or a compiled program could not be run, or failed.
 #[derive(Debug, thiserror::Error)]

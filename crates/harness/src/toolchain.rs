@@ -5,9 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fmt, fs};
 
-use tempfile::TempDir;
-
-use crate::Error;
+use crate::{Error, Program};
 
 /// The source files of one field.
 #[derive(Clone, Debug)]
@@ -55,6 +53,23 @@ impl Toolchain {
         Ok(toolchain)
     }
 
+    /// The emulator and its flags, or nothing.
+    pub fn runner(&self) -> &[String] {
+        &self.runner
+    }
+
+    /// The same, with one more flag.
+    pub fn with_flag(&self, flag: &str) -> Self {
+        Self { compiler: [&self.compiler[..], &[flag.into()]].concat(), runner: self.runner.clone() }
+    }
+
+    /// The compiler's own version of a program such as `objdump`.
+    pub(crate) fn tool(&self, name: &str) -> String {
+        let mut command = Command::new(&self.compiler[0]);
+        let answer = finish(command.args(&self.compiler[1..]).arg(format!("-print-prog-name={name}")));
+        answer.map_or(name.into(), |path| path.trim().into())
+    }
+
     /// Runs the compiler with more arguments.
     pub fn compile(&self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<(), Error> {
         let mut command = Command::new(&self.compiler[0]);
@@ -81,7 +96,7 @@ impl Toolchain {
         }
         arguments.extend([main, "-iquote".into(), folder.clone(), "-o".into(), executable.clone()]);
         self.compile(arguments)?;
-        Ok(Program { runner: self.runner.clone(), executable, scratch })
+        Ok(Program::new(&self.runner, executable, scratch))
     }
 }
 
@@ -91,30 +106,7 @@ impl fmt::Display for Toolchain {
     }
 }
 
-/// An executable in a temporary folder.
-pub struct Program {
-    runner: Vec<String>,
-    executable: PathBuf,
-    scratch: TempDir,
-}
-
-impl Program {
-    pub(crate) fn command(&self) -> Command {
-        let Some((runner, flags)) = self.runner.split_first() else { return Command::new(&self.executable) };
-        let mut command = Command::new(runner);
-        command.args(flags).arg(&self.executable);
-        command
-    }
-
-    /// Runs it to its end on `input`, and returns what it printed.
-    pub fn run(&self, input: &str) -> Result<String, Error> {
-        let path = self.scratch.path().join("input");
-        fs::write(&path, input)?;
-        finish(self.command().stdin(fs::File::open(path)?))
-    }
-}
-
-fn finish(command: &mut Command) -> Result<String, Error> {
+pub(crate) fn finish(command: &mut Command) -> Result<String, Error> {
     let program = command.get_program().to_string_lossy().into_owned();
     let output = command.output().map_err(|error| Error(format!("cannot run `{program}`: {error}")))?;
     if !output.status.success() {

@@ -19,6 +19,9 @@ pub enum Error {
     /// A program or its text was not accepted by the checker.
     #[error("{0}")]
     Proof(String),
+    /// A compiler or another tool is missing, or has failed.
+    #[error("{0}")]
+    Toolchain(String),
     /// A folder has no manifest that this release can read.
     #[error("{}: {reason}", path.display())]
     Manifest {

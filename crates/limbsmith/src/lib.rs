@@ -31,6 +31,8 @@ mod rank;
 pub mod report;
 mod size;
 mod target;
+#[cfg(feature = "cli")]
+mod test;
 
 pub use check::check;
 pub use curve::{curve, read_curve};
@@ -44,3 +46,5 @@ pub use options::{Language, Optimize, Options, methods};
 pub use output::Overwrite;
 pub use rank::explain;
 pub use target::Target;
+#[cfg(feature = "cli")]
+pub use test::{TestMethod, TestOutcome, TestReport, TestResult, test};

@@ -83,6 +83,16 @@ Example:
         #[arg(long, hide = true)]
         rocq: bool,
     },
+    /// Compile generated code with your toolchain, and test its results and its timing behaviour
+    #[command(after_help = "\
+C is compiled by $CC (default cc) with $CFLAGS (default -O2). $LIMBSMITH_RUNNER names an emulator.
+
+Examples:
+  limbsmith test curve25519
+  CC=clang CFLAGS=-Os limbsmith test p256
+  CC='aarch64-linux-gnu-gcc -static' LIMBSMITH_RUNNER=qemu-aarch64 limbsmith test p256
+  CC=arm-none-eabi-gcc CFLAGS='-mcpu=cortex-m4 -mthumb' limbsmith test small --only scan")]
+    Test(crate::test::Arguments),
     /// Time generated fields on this machine, side by side, or measure their size
     #[command(after_help = "\
 The compiler is $CC (default cc) with $CFLAGS (default -O2, or -Os with --size). $LIMBSMITH_RUNNER names an emulator.
@@ -103,8 +113,6 @@ Examples:
     },
     #[command(hide = true, disable_help_flag = true)]
     Build(Anything),
-    #[command(hide = true, disable_help_flag = true)]
-    Test(Anything),
 }
 
 /// The arguments of a command that is only refused.

@@ -5,6 +5,7 @@ mod bench;
 mod chart;
 mod list;
 mod show;
+mod test;
 
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -66,7 +67,7 @@ fn run(Cli { json, command }: Cli) -> Result<String, Failure> {
         Command::Bench(arguments) => bench::bench(&arguments, json),
         Command::List { topic } => Ok(list::list(topic, json)),
         Command::Build(_) => Err(absent("the command `build`")),
-        Command::Test(_) => Err(absent("the command `test`")),
+        Command::Test(arguments) => test::test(&arguments, json),
     }
 }
 

@@ -1,0 +1,92 @@
+//! The driver for generated C.
+
+use std::collections::BTreeSet;
+
+use limbsmith_ir::{Function, Mode};
+
+use super::signature::Count;
+use super::{Passing, REGISTERS, Subject};
+use crate::{Error, Program, Toolchain};
+
+const PAIRS: &str = "
+static void join(void) {
+    FIELD(fe2) *r = &fe2_registers[number()];
+    r->c0 = fe_registers[number()];
+    r->c1 = fe_registers[number()];
+}
+
+static void split(void) {
+    size_t c0 = number(), c1 = number(), a = number();
+    fe_registers[c0] = fe2_registers[a].c0;
+    fe_registers[c1] = fe2_registers[a].c1;
+}
+";
+
+/// Compiles each source by itself, as a user's build does, and links them with the driver.
+pub fn build(subject: &Subject, toolchain: &Toolchain) -> Result<Program, Error> {
+    let passings = subject.exported().flat_map(|function| &function.params).map(Passing::of);
+    let types: BTreeSet<&str> =
+        passings.filter_map(|passing| if let Passing::Registers(ty, _) = passing { Some(ty) } else { None }).collect();
+
+    let mut text = String::from(if toolchain.runner().is_empty() { "#define LIMBSMITH_VALGRIND\n" } else { "" });
+    text += include_str!("driver.c");
+    text.extend(types.iter().map(|ty| format!("static FIELD({ty}) {ty}_registers[{REGISTERS}];\n")));
+    let mut commands = String::from("{\"control:branch\", control_branch}, {\"control:index\", control_index},\n");
+    if types.contains("fe2") {
+        text += PAIRS;
+        commands += "{\"fe2:join\", join}, {\"fe2:split\", split},\n";
+    }
+    for function in subject.exported() {
+        text += &call(function);
+        commands += &format!("{{\"{0}\", call_{0}}},\n", function.name);
+    }
+    text += &format!("static const command commands[] = {{\n{commands}}};\n");
+    text += "int main(void) { return serve(commands, sizeof commands / sizeof *commands); }\n";
+    toolchain.link(&subject.sources, &text)
+}
+
+/// A function that reads the arguments of `function`, calls it, and prints the answer.
+fn call(function: &Function) -> String {
+    let count = |Count { factor, length }| {
+        let place = function.params.iter().position(|param| Some(&*param.name) == length);
+        place.map_or(factor.to_string(), |place| format!("{factor} * arg{place}"))
+    };
+    let [mut read, mut allocate, mut hide, mut reveal, mut answer] = [(); 5].map(|()| String::new());
+    let (mut arguments, mut result) = (Vec::new(), String::new());
+    for (place, param) in function.params.iter().enumerate() {
+        let (name, passing) = (format!("arg{place}"), Passing::of(param));
+        let memory = match passing {
+            Passing::Registers(_, items) | Passing::Words(_, items) => {
+                format!("{name}, {} * sizeof *{name}", count(items))
+            }
+            _ => format!("&{name}, sizeof {name}"),
+        };
+        match passing {
+            Passing::Registers(ty, _) => read += &format!("FIELD({ty}) *{name} = &{ty}_registers[number()];\n"),
+            Passing::Words(bits, items) if param.mode == Mode::Out => {
+                allocate += &format!("uint{bits}_t *{name} = allocate({} * sizeof *{name});\n", count(items));
+                answer += &format!("PRINT({name}, {})\nfree({name});\n", count(items));
+            }
+            Passing::Words(..) => {
+                read += &format!("uint8_t *{name} = bytes();\n");
+                answer += &format!("free({name});\n");
+            }
+            Passing::Word => read += &format!("uint32_t {name} = (uint32_t)number();\n"),
+            Passing::Length => read += &format!("size_t {name} = number();\n"),
+            Passing::Returned => {
+                result = format!("uint32_t {name} = ");
+                answer += &format!("printf(\"%lu\", (unsigned long){name});\n");
+            }
+        }
+        if param.mode.is_read() && !param.public && passing != Passing::Length {
+            hide += &format!("SECRET({memory});\n");
+        }
+        reveal += &format!("PUBLIC({memory});\n");
+        arguments.extend((passing != Passing::Returned).then_some(name));
+    }
+    let (name, arguments) = (&function.name, arguments.join(", "));
+    format!(
+        "\nstatic void call_{name}(void) {{\n{read}{allocate}{hide}limbsmith_begin();\n\
+         {result}FIELD({name})({arguments});\nlimbsmith_end();\n{reveal}{answer}}}\n"
+    )
+}

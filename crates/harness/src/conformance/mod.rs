@@ -1,0 +1,87 @@
+//! Compares compiled code, in any language, with big integers.
+//!
+//! A *driver* is a program made from the exported signatures. It keeps [`REGISTERS`] values of each exported type, and
+//! answers each line `FUNCTION ARGUMENT…` of its input with a line. The arguments follow the parameters:
+//!
+//! | Parameter | Argument |
+//! |---|---|
+//! | an element, a point, or an array of them | the number of its (first) register |
+//! | a word or a length | decimal |
+//! | input bytes | hexadecimal, or `-` for none |
+//! | output bytes, and the returned word | none: the answer has the word, then the bytes |
+//!
+//! `fe2:join r a b` and `fe2:split a b r` move values between Fp and Fp2. For [`leak`](crate::leak), a driver marks
+//! secrets for Valgrind, calls `limbsmith_begin` and `limbsmith_end` around each function, and has leaky `control:` lines.
+
+pub mod c;
+mod curve;
+mod extension;
+mod field;
+mod formula;
+mod script;
+mod signature;
+
+use limbsmith_curve::Curve;
+use limbsmith_ir::{Function, Module};
+
+pub(crate) use curve::sample_key;
+pub(crate) use script::{Script, hex};
+pub use signature::Passing;
+
+use crate::{Error, Program, Sources};
+
+/// Enough for a formula with the most outputs, over Fp2.
+pub const REGISTERS: usize = 128;
+
+/// A generated field or curve.
+pub struct Subject {
+    pub sources: Sources,
+    /// As the checker has accepted it.
+    pub module: Module,
+    pub curve: Option<Curve>,
+}
+
+impl Subject {
+    pub fn exported(&self) -> impl Iterator<Item = &Function> {
+        self.module.functions.iter().filter(|function| function.exported)
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.exported().any(|function| function.name == name)
+    }
+}
+
+/// What one way of testing has found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// With what was covered.
+    Passed(String),
+    /// With the fault.
+    Failed(String),
+}
+
+/// Runs `driver` on edge values and random ones, with outputs that are often inputs too.
+pub fn compare(subject: &Subject, driver: &Program, seed: u64) -> Result<Verdict, Error> {
+    let mut script = Script::new(seed);
+    let mut models: Vec<_> = subject.module.fields().map(|field| field::Model::new(field, &mut script)).collect();
+    models.iter_mut().for_each(|model| model.exercise(&mut script));
+    if subject.has("fe2_mul") {
+        extension::exercise(&mut models[0], &mut script);
+    }
+    if let Some(curve) = &subject.curve {
+        curve::exercise(curve, &mut script);
+    }
+    for function in subject.exported() {
+        if !script.calls(&function.name) {
+            formula::exercise(function, &mut models[0], &mut script);
+        }
+    }
+    let (answers, complaint) = driver.run_to_any_end(&script.text())?;
+    if let Some(fault) = script.first_fault(&answers, complaint.as_deref()) {
+        return Ok(Verdict::Failed(fault));
+    }
+    let (called, missed): (Vec<&str>, Vec<&str>) =
+        subject.exported().map(|function| &*function.name).partition(|name| script.calls(name));
+    let missed = if missed.is_empty() { String::new() } else { format!("; not called: {}", missed.join(", ")) };
+    Ok(Verdict::Passed(format!("{} calls of {} functions agree with big integers{missed}", script.len(), called.len())))
+}

@@ -1,0 +1,76 @@
+//! One call of each constant-time function. Only the secrets differ between rounds.
+
+use limbsmith_ir::{Function, pow2};
+use num_bigint::BigInt;
+
+use crate::conformance::{Passing, Script, Subject, hex, sample_key};
+
+/// The length of every slice but a key, and the count of inputs of each type but the elements.
+const LENGTH: usize = 3;
+/// Enough inputs for an array of the most lanes.
+const INPUTS: usize = 16;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Secrets {
+    Zeros,
+    /// The largest element, and bytes of all ones.
+    Largest,
+    Random,
+}
+
+impl Secrets {
+    fn below(self, limit: &BigInt, script: &mut Script) -> BigInt {
+        match self {
+            Self::Zeros => BigInt::ZERO,
+            Self::Largest => limit - 1,
+            Self::Random => script.random(limit.bits() + 8) % limit,
+        }
+    }
+
+    fn bytes(self, count: usize, script: &mut Script) -> String {
+        hex(&self.below(&pow2(8 * count as u32), script), count, false)
+    }
+}
+
+/// Adds the lines of one round. The answers are not given.
+pub fn round(subject: &Subject, secrets: Secrets, script: &mut Script) {
+    for field in subject.module.fields() {
+        for register in 0..INPUTS {
+            let value = hex(&secrets.below(field.prime, script), field.byte_count(), false);
+            script.call(format!("{}from_bytes {register} {value}", field.prefix));
+        }
+    }
+    for register in 0..LENGTH {
+        let loads = [
+            ("fe2_mul", format!("fe2:join {register} {register} {}", register + 1)),
+            ("point_mul_base", format!("point_mul_base {register} {register}")),
+            ("fev_load", format!("fev_load {register} {register}")),
+        ];
+        loads.into_iter().filter(|(sign, _)| subject.has(sign)).for_each(|(_, line)| script.call(line));
+    }
+    let key = subject.curve.as_ref().map(sample_key);
+    for function in subject.exported().filter(|function| !function.name.ends_with("_vartime")) {
+        let key = key.as_deref().filter(|_| ["dh", "point_decode"].contains(&&*function.name));
+        let line = call(function, key, secrets, script);
+        script.call(line);
+    }
+}
+
+/// `key` is a valid value for the function's slice.
+fn call(function: &Function, key: Option<&str>, secrets: Secrets, script: &mut Script) -> String {
+    let length = key.map_or(LENGTH, |key| key.len() / 2);
+    let mut line = function.name.clone();
+    for (place, param) in function.params.iter().enumerate() {
+        let argument = match (Passing::of(param), key) {
+            (Passing::Registers(..), _) if param.mode.is_read() => (place % LENGTH).to_string(),
+            (Passing::Registers(..), _) => (INPUTS + place).to_string(),
+            (Passing::Length, _) => length.to_string(),
+            _ if !param.mode.is_read() => continue,
+            (Passing::Words(_, count), Some(key)) if count.length.is_some() && secrets == Secrets::Random => key.into(),
+            (Passing::Words(_, count), _) => secrets.bytes(count.factor * count.length.map_or(1, |_| length), script),
+            _ => secrets.below(&pow2(32), script).to_string(),
+        };
+        line.extend([" ", &argument]);
+    }
+    line
+}

@@ -1,0 +1,183 @@
+//! Compiles a generated folder with the user's toolchain, and tests the binary.
+
+use std::path::Path;
+use std::str::FromStr;
+
+use limbsmith_harness::conformance::{self, Subject, Verdict};
+use limbsmith_harness::{Program, Sources, Toolchain, leak};
+use serde::Serialize;
+
+use crate::manifest::{self, Manifest};
+use crate::report::Generated;
+use crate::{Curve, Error, Language};
+
+/// A way to test compiled code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum TestMethod {
+    /// Compares results with big integers.
+    Results,
+    /// Follows secrets under Valgrind.
+    Taint,
+    /// Compares QEMU's traces for different secrets.
+    Trace,
+    /// Searches the object code for divisions and calls of helpers.
+    Scan,
+}
+
+impl TestMethod {
+    /// In the order in which they run.
+    pub const ALL: [Self; 4] = [Self::Results, Self::Taint, Self::Trace, Self::Scan];
+
+    /// The value of `--only`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Results => "results",
+            Self::Taint => "taint",
+            Self::Trace => "trace",
+            Self::Scan => "scan",
+        }
+    }
+}
+
+impl FromStr for TestMethod {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let known = Self::ALL.into_iter().find(|method| method.name() == name);
+        known.ok_or_else(|| Error::Options(format!("the methods are {}", Self::ALL.map(Self::name).join(", "))))
+    }
+}
+
+/// How one method ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TestOutcome {
+    /// It found no fault.
+    Passed,
+    /// It found one.
+    Failed,
+    /// It does not apply to this language or toolchain, or its tool is missing.
+    Skipped,
+}
+
+/// One method on one build of one field.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct TestResult {
+    /// The name of the field.
+    pub name: String,
+    /// The compiler and its flags.
+    pub compiler: String,
+    /// What was tried.
+    pub method: TestMethod,
+    /// How it ended.
+    pub outcome: TestOutcome,
+    /// What was covered, the fault, or why it was skipped.
+    pub detail: String,
+}
+
+/// The result of [`test`].
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct TestReport {
+    /// Each field in the folder.
+    pub fields: Vec<Generated>,
+    /// What each method found.
+    pub results: Vec<TestResult>,
+}
+
+/// Compiles each field in `folder` as the environment says (`CC`, `CFLAGS`, `LIMBSMITH_RUNNER`), and tests it.
+///
+/// If `only` is empty, it uses every method that applies. A fault in the code is in the report, and is no error.
+pub fn test(folder: impl AsRef<Path>, only: &[TestMethod], seed: u64) -> Result<TestReport, Error> {
+    let (folder, mut report) = (folder.as_ref(), TestReport::default());
+    for path in manifest::paths(folder)? {
+        let (manifest, generated) = Manifest::read(&path)?;
+        let language = manifest.options.language;
+        let subject = subject(folder, &path, manifest, &generated)?;
+        let toolchain = Toolchain::from_environment("-O2")?;
+        if toolchain.runner().is_empty() && !generated.target.runs_here() && only != [TestMethod::Scan] {
+            let Generated { name, target, .. } = generated;
+            let advice = "set LIMBSMITH_RUNNER to an emulator, and CC to a compiler for it";
+            return Err(Error::Toolchain(format!("{name} is for {target}, which this machine cannot run: {advice}")));
+        }
+        let mut build = Build { subject: &subject, language, toolchain, driver: None };
+        for method in TestMethod::ALL.into_iter().filter(|method| only.is_empty() || only.contains(method)) {
+            let (outcome, detail) = match build.obstacle(method) {
+                Some(reason) if only.is_empty() => (TestOutcome::Skipped, reason.into()),
+                Some(reason) => return Err(Error::Toolchain(format!("--only {}: {reason}", method.name()))),
+                None => match build.run(method, seed)? {
+                    Verdict::Passed(detail) => (TestOutcome::Passed, detail),
+                    Verdict::Failed(detail) => (TestOutcome::Failed, detail),
+                },
+            };
+            let (name, compiler) = (generated.name.clone(), build.toolchain.to_string());
+            report.results.push(TestResult { name, compiler, method, outcome, detail });
+        }
+        report.fields.push(generated);
+    }
+    Ok(report)
+}
+
+/// The programs are proved first, since the driver is made from their signatures.
+fn subject(folder: &Path, path: &Path, manifest: Manifest, generated: &Generated) -> Result<Subject, Error> {
+    let damaged = |cause: String| Error::Manifest { path: path.into(), reason: format!("it is damaged: {cause}") };
+    let proved = limbsmith_check::prove(manifest.module.into_owned()).map_err(|error| damaged(error.to_string()))?;
+    let curve = manifest.curve.map(|text| Curve::from_toml(text, "")).transpose();
+    Ok(Subject {
+        sources: Sources { folder: folder.into(), name: generated.name.clone(), files: generated.files.clone() },
+        module: proved.module().clone(),
+        curve: curve.map_err(|error| damaged(error.to_string()))?,
+    })
+}
+
+/// One field under one set of flags.
+struct Build<'a> {
+    subject: &'a Subject,
+    language: Language,
+    toolchain: Toolchain,
+    driver: Option<Program>,
+}
+
+impl Build<'_> {
+    /// Why `method` cannot be used.
+    fn obstacle(&self, method: TestMethod) -> Option<&'static str> {
+        let runner = self.toolchain.runner().first();
+        match method {
+            TestMethod::Results => None,
+            _ if self.toolchain.to_string().contains("-fsanitize") => Some("a sanitiser adds branches of its own"),
+            TestMethod::Taint if runner.is_some() => Some("Valgrind cannot run a cross build"),
+            TestMethod::Taint if !leak::has_valgrind() => Some("Valgrind is not installed"),
+            TestMethod::Trace if !runner.is_some_and(|runner| runner.contains("qemu")) => {
+                Some("it is for builds that LIMBSMITH_RUNNER runs under QEMU")
+            }
+            _ => None,
+        }
+    }
+
+    fn driver(&mut self) -> Result<&Program, Error> {
+        let driver = match (self.driver.take(), self.language) {
+            (Some(driver), _) => driver,
+            (None, Language::C) => conformance::c::build(self.subject, &self.toolchain)?,
+        };
+        Ok(self.driver.insert(driver))
+    }
+
+    fn run(&mut self, method: TestMethod, seed: u64) -> Result<Verdict, Error> {
+        let subject = self.subject;
+        Ok(match method {
+            TestMethod::Results => conformance::compare(subject, self.driver()?, seed),
+            TestMethod::Taint => leak::taint(subject, self.driver()?),
+            TestMethod::Trace => leak::trace(subject, self.driver()?),
+            TestMethod::Scan => leak::scan(&subject.sources, &self.toolchain),
+        }?)
+    }
+}
+
+impl From<limbsmith_harness::Error> for Error {
+    fn from(error: limbsmith_harness::Error) -> Self {
+        Self::Toolchain(error.to_string())
+    }
+}
