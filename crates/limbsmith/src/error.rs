@@ -16,6 +16,9 @@ pub enum Error {
     /// A formula cannot be read, or cannot have its name.
     #[error("{0}")]
     Formula(String),
+    /// A project file cannot be read, or one of its entries is refused.
+    #[error("{0}")]
+    Project(String),
     /// A program or its text was not accepted by the checker.
     #[error("{0}")]
     Proof(String),

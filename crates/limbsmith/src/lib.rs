@@ -27,6 +27,7 @@ mod manifest;
 mod name;
 mod options;
 mod output;
+mod project;
 mod rank;
 pub mod report;
 mod size;
@@ -44,6 +45,7 @@ pub use limbsmith_prime::{MAX_TEXT_BYTES, Preset, Prime, ReadError, presets};
 pub use manifest::generated_in;
 pub use options::{Language, Optimize, Options, methods};
 pub use output::Overwrite;
+pub use project::{Built, Project, build_script};
 pub use rank::explain;
 pub use target::Target;
 #[cfg(feature = "cli")]

@@ -30,6 +30,22 @@ pub(crate) fn write(folder: &Path, name: &str, files: &[File], overwrite: Overwr
     }
 }
 
+/// Fails where [`write`] would find something in its way.
+pub(crate) fn confirm_room(folder: &Path, name: &str, files: &[File], overwrite: Overwrite) -> Result<(), Error> {
+    if folder.exists() { outgoing(folder, name, files, overwrite).map(drop) } else { Ok(()) }
+}
+
+/// The files that [`write`] would add, change or remove. Line endings do not count.
+pub(crate) fn stale(folder: &Path, name: &str, files: &[File]) -> Vec<String> {
+    let is_fresh = |file: &&File| {
+        let found = fs::read(folder.join(&file.name));
+        found.is_ok_and(|text| text.into_iter().filter(|&byte| byte != b'\r').eq(file.text.bytes()))
+    };
+    let mut left_over = outgoing(folder, name, files, Overwrite::Any).unwrap_or_default();
+    left_over.retain(|present| files.iter().all(|file| file.name != *present));
+    files.iter().filter(|file| !is_fresh(file)).map(|file| file.name.clone()).chain(left_over).collect()
+}
+
 /// The files in `folder` that must go: those to be replaced, and those that an earlier run left.
 fn outgoing(folder: &Path, name: &str, files: &[File], overwrite: Overwrite) -> Result<Vec<String>, Error> {
     let manifest = format!("{name}{}", manifest::SUFFIX);

@@ -1,5 +1,6 @@
 //! Generates fields, compiles them, and holds them against another big-integer library.
 
+mod build;
 mod check;
 mod command;
 mod curves;
@@ -9,3 +10,4 @@ mod oracle;
 mod pitfalls;
 mod support;
 mod sweep;
+mod test;

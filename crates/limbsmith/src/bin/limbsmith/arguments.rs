@@ -1,6 +1,5 @@
 //! The command line and its help.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use clap::{Arg, Args, Parser, Subcommand};
@@ -69,6 +68,14 @@ Examples:
         #[arg(long)]
         all: bool,
     },
+    /// Generate every field and curve that a limbsmith.toml lists
+    #[command(after_help = "\
+Each [[field]] has a prime and each [[curve]] a curve. Their other keys are the options of `field`.
+
+Examples:
+  limbsmith build            write what is stale
+  limbsmith build --check    fail if the checked-in files are stale")]
+    Build(crate::build::Arguments),
     /// Prove the files in a generated folder again
     #[command(after_help = "\
 The recorded programs are proved, the assembly text is read and proved against them, and the C is compared with \
@@ -111,15 +118,16 @@ Examples:
         /// What to list
         topic: Topic,
     },
-    #[command(hide = true, disable_help_flag = true)]
-    Build(Anything),
-}
-
-/// The arguments of a command that is only refused.
-#[derive(Args)]
-pub struct Anything {
-    #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
-    words: Vec<OsString>,
+    /// Print a script that completes these commands in a shell
+    #[command(after_help = "\
+Example:
+  limbsmith completions bash > ~/.local/share/bash-completion/completions/limbsmith")]
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    #[command(after_help = "\
+Example:
+  limbsmith man > ~/.local/share/man/man1/limbsmith.1")]
+    Man,
 }
 
 const PINS: &str = "Pins (each is otherwise chosen by the cost model; see `list strategies`)";

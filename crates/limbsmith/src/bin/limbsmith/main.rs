@@ -2,8 +2,10 @@
 
 mod arguments;
 mod bench;
+mod build;
 mod chart;
 mod list;
+mod manual;
 mod show;
 mod test;
 
@@ -66,7 +68,9 @@ fn run(Cli { json, command }: Cli) -> Result<String, Failure> {
         Command::Check { folder, .. } => Ok(render(json, &limbsmith::check(folder)?, show::check)),
         Command::Bench(arguments) => bench::bench(&arguments, json),
         Command::List { topic } => Ok(list::list(topic, json)),
-        Command::Build(_) => Err(absent("the command `build`")),
+        Command::Build(arguments) => build::build(arguments, json),
+        Command::Completions { shell } => Ok(render(json, &manual::completions(shell), String::clone)),
+        Command::Man => Ok(render(json, &manual::man(), String::clone)),
         Command::Test(arguments) => test::test(&arguments, json),
     }
 }
