@@ -8,7 +8,7 @@ pub mod timing;
 mod toolchain;
 
 pub use program::Program;
-pub use toolchain::{Sources, Toolchain};
+pub use toolchain::{Objects, Sources, Toolchain};
 
 /// A compiler or a compiled program could not be run, or failed.
 #[derive(Debug, thiserror::Error)]

@@ -26,6 +26,12 @@ impl Sources {
     }
 }
 
+/// Object files in a temporary folder.
+pub struct Objects {
+    pub paths: Vec<PathBuf>,
+    _scratch: tempfile::TempDir,
+}
+
 #[derive(Clone, Debug)]
 pub struct Toolchain {
     /// The compiler, then its flags.
@@ -76,11 +82,35 @@ impl Toolchain {
         finish(command.args(&self.compiler[1..]).args(arguments).stdin(Stdio::null())).map(drop)
     }
 
+    /// Compiles each of `units` by itself.
+    pub fn objects(&self, units: &[PathBuf]) -> Result<Objects, Error> {
+        let scratch = tempfile::tempdir()?;
+        let compile = |(number, unit): (usize, &PathBuf)| {
+            let object = scratch.path().join(format!("unit{number}.o"));
+            self.compile([Path::new("-c"), Path::new("-o"), &object, unit]).map(|()| object)
+        };
+        Ok(Objects { paths: units.iter().enumerate().map(compile).collect::<Result<_, _>>()?, _scratch: scratch })
+    }
+
     /// Links `driver` with a field.
     ///
     /// The driver reaches the field through `FIELD(mul)`, `FIELD_BYTES` and `FIELD_HEADER`. If it includes
     /// `FIELD_SOURCE`, so that calls inline, that file is not compiled a second time.
     pub fn link(&self, sources: &Sources, driver: &str) -> Result<Program, Error> {
+        let mut units = sources.units();
+        if driver.contains("#include FIELD_SOURCE") {
+            units.retain(|unit| unit.extension() != Some("c".as_ref()));
+        }
+        self.link_with(sources, units, driver)
+    }
+
+    /// `arguments` are the field's sources or objects.
+    pub(crate) fn link_with(
+        &self,
+        sources: &Sources,
+        mut arguments: Vec<PathBuf>,
+        driver: &str,
+    ) -> Result<Program, Error> {
         let Sources { folder, name, .. } = sources;
         let scratch = tempfile::tempdir()?;
         let (main, executable) = (scratch.path().join("limbsmith-driver.c"), scratch.path().join("driver"));
@@ -90,10 +120,6 @@ impl Toolchain {
              #define FIELD_HEADER \"{name}.h\"\n#define FIELD_SOURCE \"{name}.c\"\n"
         );
         fs::write(&main, macros + driver)?;
-        let mut arguments = sources.units();
-        if driver.contains("#include FIELD_SOURCE") {
-            arguments.retain(|unit| unit.extension() != Some("c".as_ref()));
-        }
         arguments.extend([main, "-iquote".into(), folder.clone(), "-o".into(), executable.clone()]);
         self.compile(arguments)?;
         Ok(Program::new(&self.runner, executable, scratch))

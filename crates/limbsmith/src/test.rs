@@ -1,10 +1,11 @@
 //! Compiles a generated folder with the user's toolchain, and tests the binary.
 
+use std::cell::OnceCell;
 use std::path::Path;
 use std::str::FromStr;
 
 use limbsmith_harness::conformance::{self, Subject, Verdict};
-use limbsmith_harness::{Program, Sources, Toolchain, leak};
+use limbsmith_harness::{Objects, Program, Sources, Toolchain, leak};
 use serde::Serialize;
 
 use crate::manifest::{self, Manifest};
@@ -103,7 +104,7 @@ pub fn test(folder: impl AsRef<Path>, only: &[TestMethod], seed: u64) -> Result<
             let advice = "set LIMBSMITH_RUNNER to an emulator, and CC to a compiler for it";
             return Err(Error::Toolchain(format!("{name} is for {target}, which this machine cannot run: {advice}")));
         }
-        let mut build = Build { subject: &subject, language, toolchain, driver: None };
+        let build = Build { subject: &subject, language, toolchain, objects: OnceCell::new(), driver: OnceCell::new() };
         for method in TestMethod::ALL.into_iter().filter(|method| only.is_empty() || only.contains(method)) {
             let (outcome, detail) = match build.obstacle(method) {
                 Some(reason) if only.is_empty() => (TestOutcome::Skipped, reason.into()),
@@ -138,7 +139,8 @@ struct Build<'a> {
     subject: &'a Subject,
     language: Language,
     toolchain: Toolchain,
-    driver: Option<Program>,
+    objects: OnceCell<Objects>,
+    driver: OnceCell<Program>,
 }
 
 impl Build<'_> {
@@ -157,22 +159,31 @@ impl Build<'_> {
         }
     }
 
-    fn driver(&mut self) -> Result<&Program, Error> {
-        let driver = match (self.driver.take(), self.language) {
-            (Some(driver), _) => driver,
-            (None, Language::C) => conformance::c::build(self.subject, &self.toolchain)?,
-        };
-        Ok(self.driver.insert(driver))
+    fn objects(&self) -> Result<&Objects, Error> {
+        once(&self.objects, || Ok(self.toolchain.objects(&self.subject.sources.units())?))
     }
 
-    fn run(&mut self, method: TestMethod, seed: u64) -> Result<Verdict, Error> {
+    fn driver(&self) -> Result<&Program, Error> {
+        once(&self.driver, || match self.language {
+            Language::C => Ok(conformance::c::build(self.subject, &self.toolchain, self.objects()?)?),
+        })
+    }
+
+    fn run(&self, method: TestMethod, seed: u64) -> Result<Verdict, Error> {
         let subject = self.subject;
         Ok(match method {
             TestMethod::Results => conformance::compare(subject, self.driver()?, seed),
             TestMethod::Taint => leak::taint(subject, self.driver()?),
             TestMethod::Trace => leak::trace(subject, self.driver()?),
-            TestMethod::Scan => leak::scan(&subject.sources, &self.toolchain),
+            TestMethod::Scan => leak::scan(&subject.sources, &self.toolchain, self.objects()?),
         }?)
+    }
+}
+
+fn once<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T, Error>) -> Result<&T, Error> {
+    match cell.get() {
+        Some(made) => Ok(made),
+        None => make().map(|made| cell.get_or_init(|| made)),
     }
 }
 

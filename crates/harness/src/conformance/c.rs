@@ -6,7 +6,7 @@ use limbsmith_ir::{Function, Mode};
 
 use super::signature::Count;
 use super::{Passing, REGISTERS, Subject};
-use crate::{Error, Program, Toolchain};
+use crate::{Error, Objects, Program, Toolchain};
 
 const PAIRS: &str = "
 static void join(void) {
@@ -22,8 +22,8 @@ static void split(void) {
 }
 ";
 
-/// Compiles each source by itself, as a user's build does, and links them with the driver.
-pub fn build(subject: &Subject, toolchain: &Toolchain) -> Result<Program, Error> {
+/// Links a driver with the subject's `objects`.
+pub fn build(subject: &Subject, toolchain: &Toolchain, objects: &Objects) -> Result<Program, Error> {
     let passings = subject.exported().flat_map(|function| &function.params).map(Passing::of);
     let types: BTreeSet<&str> =
         passings.filter_map(|passing| if let Passing::Registers(ty, _) = passing { Some(ty) } else { None }).collect();
@@ -42,7 +42,7 @@ pub fn build(subject: &Subject, toolchain: &Toolchain) -> Result<Program, Error>
     }
     text += &format!("static const command commands[] = {{\n{commands}}};\n");
     text += "int main(void) { return serve(commands, sizeof commands / sizeof *commands); }\n";
-    toolchain.link(&subject.sources, &text)
+    toolchain.link_with(&subject.sources, objects.paths.clone(), &text)
 }
 
 /// A function that reads the arguments of `function`, calls it, and prints the answer.

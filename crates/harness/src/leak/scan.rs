@@ -1,7 +1,7 @@
 //! Searches object code for what can take a varying time with no branch of its own.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 use std::{env, fs};
 
@@ -10,7 +10,7 @@ use object::{Object, ObjectSymbol};
 use super::blind;
 use crate::conformance::Verdict;
 use crate::toolchain::finish;
-use crate::{Error, Sources, Toolchain};
+use crate::{Error, Objects, Sources, Toolchain};
 
 const CONTROL: &str =
     "unsigned leak(unsigned a, unsigned b);\nunsigned leak(unsigned a, unsigned b) { return a / b; }\n";
@@ -19,19 +19,15 @@ const CONTROL: &str =
 const HARMLESS: [&str; 11] =
     ["memcpy", "memmove", "memset", "memclr", "bzero", "stack_chk", "chkstk", "unwind", "OFFSET_TABLE", ".TOC.", "_gp"];
 
-/// Compiles generated C, and scans it.
-pub fn scan(sources: &Sources, toolchain: &Toolchain) -> Result<Verdict, Error> {
-    let scratch = tempfile::tempdir()?;
+/// Scans the `objects` that `toolchain` has made of `sources`.
+pub fn scan(sources: &Sources, toolchain: &Toolchain, objects: &Objects) -> Result<Verdict, Error> {
+    let (scratch, direct) = (tempfile::tempdir()?, toolchain.with_flag("-fno-lto"));
     let control = scratch.path().join("control.c");
     fs::write(&control, CONTROL)?;
-    let compile = |(number, unit): (usize, &PathBuf)| {
-        let object = scratch.path().join(format!("unit{number}.o"));
-        toolchain.compile(["-fno-lto", "-c", "-o"].map(Path::new).into_iter().chain([&*object, unit]))?;
-        Ok(object)
-    };
-    let objects =
-        [control].iter().chain(&sources.units()).enumerate().map(compile).collect::<Result<Vec<_>, Error>>()?;
-    scan_objects(&objects[1..], &objects[0], &toolchain.tool("objdump"))
+    // Objects for link-time optimisation hold no instructions yet.
+    let again = toolchain.to_string().contains("-flto").then(|| direct.objects(&sources.units())).transpose()?;
+    let control = direct.objects(&[control])?;
+    scan_objects(&again.as_ref().unwrap_or(objects).paths, &control.paths[0], &toolchain.tool("objdump"))
 }
 
 /// `control` is an object that divides. `OBJDUMP` in the environment prevails over `objdump`.

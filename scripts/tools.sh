@@ -1,0 +1,41 @@
+# shellcheck shell=bash
+# What the scripts share: installing missing tools, and finding the command.
+
+packages=()
+
+has() { command -v "$1" >/dev/null; }
+
+# need COMMAND_OR_FILE DEBIAN_PACKAGE…
+need() { has "$1" || [[ $1 == /* && -e $1 ]] || packages+=("${@:2}"); }
+
+need_compilers() {
+  need gcc gcc libc6-dev
+  has clang-19 || need clang clang
+}
+
+install_needed() {
+  if ! has cargo; then
+    echo "This needs Rust: see https://rustup.rs" >&2
+    exit 2
+  fi
+  ((${#packages[@]})) || return 0
+  if ! has apt-get; then
+    echo "This needs what these Debian packages hold: ${packages[*]}" >&2
+    exit 2
+  fi
+  local as_root=(env DEBIAN_FRONTEND=noninteractive)
+  ((EUID == 0)) || as_root=(sudo "${as_root[@]}")
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" apt-get install -qq --yes --no-install-recommends "${packages[@]}"
+  packages=()
+}
+
+# Builds the command, unless LIMBSMITH names one.
+find_limbsmith() {
+  if [[ -z ${LIMBSMITH:-} ]]; then
+    cargo build --quiet --release
+    LIMBSMITH=${CARGO_TARGET_DIR:-target}/release/limbsmith
+  fi
+  LIMBSMITH=$(realpath "$(command -v "$LIMBSMITH")")
+  export LIMBSMITH
+}
