@@ -3,6 +3,7 @@
 //! It imports nothing from the search. It builds each goal itself, from the prime, the encodings and the
 //! operation, and takes only hints from the generator. The one way to get a [`Proved`] is [`prove`].
 
+mod facade;
 mod formula;
 mod kernel;
 mod polynomial;
@@ -83,6 +84,7 @@ pub fn prove(module: Module) -> Result<Proved, ProofError> {
         statuses.push(status.map_err(|reason| ProofError { function: function.name.clone(), reason })?);
     }
     drop(parts);
+    facade::check(&module).map_err(|reason| ProofError { function: "the facade".into(), reason })?;
     Ok(Proved { module, statuses, assumptions })
 }
 

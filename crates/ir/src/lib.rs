@@ -7,6 +7,7 @@
 //! A [`Module`] holds functions of all three levels for one prime, or for the two of a curve.
 
 pub mod encoding;
+pub mod facade;
 pub mod formula;
 pub mod hex;
 pub mod hint;

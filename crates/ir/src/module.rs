@@ -193,12 +193,23 @@ pub struct Module {
     pub side_fields: Vec<SideField>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub lengths: Vec<Length>,
+    /// Another tool's interface, in place of exported functions.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub facade: Option<crate::facade::Facade>,
 }
 
 impl Module {
     /// A module with nothing in it yet.
     pub fn new(prime: BigInt, element: Encoding) -> Self {
-        Self { prime, element, constants: vec![], functions: vec![], side_fields: vec![], lengths: vec![] }
+        Self {
+            prime,
+            element,
+            constants: vec![],
+            functions: vec![],
+            side_fields: vec![],
+            lengths: vec![],
+            facade: None,
+        }
     }
 
     /// The main field, then the side fields.

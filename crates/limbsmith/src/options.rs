@@ -109,6 +109,7 @@ impl Options {
             product: method("product", &self.product)?,
             reduction: method("reduction", &self.reduction)?,
             carry: method("carry", &self.carry)?,
+            element: None,
         })
     }
 

@@ -5,6 +5,7 @@
 mod api;
 pub mod builder;
 mod chain;
+pub mod compat;
 pub mod curve;
 pub mod extension;
 pub mod formula;

@@ -18,6 +18,8 @@ pub struct Pins {
     pub product: Option<String>,
     pub reduction: Option<String>,
     pub carry: Option<String>,
+    /// Another tool's element, which the Montgomery strategies adopt.
+    pub element: Option<Encoding>,
 }
 
 impl Pins {

@@ -48,6 +48,7 @@ fn module(body: Vec<Statement>) -> Module {
         ],
         side_fields: Vec::new(),
         lengths: Vec::new(),
+        facade: None,
     }
 }
 

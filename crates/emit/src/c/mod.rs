@@ -273,7 +273,7 @@ impl Printer<'_> {
     }
 
     fn is_used(&self, function: &Function) -> bool {
-        function.exported || self.unit.needs.borrow().functions.contains(&function.name)
+        self.unit.module.is_root(function) || self.unit.needs.borrow().functions.contains(&function.name)
     }
 
     /// The word types and macros that `code` uses.

@@ -32,6 +32,10 @@ pub trait Design {
     fn piece(&self, _piece: &Piece, _inputs: &[&Encoding]) -> Option<Function> {
         None
     }
+    /// Its steps on numbers, if its code is a straight line.
+    fn arithmetic(&self) -> Option<&dyn Arithmetic> {
+        None
+    }
 }
 
 /// A design, and the names of its choices.

@@ -34,8 +34,10 @@ struct Montgomery {
 fn layouts(request: &Request, count: usize) -> Vec<Montgomery> {
     let (prime, word, n) = (&request.prime, request.capabilities.word, count as u32);
     let bits = prime.bits() as u32;
+    // A foreign element may fill its limbs. Its R then takes one more round.
+    let spare = if request.pins.element.is_some() { 0 } else { 2 };
     let radices =
-        ((bits + 2).div_ceil(n).max(2)..=word - 2).filter(|&radix| request.pins.allow_layout(count, radix.into()));
+        ((bits + spare).div_ceil(n).max(2)..=word - 2).filter(|&radix| request.pins.allow_layout(count, radix.into()));
     let mut ranked: Vec<_> = radices
         .filter(|radix| (n - 1) * radix <= bits)
         .map(|radix| {
@@ -45,7 +47,8 @@ fn layouts(request: &Request, count: usize) -> Vec<Montgomery> {
         .collect();
     ranked.sort();
     let design = |((_, _, radix), digits)| {
-        let element = carried_element(word, &uniform_weights(radix, count), prime * 2, n * radix);
+        let own = || carried_element(word, &uniform_weights(radix, count), prime * 2, n * radix);
+        let element = request.pins.element.clone().unwrap_or_else(own);
         Montgomery {
             prime: prime.clone(),
             radix,
@@ -61,6 +64,7 @@ fn layouts(request: &Request, count: usize) -> Vec<Montgomery> {
 /// The best radix for the least count of limbs that works, and for the next, where p may have cheaper digits.
 pub fn plans(request: &Request) -> Result<Vec<Plan>, String> {
     let least = (request.prime.bits() as usize + 2).div_ceil(request.capabilities.word as usize - 2);
+    let least = request.pins.element.as_ref().map_or(least, |element| element.limbs.len());
     limit_limbs(request, least, USUAL_MAX_LIMBS)?;
     let counts = (least..).take_while(|&count| limit_limbs(request, count, USUAL_MAX_LIMBS).is_ok());
     let working = counts.filter_map(|count| layouts(request, count).into_iter().find(|design| design.mul().is_ok()));
@@ -94,6 +98,11 @@ pub fn clearing_multiple(b: &mut Builder, total: Value, prime: &BigInt, radix: u
 }
 
 impl Montgomery {
+    /// R is this power of the radix.
+    fn rounds(&self) -> usize {
+        (self.element.montgomery_bits / self.radix) as usize
+    }
+
     fn twice_p(&self) -> BigInt {
         &self.prime * 2
     }
@@ -184,10 +193,9 @@ impl Montgomery {
         result
     }
 
-    fn sum_of_products(&self, b: &mut Builder, pairs: &[(&Number, &Number)]) -> Number {
+    fn sum_of_products(&self, b: &mut Builder, pairs: &[(&Number, &Number)], rounds: usize) -> Number {
         let truth = pairs.iter().map(|(x, y)| x.value.clone() * y.value.clone()).sum();
         let most = pairs.iter().map(|(x, y)| &x.range.max * &y.range.max).sum();
-        let rounds = pairs[0].0.limbs.len();
         let weights = uniform_weights(self.radix, rounds + self.digits.len());
         let pairs: Vec<_> = pairs.iter().map(|(x, y)| (&x.limbs[..], &y.limbs[..])).collect();
         self.reduce(b, rounds, truth, most, |b, i| columns::column(b, &pairs, &weights, i, self.karatsuba_product))
@@ -218,7 +226,7 @@ impl Arithmetic for Montgomery {
         if self.karatsuba_product && self.digits.len() < 3 {
             b.refuse("it saves nothing below three limbs");
         }
-        self.sum_of_products(b, pairs)
+        self.sum_of_products(b, pairs, self.rounds())
     }
 
     fn add(&self, b: &mut Builder, x: &Number, y: &Number) -> Number {
@@ -265,7 +273,7 @@ impl Arithmetic for Montgomery {
         b.name_limbs(&integer.limbs, "limb");
         let shift = self.element.montgomery_bits + self.radix * integer.limbs.len() as u32;
         let factor = b.constant_number(&(pow2(shift) % &self.prime), &self.element.weights());
-        self.plain().sum_of_products(b, &[(&integer, &factor)])
+        self.plain().sum_of_products(b, &[(&integer, &factor)], integer.limbs.len())
     }
 
     fn freeze(&self, b: &mut Builder, x: &Number) -> Number {
@@ -274,7 +282,7 @@ impl Arithmetic for Montgomery {
 
     fn leave(&self, b: &mut Builder, x: &Number) -> Number {
         let limb = |b: &mut Builder, i: usize| x.limbs.get(i).copied().unwrap_or_else(|| b.word(0));
-        let integer = self.plain().reduce(b, x.limbs.len(), x.value.clone(), x.range.max.clone(), limb);
+        let integer = self.plain().reduce(b, self.rounds(), x.value.clone(), x.range.max.clone(), limb);
         self.freeze(b, &integer)
     }
 }

@@ -43,7 +43,7 @@ pub fn plans(request: &Request) -> Result<Vec<Plan>, String> {
     let count = prime.bits().div_ceil(word.into()) as usize;
     limit_limbs(request, count, USUAL_MAX_WORDS)?;
     let bits = count as u32 * word;
-    let limit = if prime * 4 <= pow2(bits) { prime * 2 } else { prime.clone() };
+    let limit = if prime * 4 <= pow2(bits) && request.pins.element.is_none() { prime * 2 } else { prime.clone() };
     let plan = |(reduction, interleaved)| {
         let element = carried_element(word, &uniform_weights(word, count), limit.clone(), bits);
         let (deficit, rows) =

@@ -125,6 +125,10 @@ impl<T: Arithmetic> Design for T {
         piece.build(self, inputs)
     }
 
+    fn arithmetic(&self) -> Option<&dyn Arithmetic> {
+        Some(self)
+    }
+
     fn complete(&self, module: &mut Module) -> Result<(), String> {
         let fe = Arithmetic::element(self);
         module.functions.extend([self.mul()?, self.sqr()?]);
