@@ -1,0 +1,57 @@
+//! The interfaces of Fiat-Crypto's `unsaturated_solinas` and `word_by_word_montgomery`.
+
+mod divstep;
+mod layout;
+mod montgomery;
+mod primitives;
+mod solinas;
+
+use limbsmith_ir::facade::{Alias, Entry, Facade, Kind, Tool};
+use limbsmith_ir::{Encoding, Mode, Module};
+
+use super::{entry, formal, kernels};
+use crate::{Candidate, Request};
+
+pub fn candidates(request: &Request) -> Result<Vec<Candidate>, String> {
+    let pins = &request.pins;
+    match pins.strategy.as_deref() {
+        Some("solinas") => solinas::candidates(request),
+        Some("montgomery" | "saturated-montgomery") => montgomery::candidates(request),
+        Some(_) => Err("its strategies are solinas and montgomery".into()),
+        None if layout::prefers_solinas(&request.prime) => {
+            solinas::candidates(request).or_else(|reason| montgomery::candidates(request).map_err(|_| reason))
+        }
+        None => montgomery::candidates(request),
+    }
+}
+
+/// Adds the functions behind the interface to `module`, which has the candidate's arithmetic.
+pub fn add(module: &mut Module, candidate: &Candidate, factors: &[u32]) -> Result<Facade, String> {
+    let field = candidate.design.arithmetic().ok_or("the strategy has loops")?;
+    let mut entries = primitives::add(module)?;
+    let (aliases, own) = match module.element.montgomery_bits {
+        0 => solinas::add(module, field, factors)?,
+        _ => montgomery::add(module, field)?,
+    };
+    entries.extend(own);
+
+    let limbs = Kind::Limbs(module.element.limbs.len());
+    module.functions.push(kernels::select("select_words", &kernels::any_words(&module.element))?);
+    let summary = "Sets out1 to arg2 if arg1 is 0, and else to arg3.";
+    entries.push(function("selectznz", "select_words", summary, &[&limbs], &[&Kind::Bit, &limbs, &limbs]));
+    Ok(Facade { tool: Tool::Fiat, aliases, settings: Vec::new(), entries })
+}
+
+/// An entry with the parameters `out1`, `out2` and so on, and then `arg1`, `arg2` and so on.
+fn function(name: &str, callee: &str, summary: &str, outputs: &[&Kind], inputs: &[&Kind]) -> Entry {
+    let numbered = |stem: &str, mode, kinds: &[&Kind]| -> Vec<_> {
+        kinds.iter().zip(1..).map(|(kind, number)| formal(&format!("{stem}{number}"), mode, kind)).collect()
+    };
+    entry(name, callee, summary, [numbered("out", Mode::Out, outputs), numbered("arg", Mode::In, inputs)].concat())
+}
+
+/// The type `STEM_field_element`, and the kind of its parameters.
+fn alias(stem: &str, summary: &str, encoding: &Encoding) -> (Alias, Kind) {
+    let name = format!("{stem}_field_element");
+    (Alias { name: name.clone(), summary: summary.into(), encoding: encoding.clone() }, Kind::Named(name))
+}

@@ -1,0 +1,106 @@
+//! Fields with another tool's layout and interface, on our strategies. `docs/compat.md` describes both tools.
+
+mod fiat;
+mod kernels;
+mod modarith;
+mod relaid;
+
+use std::collections::HashSet;
+
+use limbsmith_ir::facade::{Entry, Facade, Formal, Kind, Tool};
+use limbsmith_ir::routine::Statement;
+use limbsmith_ir::{Body, Function, Mode, Module};
+
+use crate::{Candidate, Pins, Refusal, Request, Survey};
+
+/// What an interface depends on beside the field.
+#[derive(Clone, Copy, Debug)]
+pub struct Interface<'a> {
+    pub tool: Tool,
+    /// The name that the user gave the field.
+    pub name: &'a str,
+    /// modarith's Rust has other signatures than its C.
+    pub is_rust: bool,
+    /// The constants that get a `carry_scmul` of Fiat's.
+    pub factors: &'a [u32],
+}
+
+/// The candidates that have `tool`'s layout for this prime. The pins of strategy, limbs and radix choose among its layouts.
+pub fn survey(tool: Tool, request: &Request) -> Survey {
+    let found = match tool {
+        Tool::Fiat => fiat::candidates(request),
+        Tool::Modarith => modarith::candidates(request),
+    };
+    match found {
+        Ok(candidates) => Survey { candidates, refusals: Vec::new() },
+        Err(reason) => {
+            let method = if tool == Tool::Fiat { "--compat fiat" } else { "--compat modarith" }.into();
+            Survey { candidates: Vec::new(), refusals: vec![Refusal { method, reason }] }
+        }
+    }
+}
+
+/// The interface on a candidate from [`survey`]. `costs` estimates the cycles of a kernel.
+pub fn field(
+    interface: &Interface,
+    request: &Request,
+    candidate: &Candidate,
+    costs: &dyn Fn(&Function) -> f64,
+) -> Result<Module, String> {
+    let mut module = Module::new(request.prime.clone(), candidate.element.clone());
+    candidate.design.complete(&mut module)?;
+    let facade = match interface.tool {
+        Tool::Fiat => fiat::add(&mut module, candidate, interface.factors)?,
+        Tool::Modarith => modarith::add(&mut module, request, candidate, interface, costs)?,
+    };
+    Ok(hide_behind(module, facade))
+}
+
+/// Makes every function private, and drops those that `facade` does not reach.
+fn hide_behind(mut module: Module, facade: Facade) -> Module {
+    let mut reached: HashSet<String> = facade.entries.iter().flat_map(Entry::callees).map(String::from).collect();
+    for function in module.functions.iter_mut().rev() {
+        function.exported = false;
+        if reached.contains(&function.name) {
+            match &function.body {
+                Body::Formula(_, formula) => reached.extend(formula.steps.iter().map(|step| step.callee.clone())),
+                Body::Routine(routine) => add_callees(&routine.body, &mut reached),
+                _ => {}
+            }
+        }
+    }
+    module.functions.retain(|function| reached.contains(&function.name));
+    Module { facade: Some(facade), ..module }
+}
+
+fn add_callees(body: &[Statement], callees: &mut HashSet<String>) {
+    for statement in body {
+        match statement {
+            Statement::Call(callee, _) => _ = callees.insert(callee.clone()),
+            Statement::For { body, .. } | Statement::Assuming { body, .. } => add_callees(body, callees),
+            Statement::If { then, otherwise, .. } => [then, otherwise].iter().for_each(|arm| add_callees(arm, callees)),
+            _ => {}
+        }
+    }
+}
+
+/// The candidates of `strategy` under `layout`'s pins and the user's pins of methods.
+fn candidates_of(request: &Request, strategy: &str, layout: Pins) -> Result<Vec<Candidate>, String> {
+    let Pins { limbs, radix, element, .. } = layout;
+    let pins = Pins { strategy: Some(strategy.into()), limbs, radix, element, ..request.pins.clone() };
+    let Survey { mut candidates, refusals } = crate::survey(&Request { pins: pins.clone(), ..request.clone() });
+    candidates.retain(|candidate| pins.element.as_ref().is_none_or(|element| *element == candidate.element));
+    match refusals.into_iter().next() {
+        _ if !candidates.is_empty() => Ok(candidates),
+        Some(refusal) => Err(refusal.reason),
+        None => Err("no method has this layout".into()),
+    }
+}
+
+fn formal(name: &str, mode: Mode, kind: &Kind) -> Formal {
+    Formal { name: name.into(), mode, kind: kind.clone(), returned: false }
+}
+
+fn entry(name: &str, callee: &str, summary: &str, formals: Vec<Formal>) -> Entry {
+    Entry { name: name.into(), summary: summary.into(), formals, callee: callee.into(), fallback: None }
+}
