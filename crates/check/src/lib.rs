@@ -9,6 +9,7 @@ mod kernel;
 mod polynomial;
 mod routine;
 mod signature;
+pub mod vector;
 pub mod x86;
 
 use std::borrow::Cow;
@@ -65,7 +66,9 @@ pub fn prove(module: Module) -> Result<Proved, ProofError> {
     let (mut statuses, mut assumptions) = (Vec::new(), BTreeSet::new());
     let parts: Vec<Cow<Module>> = module.fields().map(|field| part(&module, field)).collect();
     for (index, function) in module.functions.iter().enumerate() {
-        let status = signature::check_export(&module, function).and_then(|()| match &function.body {
+        let promised = signature::check_export(&module, function).and(vector::check_export(&module, function));
+        let status = promised.and_then(|()| match &function.body {
+            Body::Vector(_) => vector::prove(module.field_of(&function.name).prime, function).map(|()| Status::Proved),
             Body::Kernel(operation, body) => {
                 let prime = module.field_of(&function.name).prime;
                 kernel::prove(prime, &function.params, operation, body).map(|()| Status::Proved)

@@ -79,7 +79,7 @@ fn take_member(ty: &Type, words: &mut &[u64]) -> bool {
 /// The encodings of a function's parameters and locals.
 fn declared(function: &Function) -> Vec<&Encoding> {
     let locals = match &function.body {
-        Body::Kernel(..) => Vec::new(),
+        Body::Kernel(..) | Body::Vector(_) => Vec::new(),
         Body::Formula(_, formula) => formula.locals.iter().map(|(_, encoding)| encoding).collect(),
         Body::Routine(routine) => routine.locals.iter().flat_map(|local| encodings(&local.ty)).collect(),
     };

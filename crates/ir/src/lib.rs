@@ -18,6 +18,7 @@ pub mod module;
 pub mod operation;
 pub mod routine;
 pub mod target;
+pub mod vector;
 
 pub use encoding::{Encoding, Limb, Storage};
 pub use interval::{Interval, pow2};

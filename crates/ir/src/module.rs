@@ -98,6 +98,8 @@ pub enum Body {
     Kernel(Operation, Kernel),
     Formula(Operation, Formula),
     Routine(Routine),
+    /// It has a contract of its own, on lanes, and is printed as assembly alone.
+    Vector(crate::vector::Program),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -117,7 +119,7 @@ impl Function {
     pub fn operation(&self) -> Option<&Operation> {
         match &self.body {
             Body::Kernel(operation, _) | Body::Formula(operation, _) => Some(operation),
-            Body::Routine(_) => None,
+            Body::Routine(_) | Body::Vector(_) => None,
         }
     }
 

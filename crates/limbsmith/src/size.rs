@@ -70,6 +70,7 @@ impl<'a> Footprint<'a> {
                     footprint.code += if step.repeat > 1 { LOOP / 2 } else { 0 };
                 }
             }
+            Body::Vector(program) => footprint.code += 6 * program.ops.len(),
             Body::Routine(routine) => {
                 footprint.frame += routine.locals.iter().map(|local| bytes(&local.ty)).sum::<usize>();
                 footprint.routine(&routine.body);

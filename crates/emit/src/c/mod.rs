@@ -351,6 +351,7 @@ impl Printer<'_> {
             Body::Kernel(_, body) => kernel::print(unit, function, body, &mut scope)?,
             Body::Formula(_, body) => formula::print(unit, function, body, is_fused, &mut scope)?,
             Body::Routine(body) => routine::print(unit, function, body, &mut scope)?,
+            Body::Vector(_) => return Err(PrintError("a vector program is printed as assembly alone".into())),
         };
         out.comment(&lines);
         out.open(match function.exported {

@@ -111,13 +111,16 @@ impl<'m> Machine<'m> {
             }
         }
         match &function.body {
-            Body::Kernel(_, kernel) => {
+            body @ (Body::Kernel(..) | Body::Vector(_)) => {
                 let load = |(param, region): (&Param, Region)| match param.mode {
                     Mode::Out => Ok(vec![0; region.len]),
                     Mode::In | Mode::InOut => self.memory.read(region),
                 };
                 let mut words = pairs().map(load).collect::<Result<Vec<_>, _>>()?;
-                run_kernel(kernel, &mut words)?;
+                match body {
+                    Body::Vector(program) => super::run_vector(program, &function.params, &mut words),
+                    _ => function.kernel().map_or(Ok(()), |kernel| run_kernel(kernel, &mut words))?,
+                }
                 for ((_, region), words) in pairs().zip(&words).filter(|((param, _), _)| param.mode.is_written()) {
                     self.memory.write(region, words);
                 }

@@ -5,9 +5,11 @@ mod kernel;
 mod layout;
 mod memory;
 mod routine;
+mod vector;
 
 pub use call::{Input, run};
 pub use kernel::run_kernel;
+pub use vector::run_vector;
 
 /// A program did something that has no meaning, such as reading a word that was never written.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

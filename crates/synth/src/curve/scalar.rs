@@ -55,7 +55,7 @@ fn in_type(ty: &mut Type) {
 
 fn in_body(body: &mut Body) {
     match body {
-        Body::Kernel(..) => {}
+        Body::Kernel(..) | Body::Vector(_) => {}
         Body::Formula(_, formula) => {
             formula.locals.iter_mut().for_each(|(_, encoding)| in_encoding(encoding));
             for step in &mut formula.steps {

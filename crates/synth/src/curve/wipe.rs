@@ -51,7 +51,7 @@ fn depths(module: &Module) -> HashMap<String, usize> {
     let mut depths: HashMap<String, usize> = HashMap::new();
     for function in &module.functions {
         let (own, callees): (usize, Vec<&str>) = match &function.body {
-            Body::Kernel(..) => {
+            Body::Kernel(..) | Body::Vector(_) => {
                 (SPILL_FACTOR * function.params.iter().map(|param| size(&param.ty)).sum::<usize>(), vec![])
             }
             Body::Formula(_, formula) => (
