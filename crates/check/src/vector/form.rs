@@ -1,0 +1,65 @@
+//! Checks that a vector program is well formed.
+
+use limbsmith_ir::vector::{Lane, Op, Program, word_bits};
+use limbsmith_ir::{Encoding, Interval, Mode, Param, Storage, Type};
+
+use crate::require;
+
+const MAX_OPS: usize = 1 << 18;
+
+/// Returns the lanes of the parameters.
+pub fn check(params: &[Param], program: &Program) -> Result<Vec<Lane>, String> {
+    let Program { halves, ops, outputs, .. } = program;
+    require([2, 4, 8, 16].contains(halves) && ops.len() <= MAX_OPS, || "its vectors or its length are amiss".into())?;
+    require(outputs.len() == params.len(), || "its outputs do not match its parameters".into())?;
+    let lanes = program.lanes(params).ok_or("a packing does not suit its parameter")?;
+    for (index, (param, stored)) in params.iter().zip(outputs).enumerate() {
+        let suits = match (param.mode, rows(param, *halves)) {
+            (Mode::In, Some(_)) => stored.is_empty(),
+            (Mode::In, None) => stored.is_empty() && is_flag(param),
+            (Mode::Out, Some(rows)) => {
+                let own = lanes.iter().filter(|lane| lane.param == index);
+                stored.len() == rows && stored.iter().all(|value| value.0 < ops.len()) && lanes_bound(param, own)
+            }
+            _ => false,
+        };
+        require(suits, || format!("`{}` is not whole vectors of bounded lanes, in or out", param.name))?;
+    }
+    for (index, op) in ops.iter().enumerate() {
+        let input = |param: usize| params.get(param).filter(|param| param.mode == Mode::In);
+        let fits = match *op {
+            Op::Const(ref constant) => constant.len() == *halves,
+            Op::Load(param, row) => input(param).and_then(|param| rows(param, *halves)).is_some_and(|rows| row < rows),
+            Op::Broadcast(param) => input(param).is_some_and(is_flag),
+            Op::ShiftLeft(_, bits) | Op::ShiftRight(_, bits) | Op::Low(_, bits) => bits < 64,
+            Op::ShiftRightHalves(_, bits) | Op::LowHalves(_, bits) => bits.iter().all(|bits| (1..=32).contains(bits)),
+            Op::Signs(_, ref signs) => signs.len() == *halves,
+            Op::Shuffle(_, _, ref from) => from.len() == *halves && from.iter().all(|&i| usize::from(i) < 2 * halves),
+            Op::Add(..) | Op::Sub(..) | Op::Mul(..) | Op::ReduceOnce(..) | Op::Select { .. } => true,
+        };
+        require(fits && op.operands().iter().all(|value| value.0 < index), || format!("ill-formed operation: {op:?}"))?;
+    }
+    Ok(lanes)
+}
+
+fn is_flag(param: &Param) -> bool {
+    param.ty.scalar().is_some_and(|word| word.bits == 32)
+}
+
+/// How many vectors `param` fills, if it is memory that they fill exactly.
+fn rows(param: &Param, halves: usize) -> Option<usize> {
+    let bits = word_bits(&param.ty).filter(|bits| [32, 64].contains(bits) && param.ty.scalar().is_none())?;
+    let count = param.ty.word_count()?.checked_mul(bits as usize / 32)?;
+    (count > 0 && count.is_multiple_of(halves)).then_some(count / halves)
+}
+
+/// Whether `param` is within its type once its `lanes` are within their encodings.
+fn lanes_bound<'a>(param: &Param, lanes: impl Iterator<Item = &'a Lane>) -> bool {
+    let Type::Number(whole) = &param.ty else { return true };
+    let covered: Vec<usize> = lanes.flat_map(|lane| lane.words.iter().copied()).collect();
+    let is_free = |word: usize| whole.limbs[word].bounds == Interval::unsigned(whole.bits);
+    let implied = Encoding::of_limbs(whole.storage.clone(), whole.bits, whole.limbs.clone(), 0).value;
+    matches!(whole.storage, Storage::Struct(_))
+        && implied.within(&whole.value)
+        && (0..whole.limbs.len()).all(|word| covered.contains(&word) || is_free(word))
+}
