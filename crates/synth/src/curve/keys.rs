@@ -5,17 +5,17 @@ use limbsmith_ir::{Length, Module, Type};
 use num_bigint::BigInt;
 
 use super::law::{Law, Prices};
-use super::windows::{self, Comb, Windows};
+use super::windows::{self, Rows, Windows};
 use super::wipe::{Sealed, seal};
 use super::{scalar, vartime};
-use crate::api::Context;
 use crate::api::builder::{RoutineBuilder, bytes, flag, slice, word};
 use crate::api::term::Term;
 use crate::formula::Compiler;
 
 const DERIVE: &str = "derive_public_key";
 const AGREE: &str = "agree";
-const TIMES: &str = "times_scalar";
+pub(super) const TIMES: &str = "times_scalar";
+pub(super) const TIMES_SUMMARY: &str = "The work of point_mul.";
 const TIMES_BASE: &str = "base_times_scalar";
 
 /// The length of a key or a shared value, and a sentence on its format.
@@ -82,41 +82,66 @@ fn order(curve: &Curve) -> BigInt {
     curve.order().value().clone().into()
 }
 
-/// The estimated cycles of a multiplication of a variable point.
-pub(super) fn multiply_cycles(module: &Module, compiler: Compiler, law: &dyn Law, curve: &Curve) -> f64 {
-    Windows::choose(module, &compiler.context(), law, law.choose(module, compiler).1, &order(curve)).1
+/// The estimated cycles of a multiplication of a variable point by signed windows.
+pub(super) fn multiply_cycles(
+    module: &Module,
+    compiler: Compiler,
+    law: &dyn Law,
+    prices: Prices,
+    curve: &Curve,
+) -> f64 {
+    Windows::choose(module, &compiler.context(), law, prices, &order(curve)).1
+}
+
+/// Adds a routine `(r, k, ...)` for an element k. `body` gets r, and k as bytes.
+fn on_bytes(
+    module: &mut Module,
+    (name, summary): (&str, &str),
+    point: &Type,
+    body: impl for<'f> FnOnce(&'f RoutineBuilder, [Term<'f>; 2]),
+) {
+    let f = RoutineBuilder::private(name, summary);
+    let (r, k) = (f.output("r", point), f.input("k", &scalar::element(module)));
+    let integer = f.local("integer", &bytes(scalar::byte_count(module)));
+    f.call("scalar_to_bytes", [integer, k]);
+    body(&f, [r, integer]);
+    f.wipe([integer]);
+    f.finish(module);
 }
 
 /// The scalar multiplications of a form that exports its group.
 pub(super) struct Multiplications {
     windows: Windows,
-    comb: Option<Comb>,
+    rows: Option<Rows>,
 }
 
 impl Multiplications {
-    pub fn add(module: &mut Module, context: &Context, law: &dyn Law, prices: Prices, curve: &Curve) -> Self {
-        let order = order(curve);
+    pub fn add(module: &mut Module, compiler: Compiler, law: &dyn Law, prices: Prices, curve: &Curve) -> Self {
+        let (order, context, point) = (order(curve), &compiler.context(), law.point().ty(module));
         let (windows, _) = Windows::choose(module, context, law, prices, &order);
-        let comb = Comb::choose(module, context, law, prices, (windows.bits, &order));
-        windows::add_multiply(module, law, windows);
-        if let Some(comb) = comb {
-            windows::add_multiply_base(module, law, comb);
+        windows::add_multiples(module, law, windows);
+        if !law.add_own_times(module, compiler, prices) {
+            windows::add_multiply(module, context, law, windows);
+            on_bytes(module, (TIMES, TIMES_SUMMARY), &point, |f, [r, k]| {
+                f.call("multiply", [r, k, f.input("p", &point)]);
+            });
         }
-        let point = law.point().ty(module);
-        for (name, summary) in [(TIMES, "The work of point_mul."), (TIMES_BASE, "The work of point_mul_base.")] {
-            let f = RoutineBuilder::private(name, summary);
+
+        let title = (TIMES_BASE, "The work of point_mul_base.");
+        let Some(rows) = Rows::choose(module, context, law, prices, (windows.bits, &order)) else {
+            let f = RoutineBuilder::private(title.0, title.1);
             let (r, k) = (f.output("r", &point), f.input("k", &scalar::element(module)));
-            let integer = f.local("integer", &bytes(scalar::byte_count(module)));
-            f.call("scalar_to_bytes", [integer, k]);
-            match comb {
-                _ if name == TIMES => f.call("multiply", [r, integer, f.input("p", &point)]),
-                Some(_) => f.call("multiply_base", [r, integer]),
-                None => f.call("multiply", [r, integer, f.constant(module, "generator")]),
-            }
-            f.wipe([integer]);
+            f.call(TIMES, [r, k, f.constant(module, "generator")]);
             f.finish(module);
+            return Self { windows, rows: None };
+        };
+        if law.add_own_multiply_base(module, compiler, prices) {
+            windows::add_base_table(module, law, rows.first());
+        } else {
+            windows::add_multiply_base(module, context, law, rows);
         }
-        Self { windows, comb }
+        on_bytes(module, title, &point, |f, [r, k]| f.call("multiply_base", [r, k]));
+        Self { windows, rows: Some(rows) }
     }
 
     /// Sets `r` to `k` · `p`, or to `k` · G.
@@ -132,6 +157,6 @@ impl Multiplications {
             Sealed { name: "point_mul_base", summary: summary('G'), worker: TIMES_BASE },
         ];
         formats.export(module, sealed);
-        vartime::add(module, law, self.windows, self.comb);
+        vartime::add(module, law, self.windows, self.rows);
     }
 }

@@ -127,6 +127,16 @@ pub(super) trait Law {
     /// Whether the formulas add equal points too.
     fn is_complete(&self) -> bool;
 
+    /// Adds [`TIMES`](super::keys::TIMES) and returns true, if the form has a faster way than signed windows.
+    fn add_own_times(&self, _: &mut Module, _: Compiler, _: Prices) -> bool {
+        false
+    }
+
+    /// As [`add_own_times`](Self::add_own_times), for `multiply_base`.
+    fn add_own_multiply_base(&self, _: &mut Module, _: Compiler, _: Prices) -> bool {
+        false
+    }
+
     fn choose(&self, module: &Module, compiler: Compiler) -> ([Chosen; 3], Prices) {
         let chosen = choose(module, compiler, self.formulas(module));
         let [double, add, add_affine] = chosen.each_ref().map(|formula| formula.cycles);

@@ -1,12 +1,15 @@
 //! Key agreement and the group of an elliptic curve, on top of its two fields.
 //!
 //! A form is one file with a [`Design`]. Its arithmetic is formula text, which `formulas` hands to the compiler that
-//! users' formulas get. `windows` and `vartime` multiply points by scalars for any form that has a `law`.
+//! users' formulas get. `windows` and `vartime` multiply points by scalars for any form that has a `law`,
+//! unless the form has a faster way of its own.
 
 mod edwards;
 mod formulas;
 mod keys;
+mod ladder;
 mod law;
+mod lookup;
 mod montgomery;
 mod scalar;
 mod vartime;
@@ -41,9 +44,10 @@ pub fn cycles(curve: &Curve, compiler: Compiler) -> f64 {
     design(curve).cycles(&crate::arithmetic(compiler.request, compiler.candidate), compiler)
 }
 
-/// The memory that the table of the base point's multiples takes, or 0 if `module` has none.
+/// The memory that the tables of the base point's multiples take, or 0 if `module` has none.
 pub fn table_bytes(module: &Module) -> usize {
-    module.constant(windows::BASE_TABLE).map_or(0, |table| table.words.len() * module.element.bits as usize / 8)
+    let tables = [windows::BASE_TABLE, edwards::COMB_TABLE].into_iter().filter_map(|name| module.constant(name));
+    tables.map(|table| table.words.len() * module.element.bits as usize / 8).sum()
 }
 
 /// Adds `scalars`, the field of the curve's order, and then the curve to `module`, which has its whole base field.

@@ -3,20 +3,21 @@
 use limbsmith_ir::{Module, Type};
 
 use super::law::{DOUBLE, Law, Operands, Table};
+use super::lookup::{MAGNITUDE, SIGN_BIT, bits_at};
 use super::scalar;
-use super::windows::{BASE_TABLE, Comb, MAGNITUDE, SIGN_BIT, Windows, bits_at};
+use super::windows::{BASE_TABLE, Rows, Windows};
 use crate::api::builder::{RoutineBuilder, array, word};
 use crate::api::term::Term;
 
 const NAME: &str = "point_mul2_vartime";
 const SUMMARY: &str = "Sets r to kG + lp. Its time depends on k, l and p, so they must be public.";
 
-pub(super) fn add(module: &mut Module, law: &dyn Law, windows: Windows, comb: Option<Comb>) {
+pub(super) fn add(module: &mut Module, law: &dyn Law, windows: Windows, rows: Option<Rows>) {
     let (f, point, scalar) = (RoutineBuilder::exported(NAME, SUMMARY), law.point().ty(module), scalar::element(module));
     let r = f.output("r", &point);
     let (k, l, p) = (f.public_input("k", &scalar), f.public_input("l", &scalar), f.public_input("p", &point));
     let total = f.public_local("total", &point);
-    let Some(comb) = comb else {
+    let Some(rows) = rows else {
         f.call("point_mul_base", [total, k]);
         f.call("point_mul", [r, l, p]);
         f.call("point_add", [r, r, total]);
@@ -25,7 +26,7 @@ pub(super) fn add(module: &mut Module, law: &dyn Law, windows: Windows, comb: Op
 
     let table = f.public_local("table", &array(&law.entry(Table::Variable).ty(module), windows.entries()));
     let terms = [
-        (Table::Fixed, f.constant(module, BASE_TABLE), recode(module, &f, "k_digits", k, comb.windows)),
+        (Table::Fixed, f.constant(module, BASE_TABLE), recode(module, &f, "k_digits", k, rows.windows)),
         (Table::Variable, table, recode(module, &f, "l_digits", l, windows)),
     ];
     f.call("multiples", [table, p]);

@@ -5,20 +5,19 @@
 //! digit is not 0, neither is S, and |S| < 4n. While d[0] is left out, 2^w divides S, so for w ≥ 2 the odd n cannot.
 //! So d[0] comes last, and only its addition has to provide for equal points.
 
+use limbsmith_ir::routine::{Condition, Expr};
 use limbsmith_ir::{Module, Type};
 use num_bigint::BigInt;
 
 use super::law::{ADD, DOUBLE, Law, Layout, Operands, Prices, Table, add_residues};
+use super::lookup::{self, MAGNITUDE, SIGN_BIT, bits_at};
 use crate::api::builder::{RoutineBuilder, array, bytes, word};
 use crate::api::term::Term;
-use crate::api::{Context, element, element_bytes};
+use crate::api::{Context, element_bytes};
 
-/// A digit is a byte: its magnitude, and its sign in this bit.
-pub(super) const SIGN_BIT: usize = 7;
-pub(super) const MAGNITUDE: usize = (1 << SIGN_BIT) - 1;
 pub(super) const BASE_TABLE: &str = "base_table";
 
-const MAX_STACK_TABLE_BYTES: usize = 8 << 10;
+pub(super) const MAX_STACK_TABLE_BYTES: usize = 8 << 10;
 /// Every look-up reads a whole row, so the table should stay in the first-level cache.
 const MAX_FIXED_TABLE_BYTES: usize = 32 << 10;
 /// The widest window where code is to be small.
@@ -49,10 +48,6 @@ impl Windows {
         bytes(self.bits.div_ceil(8))
     }
 
-    fn lookup_cycles(self, module: &Module, context: &Context, entry: &Layout) -> f64 {
-        (self.entries() * entry.fields.len()) as f64 * context.cycles(module, "select")
-    }
-
     fn table_bytes(self, module: &Module, entry: &Layout) -> usize {
         self.entries() * entry.fields.len() * element_bytes(module)
     }
@@ -66,7 +61,7 @@ impl Windows {
         };
         let price = |windows: Self| {
             let digit =
-                windows.width as f64 * prices.double + prices.add + windows.lookup_cycles(module, context, &entry);
+                windows.width as f64 * prices.double + prices.add + lookup::cycles(module, &entry, windows.entries());
             (windows, (windows.digits() - 1) as f64 * digit + windows.entries() as f64 * prices.add)
         };
         let priced = Self::all(order.bits() as usize, order).filter(fits).map(price);
@@ -76,12 +71,12 @@ impl Windows {
 
 /// Row j of the fixed table holds the multiples of 2^(w · spacing · j) · G, and serves `spacing` digits.
 #[derive(Clone, Copy)]
-pub(super) struct Comb {
+pub(super) struct Rows {
     pub windows: Windows,
     spacing: usize,
 }
 
-impl Comb {
+impl Rows {
     /// `None` if there is to be no table.
     pub fn choose(
         module: &Module,
@@ -96,22 +91,26 @@ impl Comb {
             // A spacing of two halves the table for a mere w doublings.
             let spacing = windows.digits().div_ceil(rows).max(2);
             let additions =
-                windows.digits() as f64 * (prices.add_affine + windows.lookup_cycles(module, context, &entry));
+                windows.digits() as f64 * (prices.add_affine + lookup::cycles(module, &entry, windows.entries()));
             Some((Self { windows, spacing }, additions + ((spacing - 1) * windows.width) as f64 * prices.double))
         };
         let best = Windows::all(bits, order).filter_map(price).min_by(|a, b| a.1.total_cmp(&b.1));
-        best.filter(|_| !context.is_small()).map(|(comb, _)| comb)
+        best.filter(|_| !context.is_small()).map(|(rows, _)| rows)
     }
 
-    fn rows(self) -> usize {
+    /// Only the small multiples of G.
+    pub fn first(self) -> Self {
+        Self { spacing: self.windows.digits(), ..self }
+    }
+
+    fn count(self) -> usize {
         self.windows.digits().div_ceil(self.spacing)
     }
 }
 
-/// Adds `multiply(r, k, p)`, for k as bytes, and `multiples(table, p)`.
-pub(super) fn add_multiply(module: &mut Module, law: &dyn Law, windows: Windows) {
-    add_multiples(module, law, windows);
-    let [add_digit, add_last] = add_digit_routines(module, law, Table::Variable, windows);
+/// Adds `multiply(r, k, p)`, for k as bytes. It needs `multiples`.
+pub(super) fn add_multiply(module: &mut Module, context: &Context, law: &dyn Law, windows: Windows) {
+    let [add_digit, add_last] = add_digit_routines(module, context, law, Table::Variable, windows);
     let f = RoutineBuilder::private("multiply", &format!("Sets r to kp, by signed windows of {} bits.", windows.width));
     let point = law.point().ty(module);
     let (r, k, p) = (f.output("r", &point), f.input("k", &windows.scalar()), f.input("p", &point));
@@ -129,7 +128,8 @@ pub(super) fn add_multiply(module: &mut Module, law: &dyn Law, windows: Windows)
     f.finish(module);
 }
 
-fn add_multiples(module: &mut Module, law: &dyn Law, windows: Windows) {
+/// Adds `multiples(table, p)`.
+pub(super) fn add_multiples(module: &mut Module, law: &dyn Law, windows: Windows) {
     let f = RoutineBuilder::private("multiples", "Sets table[i] to (i + 1)p.");
     let (point, entry) = (law.point().ty(module), law.entry(Table::Variable).ty(module));
     let (table, p) = (f.output("table", &array(&entry, windows.entries())), f.input("p", &point));
@@ -152,10 +152,10 @@ fn add_multiples(module: &mut Module, law: &dyn Law, windows: Windows) {
 }
 
 /// Adds `multiply_base(r, k)`, for k as bytes, and its table.
-pub(super) fn add_multiply_base(module: &mut Module, law: &dyn Law, comb: Comb) {
-    let Comb { windows, spacing } = comb;
-    add_base_table(module, law, comb);
-    let [add_digit, add_last] = add_digit_routines(module, law, Table::Fixed, windows);
+pub(super) fn add_multiply_base(module: &mut Module, context: &Context, law: &dyn Law, rows: Rows) {
+    let Rows { windows, spacing } = rows;
+    add_base_table(module, law, rows);
+    let [add_digit, add_last] = add_digit_routines(module, context, law, Table::Fixed, windows);
     let summary = format!("Sets r to kG, by signed windows of {} bits in a fixed table.", windows.width);
     let (f, point) = (RoutineBuilder::private("multiply_base", &summary), law.point().ty(module));
     let (r, k) = (f.output("r", &point), f.input("k", &windows.scalar()));
@@ -163,12 +163,15 @@ pub(super) fn add_multiply_base(module: &mut Module, law: &dyn Law, comb: Comb) 
     let (table, entries) = (f.constant(module, BASE_TABLE), windows.entries());
     f.copy(total, law.point().identity(module, &f));
     f.downward("pass", 1, spacing, |pass| {
-        f.upward("row", 0, (f.size(windows.digits() + spacing - 1) - pass) / spacing, |row| {
-            f.call(&add_digit, [total, table.tail(row * entries), digits.at(row * spacing + pass)]);
+        f.upward("row", 0, rows.count(), |row| {
+            let place = row * spacing + pass;
+            f.when(Condition::Less(place.expr(), Expr::Size(windows.digits())), || {
+                f.call(&add_digit, [total, table.tail(row * entries), digits.at(place)]);
+            });
         });
         law.double(&f, total, windows.width);
     });
-    f.upward("row", 1, comb.rows(), |row| {
+    f.upward("row", 1, rows.count(), |row| {
         f.call(&add_digit, [total, table.tail(row * entries), digits.at(row * spacing)]);
     });
     f.call(&add_last, [total, table, digits.at(0)]);
@@ -177,20 +180,18 @@ pub(super) fn add_multiply_base(module: &mut Module, law: &dyn Law, comb: Comb) 
     f.finish(module);
 }
 
-fn add_base_table(module: &mut Module, law: &dyn Law, comb: Comb) {
-    let (group, entries, shift) = (law.group(), comb.windows.entries(), comb.windows.width * comb.spacing);
+pub(super) fn add_base_table(module: &mut Module, law: &dyn Law, rows: Rows) {
+    let (group, entries, shift) = (law.group(), rows.windows.entries(), rows.windows.width * rows.spacing);
     let starts =
         std::iter::successors(Some(law.base().clone()), |start| group.times(&(BigInt::from(1) << shift), start));
     let row = |start| group.multiples(&start).take(entries).flat_map(|point| law.affine(&point)).collect::<Vec<_>>();
-    let residues: Vec<BigInt> = starts.take(comb.rows()).flat_map(row).collect();
-    let ty = array(&law.entry(Table::Fixed).ty(module), comb.rows() * entries);
-    add_residues(module, BASE_TABLE, &format!("Entry {entries}j + i is (i + 1) * 2^({shift}j) * G."), ty, &residues);
-}
-
-/// The `count` bits of `padded` from `position` on. It reads two bytes.
-pub(super) fn bits_at<'f>(padded: Term<'f>, position: Term<'f>, count: usize) -> Term<'f> {
-    let pair = padded.at(position / 8).resize(32) | padded.at(position / 8 + 1).resize(32) << 8;
-    pair >> (position % 8) & ((1 << count) - 1)
+    let residues: Vec<BigInt> = starts.take(rows.count()).flat_map(row).collect();
+    let ty = array(&law.entry(Table::Fixed).ty(module), rows.count() * entries);
+    let summary = match rows.count() {
+        1 => "Entry i is (i + 1) * G.".into(),
+        _ => format!("Entry {entries}j + i is (i + 1) * 2^({shift}j) * G."),
+    };
+    add_residues(module, BASE_TABLE, &summary, ty, &residues);
 }
 
 /// A new local that holds the digits of `k`, by Booth's rule: each window also takes the bit below it.
@@ -220,9 +221,15 @@ fn recode<'f>(module: &mut Module, caller: &'f RoutineBuilder, windows: Windows,
 }
 
 /// Adds routines `(total, table, digit)` that add an entry, and gives their names: for most digits, and for the last.
-fn add_digit_routines(module: &mut Module, law: &dyn Law, table: Table, windows: Windows) -> [String; 2] {
+fn add_digit_routines(
+    module: &mut Module,
+    context: &Context,
+    law: &dyn Law,
+    table: Table,
+    windows: Windows,
+) -> [String; 2] {
     let layout = law.entry(table);
-    let lookup = add_lookup(module, &layout, windows);
+    let lookup = lookup::add(module, context, &layout, windows.entries());
     let stem = if table == Table::Fixed { "base_digit" } else { "digit" };
     let mut add = |name: String, summary: &str, are_distinct: bool| {
         let (f, entry) = (RoutineBuilder::private(&name, summary), layout.ty(module));
@@ -242,27 +249,4 @@ fn add_digit_routines(module: &mut Module, law: &dyn Law, table: Table, windows:
     }
     let summary = "Adds digit * table[0] to total, where the two cannot be equal unless both are the identity.";
     [add(format!("add_distinct_{stem}"), summary, true), any]
-}
-
-fn add_lookup(module: &mut Module, layout: &Layout, windows: Windows) -> String {
-    let (name, entry) = (format!("lookup_{}", layout.name), layout.ty(module));
-    let f = RoutineBuilder::private(&name, "Sets r to digit * table[0]. It reads every entry, to hide which it takes.");
-    let (r, table) = (f.output("r", &entry), f.input("table", &array(&entry, windows.entries())));
-    let digit = f.input("digit", &word(8)).resize(32);
-    let (magnitude, sign) = (f.bind("magnitude", digit & MAGNITUDE), f.bind("sign", digit >> SIGN_BIT));
-    let (found, opposite) = (f.local("found", &entry), f.local("opposite", &element(module)));
-    f.copy(found, layout.identity(module, &f));
-    f.upward("i", 0, windows.entries(), |i| {
-        layout.select(&f, [found, table.at(i), found, f.bind("differs", magnitude ^ (i + 1).resize(32))]);
-    });
-    for field in layout.negated.iter().map(|name| found.field(name)) {
-        f.call("neg", [opposite, field]);
-        f.call("select", [field, field, opposite, sign]);
-    }
-    if let Some([a, b]) = layout.swapped {
-        f.call("cswap", [found.field(a), found.field(b), sign]);
-    }
-    f.copy(r, found);
-    f.finish(module);
-    name
 }

@@ -31,6 +31,8 @@ pub(super) struct Value {
     pub products: Vec<(BigInt, [Operand; 2])>,
     pub terms: Vec<(BigInt, Operand)>,
     pub constant: BigInt,
+    /// In place of all three: the second operand if the third, a flag, is set, and else the first.
+    pub choice: Option<[Operand; 3]>,
     /// The node of the contract that it equals. The inner steps of a product in Fp2 have none.
     pub equals: Option<usize>,
     /// The assignments that it carries out.
@@ -41,6 +43,7 @@ impl Value {
     /// The earlier values that it reads.
     pub fn reads(&self) -> impl Iterator<Item = usize> {
         let all = self.products.iter().flat_map(|(_, pair)| pair).chain(self.terms.iter().map(|(_, term)| term));
+        let all = all.chain(self.choice.iter().flatten());
         all.filter_map(|operand| if let Operand::Value(index) = operand { Some(*index) } else { None })
     }
 }
@@ -55,14 +58,14 @@ fn least(value: &BigInt, prime: &BigInt) -> BigInt {
     if &residue * 2 > *prime { residue - prime } else { residue }
 }
 
-/// The graph of `program`, with hints that point into `contract`.
-pub(super) fn cut(program: &Transcript, contract: &Transcript, prime: &BigInt) -> Graph {
+/// The graph of `program`, with hints that point into `contract`. `flags` marks the inputs that are no elements.
+pub(super) fn cut(program: &Transcript, contract: &Transcript, prime: &BigInt, flags: &[bool]) -> Graph {
     let expression = &program.expression;
     let mut equals = vec![None; expression.nodes.len()];
     for (ours, theirs) in program.parts.iter().flatten().zip(contract.parts.iter().flatten()) {
         ours.nodes().zip(theirs.nodes()).for_each(|(node, target)| equals[node] = Some(target));
     }
-    let mut cutter = Cutter { expression, prime, readers: readers(expression), operands: Vec::new() };
+    let mut cutter = Cutter { expression, prime, flags, readers: readers(expression), operands: Vec::new() };
     cutter.fold_constants();
     let is_cut = cutter.choose();
     let mut values = Vec::new();
@@ -78,6 +81,7 @@ pub(super) fn cut(program: &Transcript, contract: &Transcript, prime: &BigInt) -
 struct Cutter<'a> {
     expression: &'a Expression,
     prime: &'a BigInt,
+    flags: &'a [bool],
     readers: Vec<usize>,
     /// What stands for each input, constant, and node that has been cut out.
     operands: Vec<Option<Operand>>,
@@ -120,6 +124,19 @@ impl Cutter<'_> {
         }
     }
 
+    fn is_flag(&self, index: usize) -> bool {
+        matches!(self.expression.nodes[index], Node::Input(input) if self.flags[input])
+    }
+
+    /// The nodes a, b and flag, if this node is a + flag·(b − a).
+    fn choice(&self, index: usize) -> Option<[usize; 3]> {
+        let nodes = &self.expression.nodes;
+        let Node::Add(a, product) = nodes[index] else { return None };
+        let Node::Mul(flag, difference) = nodes[product] else { return None };
+        let Node::Sub(b, subtracted) = nodes[difference] else { return None };
+        (self.is_flag(flag) && subtracted == a).then_some([a, b, flag])
+    }
+
     /// Takes coefficients off factors that nothing else reads, so that 3·x·x is seen to be a square.
     fn stripped(&self, mut factors: [usize; 2]) -> (BigInt, [usize; 2]) {
         let (mut coefficient, is_square) = (BigInt::from(1), factors[0] == factors[1]);
@@ -139,9 +156,12 @@ impl Cutter<'_> {
         self.expression.outputs.iter().for_each(|&output| is_cut[output] = true);
         let is_sum = |index| matches!(nodes[index], Node::Add(..) | Node::Sub(..)) && self.multiple(index).is_none();
         for (index, node) in nodes.iter().enumerate().filter(|(index, _)| self.readers[*index] > 0) {
+            if let Some([a, b, _]) = self.choice(index) {
+                [index, a, b].into_iter().for_each(|part| is_cut[part] = true);
+            }
             match (self.multiple(index), node) {
                 (Some((factor, inner)), _) => is_cut[inner] |= factor.bits() > 1 && is_sum(inner),
-                (None, &Node::Mul(a, b)) => {
+                (None, &Node::Mul(a, b)) if !self.is_flag(a) => {
                     self.stripped([a, b]).1.into_iter().for_each(|factor| is_cut[factor] = true)
                 }
                 _ => {}
@@ -153,6 +173,10 @@ impl Cutter<'_> {
     /// The sum that `root` is, down to the nodes that have operands.
     fn gather(&self, root: usize, origins: &[Option<usize>]) -> Value {
         let mut value = Value::default();
+        if let Some(parts) = self.choice(root) {
+            value.origins.extend(origins[root]);
+            return Value { choice: Some(parts.map(|part| self.operand(part))), ..value };
+        }
         let mut pending = vec![(BigInt::from(1), root)];
         while let Some((scale, index)) = pending.pop() {
             let scale = least(&scale, self.prime);

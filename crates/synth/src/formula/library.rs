@@ -2,13 +2,12 @@
 
 use std::collections::HashMap;
 
-use limbsmith_ir::kernel::Array;
-use limbsmith_ir::{Body, Encoding, Expression, Function, Mode, Module, Node, Operation, Param};
+use limbsmith_ir::{Body, Encoding, Function, Module, Operation, Param, Storage};
 use num_bigint::BigInt;
 use num_integer::Integer;
 
+use super::kernels;
 use crate::api::Context;
-use crate::builder::{At, Builder, Sum};
 use crate::{Candidate, Piece};
 
 /// Beyond this, a second kernel for products costs more in code than a skipped carry saves.
@@ -17,7 +16,6 @@ const MAX_PRODUCT_LIMBS: usize = 20;
 const MAX_LIMB_PRODUCTS: usize = 400;
 /// Keeps the time to generate, prove and compile a long formula in bounds. Later steps use the module's functions.
 const MAX_PIECES: usize = 160;
-const MAX_UNROLLED_COPY: usize = 16;
 /// One kernel may serve for two if it is no slower than this factor.
 const MERGE_TOLERANCE: f64 = 1.01;
 
@@ -40,7 +38,8 @@ pub(super) enum Callee {
 }
 
 struct Built {
-    piece: Piece,
+    /// `None` for a choice.
+    piece: Option<Piece>,
     inputs: Vec<Bounds>,
     output: Bounds,
     function: Function,
@@ -61,7 +60,7 @@ pub(super) struct Library<'a> {
 impl<'a> Library<'a> {
     pub fn new(module: &Module, candidate: &'a Candidate, context: &'a Context<'a>) -> Self {
         let names = ["add", "sub", "neg", "half", "mul", "sqr", "dot2", "mul_u32"];
-        let copy = copy(&module.element, context.is_small());
+        let copy = kernels::copy(&module.element, context.is_small());
         let cycles = (context.costs)(&copy);
         Self {
             candidate,
@@ -129,10 +128,32 @@ impl<'a> Library<'a> {
 
     fn build(&mut self, piece: &Piece, inputs: &[Bounds]) -> Option<usize> {
         let encodings: Vec<&Encoding> = inputs.iter().map(|&bounds| self.encoding(bounds)).collect();
-        let function = self.is_worth_building(piece).then(|| self.candidate.piece(piece, &encodings))??;
-        let (output, cycles) = (self.intern(function.params[0].encoding()?), (self.context.costs)(&function));
-        self.pieces.push(Built { piece: piece.clone(), inputs: inputs.to_vec(), output, function, cycles });
-        Some(self.pieces.len() - 1)
+        if !self.is_worth_building(piece) {
+            return None;
+        }
+        let function = self.candidate.piece(piece, &encodings).or_else(|| match (piece, &encodings[..]) {
+            (Piece::Linear { coefficients, reduce: false }, &[x, y]) if *coefficients == [1, 1] => {
+                kernels::wrapped_sum(&self.prime, [x, y])
+            }
+            _ => None,
+        })?;
+        Some(self.keep(Some(piece.clone()), inputs.to_vec(), function))
+    }
+
+    fn keep(&mut self, piece: Option<Piece>, inputs: Vec<Bounds>, function: Function) -> usize {
+        let output = self.intern(function.params[0].encoding().expect("a kernel's parameters are numbers"));
+        self.pieces.push(Built { piece, inputs, output, cycles: (self.context.costs)(&function), function });
+        self.pieces.len() - 1
+    }
+
+    /// The kernel that chooses between numbers with these bounds.
+    pub fn choice(&mut self, a: Bounds, b: Bounds) -> Callee {
+        let both = self.join(a, b);
+        let known = self.pieces.iter().position(|built| built.piece.is_none() && built.output == both);
+        Callee::Piece(known.unwrap_or_else(|| {
+            let function = kernels::choice(self.encoding(both), self.is_small());
+            self.keep(None, vec![both; 2], function)
+        }))
     }
 
     fn join(&mut self, a: Bounds, b: Bounds) -> Bounds {
@@ -149,7 +170,7 @@ impl<'a> Library<'a> {
         if first.piece != second.piece || [first.output, second.output] != [Bounds::ELEMENT; 2] {
             return None;
         }
-        let (piece, most) = (first.piece.clone(), first.cycles.min(second.cycles) * MERGE_TOLERANCE);
+        let (piece, most) = (first.piece.clone()?, first.cycles.min(second.cycles) * MERGE_TOLERANCE);
         let pairs: Vec<_> = first.inputs.iter().copied().zip(second.inputs.iter().copied()).collect();
         let inputs = pairs.into_iter().map(|(a, b)| self.join(a, b)).collect();
         self.piece(piece, inputs).filter(|&both| self.cycles(both) <= most && self.output(both) == Bounds::ELEMENT)
@@ -174,7 +195,8 @@ impl<'a> Library<'a> {
 
 /// `lazy` marks a result that is not reduced, and `loose` a function that takes such results.
 fn title(built: &Built) -> (String, &'static str) {
-    let operation = match &built.piece {
+    let Some(piece) = &built.piece else { return ("choose".into(), "Reads both, and chooses with a mask.") };
+    let operation = match piece {
         Piece::Products(pairs) => match pairs[..] {
             [(0, 0)] => "sqr",
             [_] => "mul",
@@ -203,23 +225,8 @@ pub fn is_piece(function: &Function) -> bool {
     let storage = |param: &Param| param.encoding().map(|encoding| encoding.storage.clone());
     !function.exported
         && matches!(function.body, Body::Kernel(Operation::Modular(_), _))
-        && function.params.iter().all(|param| storage(param) == storage(&function.params[0]))
-}
-
-fn copy(element: &Encoding, is_small: bool) -> Function {
-    let params = vec![Param::number("r", Mode::Out, element), Param::number("a", Mode::In, element)];
-    let (mut b, count) = (Builder::new(element.bits, params), element.limbs.len());
-    let copy_limb = |b: &mut Builder, i: At| {
-        let limb = b.load(Array::Param(1), i);
-        b.store(Array::Param(0), i, limb);
-    };
-    if is_small || count > MAX_UNROLLED_COPY {
-        b.repeat(0, count, copy_limb);
-    } else {
-        (0..count).for_each(|i| copy_limb(&mut b, i.into()));
-    }
-    let value = b.stored_value(Array::Param(0), &element.weights());
-    b.learn(value - Sum::input(1));
-    let identity = Expression { nodes: vec![Node::Input(0)], outputs: vec![0] };
-    b.finish("copy", "", Operation::Modular(identity)).expect("a copy has no bounds to pass")
+        && function
+            .params
+            .iter()
+            .all(|param| [&storage(&function.params[0]), &Some(Storage::Scalar)].contains(&&storage(param)))
 }

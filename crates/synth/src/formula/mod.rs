@@ -6,6 +6,7 @@
 
 mod assemble;
 mod graph;
+mod kernels;
 mod library;
 mod nodes;
 mod plan;
@@ -16,7 +17,7 @@ mod transcribe;
 
 use std::collections::BTreeMap;
 
-use limbsmith_ir::{Expression, Function, Mode, Module, Param, Type};
+use limbsmith_ir::{Expression, Function, Mode, Module, Param, Storage, Type};
 
 use self::library::Library;
 pub use self::library::is_piece;
@@ -32,7 +33,8 @@ pub struct Task {
     pub summary: String,
     pub exported: bool,
     /// Elements and records of them, each `In` or `Out`. Their elements stand, in order, for the source's inputs and
-    /// outputs: one for each, or over Fp2 two.
+    /// outputs: one for each, or over Fp2 two. An input may also be a flag, if the text has it only in choices of the
+    /// form `a + flag*(b - a)`.
     pub params: Vec<Param>,
 }
 
@@ -119,9 +121,11 @@ fn compile(module: &Module, library: &mut Library, Task { source, params, .. }: 
     );
     let nonresidue = if source.is_quadratic { extension::nonresidue(&module.prime) } else { 0 };
     let contract = transcribe(source, &module.prime, nonresidue, Method::default());
+    let inputs = params.iter().filter(|param| param.mode == Mode::In).flat_map(|param| param.ty.numbers());
+    let flags: Vec<bool> = inputs.map(|(_, number)| number.storage == Storage::Scalar).collect();
     let plans = Method::all_for(source).into_iter().map(|method| {
         let program = transcribe(source, &module.prime, nonresidue, method);
-        plan::plan(&graph::cut(&program, &contract, &module.prime), library)
+        plan::plan(&graph::cut(&program, &contract, &module.prime, &flags), library)
     });
     let best = plans.min_by(|a, b| a.cycles.total_cmp(&b.cycles)).expect("there is always the plain method");
     (contract.expression, schedule::schedule(best, params, library.is_small()))

@@ -70,6 +70,11 @@ impl Library<'_> {
             let bounds = if let Operand::Value(index) = operand { bounds(*index) } else { Bounds::ELEMENT };
             Recipe::leaf(Way::Read(operand.clone()), bounds)
         };
+        if let Some(operands) = &value.choice {
+            let arguments = operands.each_ref().map(read);
+            let callee = self.choice(arguments[0].bounds, arguments[1].bounds);
+            return Some(self.call(callee, arguments.into())).filter(|recipe| !reduce || recipe.is_element());
+        }
         let products: Vec<Product> =
             value.products.iter().map(|(factor, pair)| (factor.clone(), pair.each_ref().map(read))).collect();
         let mut terms: Vec<Term> = value.terms.iter().map(|(factor, term)| (factor.clone(), read(term))).collect();

@@ -3,6 +3,7 @@
 //! The formulas are those of Hisil, Wong, Carter and Dawson. They have no exceptions on a complete curve, and on any
 //! curve none among points of odd order.
 
+mod comb;
 mod encoding;
 
 use limbsmith_curve::{Curve, Equation, Group, Point};
@@ -10,10 +11,11 @@ use limbsmith_ir::Module;
 use num_bigint::BigInt;
 use num_traits::One;
 
+pub(super) use self::comb::{COMB_TABLE, Combs, Scalars};
 use super::Design;
 use super::formulas::{Variants, choose, plus};
 use super::keys::{self, Multiplications};
-use super::law::{self, ADD, DOUBLE, Law, Layout, Operands, Table};
+use super::law::{self, ADD, DOUBLE, Law, Layout, Operands, Prices, Table};
 use crate::api::builder::{RoutineBuilder, flag};
 use crate::api::element;
 use crate::api::term::Term;
@@ -180,11 +182,17 @@ impl Law for Edwards<'_> {
     fn is_complete(&self) -> bool {
         true
     }
+
+    fn add_own_multiply_base(&self, module: &mut Module, compiler: Compiler, prices: Prices) -> bool {
+        let scalars = Scalars { low: 0, bits: self.curve.order().value().bits() as usize, has_top_bit: false };
+        let combs = Combs::choose(module, &compiler.context(), self, prices, scalars);
+        combs.map(|combs| combs.add(module, &compiler.context(), self)).is_some()
+    }
 }
 
 impl Design for Edwards<'_> {
     fn cycles(&self, module: &Module, compiler: Compiler) -> f64 {
-        keys::multiply_cycles(module, compiler, self, self.curve)
+        keys::multiply_cycles(module, compiler, self, self.choose(module, compiler).1, self.curve)
     }
 
     fn add(&self, module: &mut Module, compiler: Compiler) {
@@ -196,7 +204,7 @@ impl Design for Edwards<'_> {
         law::add_basics(module, &self.point(), &[x.clone(), y.clone(), BigInt::one(), x * y]);
         self.add_point_add(module);
         self.add_point_eq(module);
-        let multiplications = Multiplications::add(module, &compiler.context(), self, prices, self.curve);
+        let multiplications = Multiplications::add(module, compiler, self, prices, self.curve);
         let formats = encoding::add(module, self, &multiplications);
         multiplications.export(module, self, formats);
     }

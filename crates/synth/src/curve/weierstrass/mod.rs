@@ -1,16 +1,18 @@
 //! Short Weierstrass curves of prime order, in Jacobian coordinates: (X, Y, Z) is (X/Z², Y/Z³), and Z = 0 is the identity.
 
 mod encoding;
+mod odd;
 
 use limbsmith_curve::{Curve, Equation, Group, Point};
 use limbsmith_ir::Module;
 use num_bigint::BigInt;
 use num_traits::{One, Zero};
 
+use self::odd::OddWindows;
 use super::Design;
 use super::formulas::{Variants, plus};
 use super::keys::{self, Multiplications};
-use super::law::{self, ADD, ADD_AFFINE, DOUBLE, Law, Layout, Operands, Table};
+use super::law::{self, ADD, ADD_AFFINE, DOUBLE, Law, Layout, Operands, Prices, Table};
 use crate::api::builder::{RoutineBuilder, flag};
 use crate::api::element;
 use crate::api::term::Term;
@@ -194,11 +196,20 @@ impl Law for Weierstrass<'_> {
     fn is_complete(&self) -> bool {
         false
     }
+
+    fn add_own_times(&self, module: &mut Module, compiler: Compiler, prices: Prices) -> bool {
+        let chosen = OddWindows::choose(module, &compiler.context(), self, prices);
+        chosen.map(|(windows, _)| windows.add(module, compiler)).is_some()
+    }
 }
 
 impl Design for Weierstrass<'_> {
     fn cycles(&self, module: &Module, compiler: Compiler) -> f64 {
-        keys::multiply_cycles(module, compiler, self, self.curve)
+        let (_, prices) = self.choose(module, compiler);
+        match OddWindows::choose(module, &compiler.context(), self, prices) {
+            Some((_, cycles)) => cycles,
+            None => keys::multiply_cycles(module, compiler, self, prices, self.curve),
+        }
     }
 
     fn add(&self, module: &mut Module, compiler: Compiler) {
@@ -207,7 +218,7 @@ impl Design for Weierstrass<'_> {
         law::add_basics(module, &self.point(), &[self.base.x.clone(), self.base.y.clone(), BigInt::one()]);
         self.add_point_add(module);
         self.add_point_eq(module);
-        let multiplications = Multiplications::add(module, &compiler.context(), self, prices, self.curve);
+        let multiplications = Multiplications::add(module, compiler, self, prices, self.curve);
         let formats = encoding::add(module, self, &multiplications);
         multiplications.export(module, self, formats);
     }

@@ -1,0 +1,83 @@
+//! Digits, and the constant-time look-up that turns one into a point.
+
+use limbsmith_ir::Module;
+
+use super::law::Layout;
+use crate::api::builder::{RoutineBuilder, array, word};
+use crate::api::term::Term;
+use crate::api::{Context, element};
+
+/// A digit is a byte: its magnitude, and its sign in this bit.
+pub(super) const SIGN_BIT: usize = 7;
+pub(super) const MAGNITUDE: usize = (1 << SIGN_BIT) - 1;
+
+/// Measured for 8 to 18 words to an entry: 0.25 to 0.3 with AVX2, and 0.5 with SSE2. Compilers vectorise the selections.
+const CYCLES_PER_WORD: f64 = 0.45;
+/// Entries are taken this many at a time. The two masks that choose among them serve every group.
+const GROUP: usize = 4;
+
+/// The estimated cycles of a look-up among `entries`.
+pub(super) fn cycles(module: &Module, layout: &Layout, entries: usize) -> f64 {
+    CYCLES_PER_WORD * (entries * layout.fields.len() * module.element.limbs.len()) as f64
+}
+
+/// The `count` bits of `padded` from `position` on. It reads two bytes.
+pub(super) fn bits_at<'f>(padded: Term<'f>, position: Term<'f>, count: usize) -> Term<'f> {
+    let pair = padded.at(position / 8).resize(32) | padded.at(position / 8 + 1).resize(32) << 8;
+    pair >> (position % 8) & ((1 << count) - 1)
+}
+
+/// The digit for a sum of `count` terms, each added if its bit of `signs` is set, and else subtracted.
+///
+/// The table has the sums in which the top term is added. Each other sum is the opposite of one of them.
+pub(super) fn digit_of_signs<'f>(f: &'f RoutineBuilder, signs: Term<'f>, count: usize) -> Term<'f> {
+    let negative = f.bind("negative", ((signs >> (count - 1)).barrier() - 1).barrier());
+    ((((signs ^ negative) & ((1 << (count - 1)) - 1)) + 1) | (negative & (1 << SIGN_BIT))).resize(8)
+}
+
+/// Adds `(r, table, digit)` unless it is there, and returns its name.
+pub(super) fn add(module: &mut Module, context: &Context, layout: &Layout, entries: usize) -> String {
+    let (name, entry, fe) = (format!("lookup{entries}_{}", layout.name), layout.ty(module), element(module));
+    if module.function(&name).is_some() {
+        return name;
+    }
+    let summary = "Sets r to the entry with the digit's magnitude, counted from 1, or for 0 to the identity. \
+                   A sign negates it. It reads every entry, to hide which it takes.";
+    let f = RoutineBuilder::private(&name, summary);
+    let (r, table) = (f.output("r", &entry), f.input("table", &array(&entry, entries)));
+    let digit = f.input("digit", &word(8)).resize(32);
+    let (index, sign) = (f.bind("index", (digit & MAGNITUDE) - 1), f.bind("sign", digit >> SIGN_BIT));
+    let found = f.local("found", &entry);
+    f.copy(found, layout.identity(module, &f));
+    if context.is_small() || entries < GROUP {
+        f.upward("i", 0, entries, |i| {
+            layout.select(&f, [found, table.at(i), found, f.bind("differs", index ^ i.resize(32))]);
+        });
+    } else {
+        f.upward("i", 0, entries / GROUP, |i| {
+            let (low, high) = (f.local("low", &fe), f.local("high", &fe));
+            let differs = f.bind("differs", (index >> GROUP.ilog2() as usize) ^ i.resize(32));
+            for name in layout.names() {
+                let [a, b, c, d] = [0, 1, 2, 3].map(|place| table.at(i * GROUP + place).field(name));
+                f.call("select", [low, a, b, index & 1]);
+                f.call("select", [high, c, d, index & 1]);
+                f.call("select", [low, low, high, index & 2]);
+                f.call("select", [found.field(name), low, found.field(name), differs]);
+            }
+        });
+    }
+    for name in layout.names() {
+        let (own, out) = (found.field(name), r.field(name));
+        match layout.swapped {
+            Some([a, b] | [b, a]) if name == a => f.call("select", [out, own, found.field(b), sign]),
+            _ if layout.negated.contains(&name) => {
+                let opposite = f.local("opposite", &fe);
+                f.call("neg", [opposite, own]);
+                f.call("select", [out, own, opposite, sign]);
+            }
+            _ => f.copy(out, own),
+        }
+    }
+    f.finish(module);
+    name
+}
