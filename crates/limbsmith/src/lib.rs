@@ -29,13 +29,14 @@ mod options;
 mod output;
 mod project;
 mod rank;
+mod read_back;
 pub mod report;
 mod size;
 mod target;
 #[cfg(feature = "cli")]
 mod test;
 
-pub use check::check;
+pub use check::{Recorded, check};
 pub use curve::{curve, read_curve};
 pub use error::Error;
 pub use field::{Field, File, field};

@@ -30,6 +30,8 @@ pub(crate) struct Manifest<'a> {
     /// The kernels that the assembly file defines.
     pub assembly: Vec<String>,
     pub c_printer: u32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub c_residue: Option<crate::read_back::Residue>,
     /// The text of a curve file. Only `test` reads it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub curve: Option<String>,
@@ -85,6 +87,7 @@ impl Manifest<'_> {
             strategy: explanation.candidates[0].strategy.clone(),
             assembly: assembly.iter().map(|&kernel| kernel.into()).collect(),
             c_printer: c::REVISION,
+            c_residue: crate::read_back::record(proved, name, assembly, files)?,
             curve: curve.map(|curve| curve.parameters.clone()),
             files: files.iter().map(entry).collect::<Result<_, _>>()?,
             module: Cow::Borrowed(proved.module()),

@@ -270,9 +270,9 @@ pub struct Generated {
 pub struct CheckedFile {
     /// Its name in the folder.
     pub name: String,
-    /// `Proved` if the text was read and proved, else `Matched`.
+    /// `Proved` if the text was read and proved, its `Tested` functions aside, else `Matched`.
     pub status: Status,
-    /// Whether an older printer wrote it, so that its tokens were matched by their recorded digest.
+    /// Whether an older printer wrote it, so that its unread tokens were matched by their recorded digest.
     pub by_digest: bool,
 }
 
@@ -282,7 +282,7 @@ pub struct CheckedFile {
 pub struct CheckedFunction {
     /// Its symbol.
     pub name: String,
-    /// What is known of its text: `Proved` or `Matched`.
+    /// What is known of its text: `Proved`, `Assumed` or `Matched`.
     pub status: Status,
     /// What is known of its recorded program.
     pub program: Status,

@@ -166,9 +166,12 @@ pub fn check(report: &CheckReport) -> String {
     let mut sheet = Sheet::default();
     for field in &report.fields {
         sheet.prime(&field.prime);
-        sheet.add("Proved", format!("the kernels and formulas recorded in {}.limbsmith.json", field.name));
+        sheet.add("Proved", format!("the programs recorded in {}.limbsmith.json", field.name));
         for file in report.files.iter().filter(|file| field.files.contains(&file.name)) {
             let (label, how) = match file.status {
+                Status::Proved if field.files.iter().take(2).any(|c| *c == file.name) => {
+                    ("Proved", "its C computes the proved programs; tested functions are matched token by token")
+                }
                 Status::Proved => ("Proved", "its instructions compute the proved kernels"),
                 _ if file.by_digest => ("Matched", "its tokens have the digest that an older release recorded"),
                 _ => ("Matched", "token for token the recorded program"),
@@ -178,10 +181,7 @@ pub fn check(report: &CheckReport) -> String {
     }
     let tested = report.functions.iter().filter(|function| function.program == Status::Tested).count();
     let all = report.functions.len();
-    sheet.add(
-        "Tested",
-        format!("{tested} of the {all} functions are routines: checked for types and secrecy, not proved"),
-    );
+    sheet.add("Tested", format!("{tested} of the {all} functions are checked for types and secrecy, not proved"));
     if !report.unchecked.is_empty() {
         sheet.add("Ignored", format!("{}: no manifest lists them", report.unchecked.join(", ")));
     }
