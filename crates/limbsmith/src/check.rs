@@ -1,16 +1,20 @@
 //! Proves a generated folder again, from its manifest and the text that is there.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use limbsmith_check::Proved;
-use limbsmith_emit::c::{self, tokens};
+use limbsmith_check::c::Sources;
+use limbsmith_emit::c;
 
 use crate::Error;
-use crate::manifest::{self, Entry, Manifest};
-use crate::report::{CheckReport, CheckedFile, CheckedFunction, Status};
+use crate::manifest::{self, Manifest};
+use crate::read_back::{self, Expected};
+use crate::report::{CheckReport, CheckedFile, CheckedFunction, Generated, Status};
 
-/// Proves each recorded program in `folder`, proves the assembly text against it, and matches the C with it.
+/// Proves each recorded program in `folder`, and then that the C and the assembly compute it.
+///
+/// The C of a function that is only tested is matched token by token.
 ///
 /// A failure of any of these is [`Error::Proof`].
 pub fn check(folder: impl AsRef<Path>) -> Result<CheckReport, Error> {
@@ -28,38 +32,76 @@ pub fn check(folder: impl AsRef<Path>) -> Result<CheckReport, Error> {
 }
 
 fn check_field(folder: &Path, path: &Path, report: &mut CheckReport) -> Result<(), Error> {
-    let (Manifest { name, options, target, assembly, c_printer, files, module, .. }, generated) = Manifest::read(path)?;
-    let proved = limbsmith_check::prove(module.into_owned()).map_err(failure(path))?;
-    let assembly: Vec<&str> = assembly.iter().map(String::as_str).collect();
-
-    let layout = c::Options { prefix: &name, introduction: &[], assembly: &assembly, optimize: options.goal() };
-    let printed = (c_printer == c::REVISION).then(|| c::print(&proved, &layout)).transpose().map_err(failure(path))?;
-    let expected = [printed.as_ref().map(|files| &*files.header), printed.as_ref().map(|files| &*files.source)];
-    for (entry, expected) in files.iter().zip(expected) {
-        let path = folder.join(&entry.name);
-        match_tokens(&read(&path)?, expected, entry).map_err(failure(&path))?;
-        report.files.push(CheckedFile {
-            name: entry.name.clone(),
-            status: Status::Matched,
-            by_digest: printed.is_none(),
-        });
+    let recorded = Recorded::open(path)?;
+    recorded.check(|file| read(&folder.join(file)))?;
+    let Recorded { proved, generated, expected, .. } = recorded;
+    for (place, name) in generated.files.iter().enumerate() {
+        let by_digest = place < 2 && !matches!(expected, Expected::Printed(_));
+        report.files.push(CheckedFile { name: name.clone(), status: Status::Proved, by_digest });
     }
-
-    if let Some(back_end) = target.back_end() {
-        let kernels = kernels(&proved, &assembly).map_err(failure(path))?;
-        let file = format!("{name}{}", back_end.file_suffix);
-        let path = folder.join(&file);
-        (back_end.verify)(&read(&path)?, &name, &kernels).map_err(failure(&path))?;
-        report.files.push(CheckedFile { name: file, status: Status::Proved, by_digest: false });
-    }
-
     for function in proved.module().functions.iter().filter(|function| function.exported) {
         let program = Status::of(proved.status(&function.name));
-        let status = if assembly.contains(&&*function.name) { program } else { Status::Matched };
-        report.functions.push(CheckedFunction { name: format!("{name}_{}", function.name), status, program });
+        let status = if program == Status::Tested { Status::Matched } else { program };
+        report.functions.push(CheckedFunction {
+            name: format!("{}_{}", generated.name, function.name),
+            status,
+            program,
+        });
     }
     report.fields.push(generated);
     Ok(())
+}
+
+/// The proved programs of one manifest. [`check`] is this, applied to the files beside it.
+///
+/// Use it to check many texts against one proof, or texts that are not in a folder.
+pub struct Recorded {
+    path: PathBuf,
+    generated: Generated,
+    proved: Proved,
+    assembly: Vec<String>,
+    expected: Expected,
+}
+
+impl Recorded {
+    /// Reads the manifest at `path`, and proves its programs.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let (Manifest { name, options, assembly, c_printer, c_residue, files, module, .. }, generated) =
+            Manifest::read(path)?;
+        let proved = limbsmith_check::prove(module.into_owned()).map_err(failure(path))?;
+        let expected = match c_residue {
+            _ if c_printer == c::REVISION => {
+                let assembly: Vec<&str> = assembly.iter().map(String::as_str).collect();
+                let layout =
+                    c::Options { prefix: &name, introduction: &[], assembly: &assembly, optimize: options.goal() };
+                let c::Files { header, source, .. } = c::print(&proved, &layout).map_err(failure(path))?;
+                Expected::Printed([header, source])
+            }
+            Some(residue) => Expected::Residue(residue),
+            None => Expected::Digests([0, 1].map(|place| files.get(place).and_then(|file| file.tokens_sha256.clone()))),
+        };
+        Ok(Self { path: path.into(), generated, proved, assembly, expected })
+    }
+
+    /// Checks the source files, of which `text` gives the contents by name.
+    pub fn check(&self, text: impl Fn(&str) -> Result<String, Error>) -> Result<(), Error> {
+        let Generated { name, target, files, .. } = &self.generated;
+        let beside = |file: &str| self.path.with_file_name(file);
+        let assembly: Vec<&str> = self.assembly.iter().map(String::as_str).collect();
+        if let Some(back_end) = target.back_end() {
+            let kernels = kernels(&self.proved, &assembly).map_err(failure(&self.path))?;
+            let file = format!("{name}{}", back_end.file_suffix);
+            (back_end.verify)(&text(&file)?, name, &kernels).map_err(failure(&beside(&file)))?;
+        }
+
+        let (header, source) = (text(&format!("{name}.h"))?, text(&format!("{name}.c"))?);
+        let included: Vec<&str> = files.iter().skip(2).map(String::as_str).collect();
+        let sources =
+            Sources { prefix: name, header: &header, source: &source, assembly: &assembly, included: &included };
+        read_back::verify(&self.proved, &sources, &self.expected)
+            .map_err(|error| failure(&beside(&read_back::file_name(name, error.file)))(error))
+    }
 }
 
 fn kernels<'a>(proved: &'a Proved, names: &[&str]) -> Result<Vec<&'a limbsmith_ir::Function>, String> {
@@ -68,31 +110,6 @@ fn kernels<'a>(proved: &'a Proved, names: &[&str]) -> Result<Vec<&'a limbsmith_i
         function.ok_or_else(|| format!("{name:?} is listed as assembly, but is no kernel"))
     };
     names.iter().map(kernel).collect()
-}
-
-/// Compares `text` with the `expected` text, or without that with the recorded digest.
-fn match_tokens(text: &str, expected: Option<&str>, entry: &Entry) -> Result<(), String> {
-    let found = tokens::split(text).map_err(|error| error.to_string())?;
-    let Some(expected) = expected else {
-        let same = entry.tokens_sha256 == Some(manifest::token_digest(&found));
-        return if same { Ok(()) } else { Err("its tokens are not those that an older release recorded".into()) };
-    };
-    let expected = tokens::split(expected).map_err(|error| error.to_string())?;
-    let show = |token: Option<&tokens::Token>| match token.map(|token| token.text.trim()) {
-        None => "the end of the file".into(),
-        Some("") => "the end of a directive".into(),
-        Some(text) => format!("`{}`", text.chars().take(60).collect::<String>()),
-    };
-    let same = found.iter().zip(&expected).take_while(|(a, b)| a.text == b.text).count();
-    if same == found.len() && same == expected.len() {
-        return Ok(());
-    }
-    let line = found.get(same).or(found.last()).map_or(1, |token| token.line);
-    Err(format!(
-        "line {line}: {} stands where the recorded program has {}",
-        show(found.get(same)),
-        show(expected.get(same))
-    ))
 }
 
 /// A file that is missing or is not text fails the check, as a changed one does.
@@ -107,20 +124,4 @@ fn read(path: &Path) -> Result<String, Error> {
 
 fn failure<E: std::fmt::Display>(path: &Path) -> impl Fn(E) -> Error {
     move |cause| Error::Proof(format!("{}: {cause}", path.display()))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn text_from_an_older_printer_is_matched_by_its_digest() {
-        let digest = manifest::token_digest(&tokens::split("int ab = 1;").unwrap());
-        let mut entry = Entry { name: "f.c".into(), sha256: String::new(), tokens_sha256: Some(digest) };
-        assert_eq!(match_tokens("int /* a */ ab\n=1 ;", None, &entry), Ok(()));
-        assert!(match_tokens("int ab = 2;", None, &entry).is_err());
-        assert!(match_tokens("int a b = 1;", None, &entry).is_err());
-        entry.tokens_sha256 = None;
-        assert!(match_tokens("int ab = 1;", None, &entry).is_err());
-    }
 }

@@ -46,8 +46,8 @@ fn the_report_tells_proved_text_from_matched_text() {
     let status = |list: &str, name: &str| {
         report[list].as_array().unwrap().iter().find(|item| item["name"] == name).unwrap()["status"].clone()
     };
-    assert_eq!([status("files", "f_x86_64.S"), status("files", "f.c")], ["proved", "matched"]);
-    assert_eq!([status("functions", "f_mul"), status("functions", "f_pow")], ["proved", "matched"]);
+    assert_eq!([status("files", "f_x86_64.S"), status("files", "f.c")], ["proved", "proved"]);
+    assert_eq!([status("functions", "f_mul"), status("functions", "f_batch_inv")], ["proved", "matched"]);
     assert_eq!(report["unchecked"], json!(["mine.c"]));
 }
 
@@ -61,23 +61,41 @@ fn assembly_is_read_not_compared() {
     check_edited(&folder, "f_x86_64.S", |text| change_constant(text, ".quad")).fails(1, "f_x86_64.S");
 }
 
+/// `text` with the first `from` after `start` replaced.
+fn replace_after(text: &str, start: &str, from: &str, to: &str) -> String {
+    let (before, after) = text.split_at(text.find(start).unwrap());
+    before.to_string() + &after.replacen(from, to, 1)
+}
+
 #[test]
-fn c_is_matched_token_by_token() {
-    let folder = Folder::new("2^127 - 1", &options(64));
+fn c_is_read_not_compared() {
+    let folder = Folder::new("2^255 - 19", &options(32));
+    let check =
+        |from: &str, to: &str| check_edited(&folder, "f.c", |text| replace_after(text, "void f_add(", from, to));
     check_edited(&folder, "f.c", |text| text.replace("    const ", "const /* word */\n\t").replace('\n', "\r\n"))
         .success();
-    check_edited(&folder, "f.c", |text| change_constant(text, "void f_to_bytes(")).fails(1, "the recorded program has");
-    check_edited(&folder, "f.c", |text| format!("{text}int extra;")).fails(1, "`int` stands where");
+    check("a->limb[0]", "((*a).limb[(1 - 1)] + 0)").success();
+    check("a->limb[0]", "a->limb[1]").fails(1, "in f_add, this departs from the proved kernel");
+    check_edited(&folder, "f.c", |text| change_constant(text, "void f_mul(")).fails(1, "f.c: line");
     check_edited(&folder, "f.c", |text| text.replacen("    return", "// \\\n    return", 1)).fails(1, "backslash");
-    check_edited(&folder, "f.h", |text| text.replace("F_BYTES 16", "F_BYTES 15")).fails(1, "f.h: line");
+    check_edited(&folder, "f.h", |text| text.replace("F_BYTES 32", "F_BYTES 31")).fails(1, "f.h: line");
     fs::remove_file(folder.path("f.c")).unwrap();
     run(folder.scratch.path(), "check .").fails(1, "f.c");
 }
 
 #[test]
+fn what_is_not_read_is_matched_token_by_token() {
+    let folder = Folder::new("2^127 - 1", &options(64));
+    let bracket = |start| check_edited(&folder, "f.c", |text| replace_after(text, start, "= 0;", "= (0);"));
+    bracket("void f_batch_inv(").fails(1, "`(` stands where the recorded program has `0`");
+    check_edited(&folder, "f.c", |text| format!("{text}int extra;")).fails(1, "`int` stands where");
+    bracket("void f_zero(").success();
+}
+
+#[test]
 fn a_wrong_program_fails_even_if_the_text_agrees() {
     let folder = Folder::new("2^127 - 1", &options(64));
-    // The C does not hold the prime, so it still matches.
+    // The C still computes the recorded kernels.
     with_manifest(&folder, |manifest| manifest["module"]["prime"] = "0x7fffffffffffffffffffffffffffffe7".into())
         .fails(1, "f.limbsmith.json: cannot prove");
 }

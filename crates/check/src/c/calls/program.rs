@@ -1,0 +1,100 @@
+//! A formula or routine as the statements that its C must have.
+
+use limbsmith_ir::formula::{Formula, Slot};
+use limbsmith_ir::routine::{Argument, Expr, Place, Routine, Statement, Variable};
+use limbsmith_ir::{Function, Mode, Module, Type};
+
+use crate::c::layout;
+
+pub struct Program<'m> {
+    pub function: &'m Function,
+    pub locals: Vec<Variable>,
+    /// Without comments or assumptions.
+    pub body: Vec<Statement>,
+    /// Whether it is another name for `function`.
+    pub forwards: bool,
+}
+
+/// Words go in by value.
+fn argument(place: Place, param: &limbsmith_ir::Param) -> Argument {
+    match layout::is_word(&param.ty) && param.mode == Mode::In {
+        true => Argument::Value(Expr::Read(place)),
+        false => Argument::Place(place),
+    }
+}
+
+impl<'m> Program<'m> {
+    pub fn routine(function: &'m Function, routine: &Routine) -> Self {
+        Self { function, locals: routine.locals.clone(), body: plain(&routine.body), forwards: false }
+    }
+
+    /// One call to `function`, with the same parameters.
+    pub fn forwarding(function: &'m Function) -> Self {
+        let arguments = function.params.iter().map(|param| argument(Place::Variable(param.name.clone()), param));
+        let body = vec![Statement::Call(function.name.clone(), arguments.collect())];
+        Self { function, locals: Vec::new(), body, forwards: true }
+    }
+
+    /// `None` if the formula is malformed, which a proved one is not.
+    pub fn formula(module: &Module, function: &'m Function, formula: &Formula) -> Option<Self> {
+        // The names of locals may repeat, and no parameter has one of these.
+        let name = |index: usize| format!("local {index}");
+        let local = |(index, (_, number)): (usize, &(String, limbsmith_ir::Encoding))| Variable {
+            name: name(index),
+            ty: Type::Number(number.clone()),
+            public: false,
+        };
+        let place = |slot: &Slot| match slot {
+            Slot::Local(index) => Some(Place::Variable(name(*index))),
+            Slot::Constant(name) => Some(Place::Constant(name.clone())),
+            Slot::Param(index, part) => {
+                let param = function.params.get(*index)?;
+                let field = |whole: Place, name: &&str| Place::Field(whole.into(), (*name).into());
+                Some(param.ty.numbers().get(*part)?.0.iter().fold(Place::Variable(param.name.clone()), field))
+            }
+        };
+        let mut body = Vec::new();
+        for step in &formula.steps {
+            let arguments = step.arguments.iter().zip(&module.function(&step.callee)?.params);
+            let arguments = arguments.map(|(slot, param)| Some(argument(place(slot)?, param)));
+            let call = Statement::Call(step.callee.clone(), arguments.collect::<Option<_>>()?);
+            let (counter, start, end) = ("the counter".into(), Expr::Size(0), Expr::Size(step.repeat as usize));
+            body.push(match step.repeat {
+                1 => call,
+                _ => Statement::For { counter, start, end, downward: false, body: vec![call] },
+            });
+        }
+        Some(Self { function, locals: formula.locals.iter().enumerate().map(local).collect(), body, forwards: false })
+    }
+}
+
+fn plain(body: &[Statement]) -> Vec<Statement> {
+    let statement = |statement: &Statement| match statement.clone() {
+        Statement::Comment(_) => Vec::new(),
+        Statement::Assuming { body, .. } => plain(&body),
+        Statement::For { counter, start, end, downward, body } => {
+            vec![Statement::For { counter, start, end, downward, body: plain(&body) }]
+        }
+        Statement::If { condition, then, otherwise } => {
+            vec![Statement::If { condition, then: plain(&then), otherwise: plain(&otherwise) }]
+        }
+        other => vec![other],
+    };
+    body.iter().flat_map(statement).collect()
+}
+
+/// Whether the size `expr` keeps its value while `body` runs. Only `Set` can change a variable that is a size.
+pub fn is_fixed(expr: &Expr, body: &[Statement]) -> bool {
+    match expr {
+        Expr::Size(_) => true,
+        Expr::Read(size @ Place::Variable(_)) => body.iter().all(|statement| match statement {
+            Statement::Set(place, _) => place != size,
+            Statement::For { body, .. } | Statement::Assuming { body, .. } => is_fixed(expr, body),
+            Statement::If { then, otherwise, .. } => is_fixed(expr, then) && is_fixed(expr, otherwise),
+            Statement::Wipe(name) => *size != Place::Variable(name.clone()),
+            Statement::Copy(..) | Statement::Call(..) | Statement::Comment(_) => true,
+        }),
+        Expr::Binary(_, left, right) => is_fixed(left, body) && is_fixed(right, body),
+        _ => false,
+    }
+}

@@ -1,0 +1,98 @@
+//! The directives that may stand in the files, and the macros that may stand in what is read.
+//!
+//! A macro's name starts with the field's own, so it cannot change a keyword or a name of the system. In what is read,
+//! a macro is either one number, or attributes before a function that do not change what it computes.
+
+use std::collections::HashMap;
+
+use super::items::Item;
+use super::tokens::Token;
+use super::{CError, File, Sources};
+
+/// They steer inlining, placement or the calling convention.
+const ATTRIBUTES: [&str; 9] =
+    ["always_inline", "noinline", "flatten", "unused", "hot", "cold", "sysv_abi", "ms_abi", "no_stack_protector"];
+
+/// Every body that each macro is given, in any branch.
+#[derive(Default)]
+pub struct Macros<'a>(HashMap<&'a str, Vec<Option<Vec<Token<'a>>>>>);
+
+impl<'a> Macros<'a> {
+    /// Checks each directive of `items`, and collects the macros.
+    pub fn of(items: &[Item<'a>], sources: &Sources) -> Result<Self, CError> {
+        let mut macros = Self::default();
+        let (header, own) = (format!("\"{}.h\"", sources.prefix), sources.prefix.to_ascii_uppercase() + "_");
+        let first = items.iter().position(|item| item.file == File::Source);
+        for (place, item) in items.iter().enumerate() {
+            let texts: Vec<&str> = item.command().unwrap_or_default().iter().map(|token| token.text).collect();
+            let allowed = match texts[..] {
+                _ if Some(place) == first => texts == ["include", &header],
+                [] | ["error", ..] => true,
+                ["include", file] => {
+                    file.starts_with('<') || sources.included.iter().any(|name| file == format!("\"{name}\""))
+                }
+                ["define", name, ..] => {
+                    // A name that ends in a bracket takes arguments.
+                    let body = item.command().filter(|_| !name.ends_with('(')).map(|command| command[2..].to_vec());
+                    macros.0.entry(name.trim_end_matches('(')).or_default().push(body);
+                    (name.starts_with(&own) || name.starts_with("LIMBSMITH_")) && is_self_contained(&texts[1..])
+                }
+                _ => false,
+            };
+            if !allowed {
+                return Err(item.site().error(match Some(place) == first {
+                    true => format!("the file must start with #include {header}"),
+                    false => "this directive could change what the rest means".into(),
+                }));
+            }
+        }
+        Ok(macros)
+    }
+
+    /// The number that `name` stands for, if it is defined as that and nothing else.
+    pub fn number(&self, name: &str) -> Option<&'a str> {
+        let [Some(body)] = &self.0.get(name)?[..] else { return None };
+        let [Token { text, .. }] = body[..] else { return None };
+        text.starts_with(|first: char| first.is_ascii_digit()).then_some(text)
+    }
+
+    /// A declaration without the specifiers that open it, and with each number in the place of its macro.
+    pub fn expand(&self, tokens: &[Token<'a>]) -> Result<Vec<Token<'a>>, Token<'a>> {
+        let is_specifier = |token: &Token| {
+            let is_harmless = |body: &Option<Vec<Token>>| body.as_ref().is_some_and(|it| specified(it).is_empty());
+            self.0.get(token.text).is_some_and(|bodies| bodies.iter().all(is_harmless))
+        };
+        let mut rest = specified(tokens);
+        while rest.first().is_some_and(is_specifier) {
+            rest = specified(&rest[1..]);
+        }
+        let expanded = |token: &Token<'a>| match self.0.contains_key(token.text) {
+            true => self.number(token.text).map(|text| Token { text, ..*token }).ok_or(*token),
+            false => Ok(*token),
+        };
+        rest.iter().map(expanded).collect()
+    }
+}
+
+/// What follows the storage class and the harmless attributes.
+fn specified<'t, 'a>(mut tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
+    loop {
+        let texts: Vec<&str> = tokens.iter().take(6).map(|token| token.text).collect();
+        tokens = match texts[..] {
+            ["static" | "inline" | "__inline__" | "__extension__", ..] => &tokens[1..],
+            ["__declspec", "(", "noinline", ")", ..] => &tokens[4..],
+            ["__attribute__", "(", "(", name, ")", ")"] if ATTRIBUTES.contains(&name) => &tokens[6..],
+            _ => return tokens,
+        };
+    }
+}
+
+/// Whether a macro can neither reach out of the declaration that uses it, nor make a name or a pragma.
+fn is_self_contained(definition: &[&str]) -> bool {
+    let mut depth = 0i64;
+    let stays = |text: &&str| {
+        depth += i64::from(text.ends_with(['(', '[', '{'])) - i64::from(matches!(*text, ")" | "]" | "}"));
+        depth >= 0 && !matches!(*text, "##" | "%:%:" | "<%" | "%>" | "<:" | ":>" | "_Pragma" | "__pragma")
+    };
+    definition.iter().all(stays) && depth == 0
+}
