@@ -24,7 +24,7 @@ pub fn check(folder: impl AsRef<Path>) -> Result<CheckReport, Error> {
         check_field(folder, &path, &mut report)?;
     }
     let is_unchecked = |name: &String| {
-        [".c", ".h", ".S"].iter().any(|suffix| name.ends_with(suffix))
+        [".c", ".h", ".S", ".rs", ".go"].iter().any(|suffix| name.ends_with(suffix))
             && report.files.iter().all(|file| file.name != *name)
     };
     report.unchecked = manifest::file_names(folder)?.into_iter().filter(is_unchecked).collect();
@@ -113,7 +113,7 @@ fn kernels<'a>(proved: &'a Proved, names: &[&str]) -> Result<Vec<&'a limbsmith_i
 }
 
 /// A file that is missing or is not text fails the check, as a changed one does.
-fn read(path: &Path) -> Result<String, Error> {
+pub(crate) fn read(path: &Path) -> Result<String, Error> {
     match fs::read_to_string(path) {
         Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::InvalidData) => {
             Err(failure(path)(error))
@@ -122,6 +122,6 @@ fn read(path: &Path) -> Result<String, Error> {
     }
 }
 
-fn failure<E: std::fmt::Display>(path: &Path) -> impl Fn(E) -> Error {
+pub(crate) fn failure<E: std::fmt::Display>(path: &Path) -> impl Fn(E) -> Error {
     move |cause| Error::Proof(format!("{}: {cause}", path.display()))
 }

@@ -49,7 +49,8 @@ pub fn curve(curve: &Curve, options: &Options) -> Result<Field, Error> {
     let mut ranking = rank_by_products(curve.prime(), options)?;
     ranking.rank_finalists(|compiler| limbsmith_synth::curve::cycles(curve, *compiler));
     let (target, word) = (ranking.explanation.target, Some(ranking.explanation.word));
-    let unpinned = Options { target, word, optimize: options.optimize, ..Options::default() };
+    let unpinned =
+        Options { target, word, language: options.language, optimize: options.optimize, ..Options::default() };
     let scalars = rank_by_products(curve.order(), &unpinned)?;
 
     let mut module = build(&ranking);

@@ -32,6 +32,9 @@ pub(crate) struct Manifest<'a> {
     pub c_printer: u32,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub c_residue: Option<crate::read_back::Residue>,
+    /// The revision of the printer of Rust or Go; 0 for C.
+    #[serde(default, skip_serializing_if = "num_traits::Zero::is_zero")]
+    pub printer: u32,
     /// The text of a curve file. Only `test` reads it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub curve: Option<String>,
@@ -75,7 +78,8 @@ impl Manifest<'_> {
     ) -> Result<File, Box<dyn std::error::Error>> {
         let entry = |file: &File| -> Result<Entry, tokens::TokenError> {
             let is_c = file.name.ends_with(".c") || file.name.ends_with(".h");
-            let tokens_sha256 = is_c.then(|| tokens::split(&file.text).map(|all| token_digest(&all))).transpose()?;
+            let split = options.language.printer().map(|printer| printer.tokens).or(is_c.then_some(tokens::split));
+            let tokens_sha256 = split.map(|split| split(&file.text).map(|all| token_digest(&all))).transpose()?;
             Ok(Entry { name: file.name.clone(), sha256: text_digest(file.text.as_bytes()), tokens_sha256 })
         };
         let manifest = Manifest {
@@ -88,6 +92,7 @@ impl Manifest<'_> {
             assembly: assembly.iter().map(|&kernel| kernel.into()).collect(),
             c_printer: c::REVISION,
             c_residue: crate::read_back::record(proved, name, assembly, files)?,
+            printer: options.language.printer().map_or(0, |printer| printer.revision),
             curve: curve.map(|curve| curve.parameters.clone()),
             files: files.iter().map(entry).collect::<Result<_, _>>()?,
             module: Cow::Borrowed(proved.module()),
@@ -109,6 +114,9 @@ impl Manifest<'_> {
         if manifest.c_printer > c::REVISION {
             return Err(newer(format!("C printer {}, and this one has {}", manifest.c_printer, c::REVISION)));
         }
+        if manifest.printer > manifest.options.language.printer().map_or(0, |printer| printer.revision) {
+            return Err(newer(format!("{} printer {}", manifest.options.language, manifest.printer)));
+        }
         let generated = manifest.summary(path).map_err(|reason| refuse(format!("it is damaged: {reason}")))?;
         Ok((manifest, generated))
     }
@@ -124,6 +132,7 @@ impl Manifest<'_> {
         }
         let suffixes = [".h", ".c"].into_iter().chain(target.back_end().map(|back_end| back_end.file_suffix));
         let files: Vec<String> = suffixes.map(|suffix| format!("{name}{suffix}")).collect();
+        let files = self.options.language.printer().map_or(files, |printer| vec![(printer.file_name)(name)]);
         if !self.files.iter().map(|entry| &entry.name).eq(&files) {
             return Err(format!("for the target {target} its files must be {}", files.join(", ")));
         }
@@ -139,6 +148,7 @@ impl Manifest<'_> {
         Ok(Generated {
             name: name.clone(),
             prime: PrimeReport::of(&prime),
+            language: self.options.language,
             target: *target,
             word: module.element.bits,
             strategy: self.strategy.clone(),

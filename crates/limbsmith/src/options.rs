@@ -6,29 +6,7 @@ use limbsmith_synth::Pins;
 use serde::{Deserialize, Serialize};
 
 use crate::report::Method;
-use crate::{Error, Formula, Target};
-
-/// The language of the generated code.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Language {
-    /// Freestanding C99 that C++ can use.
-    #[default]
-    C,
-}
-
-impl FromStr for Language {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self, Error> {
-        match &*name.to_ascii_lowercase() {
-            "c" => Ok(Self::C),
-            "rust" | "go" => Err(Error::Options(format!("this release cannot print {name}; its one language is c"))),
-            _ => Err(Error::Options(format!("`{name}` is not a language; the one language is c"))),
-        }
-    }
-}
+use crate::{Error, Formula, Language, Target, Traits};
 
 /// What to make small.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -87,6 +65,15 @@ pub struct Options {
     pub extension: Option<u32>,
     /// Each becomes a function. The representation is then chosen for them.
     pub formulas: Vec<Formula>,
+    /// Traits of other crates for Rust output to implement.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub traits: Option<Traits>,
+    /// For [`Traits::Ff`]: a generator of the multiplicative group. By default it is the least, if p − 1 can be factored.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub generator: Option<u64>,
+    /// The same for the scalar field of a curve.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scalar_generator: Option<u64>,
 }
 
 impl Options {

@@ -44,13 +44,13 @@ pub(crate) fn rank(prime: &Prime, options: &Options) -> Result<Ranking, Error> {
 
 /// Ranks by the time of a multiplication and a squaring alone.
 pub(crate) fn rank_by_products(prime: &Prime, options: &Options) -> Result<Ranking, Error> {
-    let (target, note) = options.target.resolve(options.word)?;
+    let (target, note) = crate::language::resolve_target(options)?;
     let mut ranking = rank_for(target, prime, options)?;
     ranking.explanation.notes.extend(note);
     if target.back_end().is_some() && !ranking.explanation.candidates[0].assembly {
         ranking = rank_for(Target::Portable, prime, options)?;
         let note = format!("the {target} back end can compile no candidate for this prime and these options");
-        ranking.explanation.notes.push(note + ", so the code is portable C");
+        ranking.explanation.notes.push(format!("{note}, so the code is portable {}", options.language));
     }
     Ok(ranking)
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::{Optimize, Target};
+use crate::{Language, Optimize, Target};
 
 /// A prime as it was understood.
 #[derive(Clone, Debug, Serialize)]
@@ -213,6 +213,8 @@ pub struct FieldReport {
     pub prime: PrimeReport,
     /// Its shape, as a sentence.
     pub shape: String,
+    /// The language of the code.
+    pub language: Language,
     /// The target, with `native` resolved.
     pub target: Target,
     /// The width of a limb.
@@ -252,6 +254,8 @@ pub struct Generated {
     /// The prime.
     #[serde(flatten)]
     pub prime: PrimeReport,
+    /// The language of the code.
+    pub language: Language,
     /// The target, with `native` resolved.
     pub target: Target,
     /// The width of a limb.

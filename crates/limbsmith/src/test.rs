@@ -98,24 +98,33 @@ pub fn test(folder: impl AsRef<Path>, only: &[TestMethod], seed: u64) -> Result<
         let (manifest, generated) = Manifest::read(&path)?;
         let language = manifest.options.language;
         let subject = subject(folder, &path, manifest, &generated)?;
-        let toolchain = Toolchain::from_environment("-O2")?;
-        if toolchain.runner().is_empty() && !generated.target.runs_here() && only != [TestMethod::Scan] {
-            let Generated { name, target, .. } = generated;
-            let advice = "set LIMBSMITH_RUNNER to an emulator, and CC to a compiler for it";
-            return Err(Error::Toolchain(format!("{name} is for {target}, which this machine cannot run: {advice}")));
-        }
-        let build = Build { subject: &subject, language, toolchain, objects: OnceCell::new(), driver: OnceCell::new() };
-        for method in TestMethod::ALL.into_iter().filter(|method| only.is_empty() || only.contains(method)) {
-            let (outcome, detail) = match build.obstacle(method) {
-                Some(reason) if only.is_empty() => (TestOutcome::Skipped, reason.into()),
-                Some(reason) => return Err(Error::Toolchain(format!("--only {}: {reason}", method.name()))),
-                None => match build.run(method, seed)? {
-                    Verdict::Passed(detail) => (TestOutcome::Passed, detail),
-                    Verdict::Failed(detail) => (TestOutcome::Failed, detail),
-                },
-            };
-            let (name, compiler) = (generated.name.clone(), build.toolchain.to_string());
-            report.results.push(TestResult { name, compiler, method, outcome, detail });
+        let toolchains = match language {
+            Language::C => vec![Toolchain::from_environment("-O2")?],
+            Language::Rust => conformance::rust::toolchains()?,
+            Language::Go => conformance::go::toolchains()?,
+        };
+        for toolchain in toolchains {
+            if toolchain.runner().is_empty() && !generated.target.runs_here() && only != [TestMethod::Scan] {
+                let Generated { name, target, .. } = &generated;
+                let advice = "set LIMBSMITH_RUNNER to an emulator, and CC to a compiler for it";
+                return Err(Error::Toolchain(format!(
+                    "{name} is for {target}, which this machine cannot run: {advice}"
+                )));
+            }
+            let build =
+                Build { subject: &subject, language, toolchain, objects: OnceCell::new(), driver: OnceCell::new() };
+            for method in TestMethod::ALL.into_iter().filter(|method| only.is_empty() || only.contains(method)) {
+                let (outcome, detail) = match build.obstacle(method) {
+                    Some(reason) if only.is_empty() => (TestOutcome::Skipped, reason.into()),
+                    Some(reason) => return Err(Error::Toolchain(format!("--only {}: {reason}", method.name()))),
+                    None => match build.run(method, seed)? {
+                        Verdict::Passed(detail) => (TestOutcome::Passed, detail),
+                        Verdict::Failed(detail) => (TestOutcome::Failed, detail),
+                    },
+                };
+                let (name, compiler) = (generated.name.clone(), build.toolchain.to_string());
+                report.results.push(TestResult { name, compiler, method, outcome, detail });
+            }
         }
         report.fields.push(generated);
     }
@@ -130,6 +139,7 @@ fn subject(folder: &Path, path: &Path, manifest: Manifest, generated: &Generated
     Ok(Subject {
         sources: Sources { folder: folder.into(), name: generated.name.clone(), files: generated.files.clone() },
         module: proved.module().clone(),
+        formulas: limbsmith_emit::formulas(proved.module()).map(|function| function.name.clone()).collect(),
         curve: curve.map_err(|error| damaged(error.to_string()))?,
     })
 }
@@ -149,6 +159,11 @@ impl Build<'_> {
         let runner = self.toolchain.runner().first();
         match method {
             TestMethod::Results => None,
+            _ if self.language == Language::Go => Some("it does not work with Go's runtime"),
+            TestMethod::Scan if self.language == Language::Rust => Some("it is for C"),
+            TestMethod::Taint if self.language == Language::Rust && !cfg!(target_arch = "x86_64") => {
+                Some("Rust's secrets are marked for Valgrind only on x86-64")
+            }
             _ if self.toolchain.to_string().contains("-fsanitize") => Some("a sanitiser adds branches of its own"),
             TestMethod::Taint if runner.is_some() => Some("Valgrind cannot run a cross build"),
             TestMethod::Taint if !leak::has_valgrind() => Some("Valgrind is not installed"),
@@ -166,6 +181,8 @@ impl Build<'_> {
     fn driver(&self) -> Result<&Program, Error> {
         once(&self.driver, || match self.language {
             Language::C => Ok(conformance::c::build(self.subject, &self.toolchain, self.objects()?)?),
+            Language::Rust => Ok(conformance::rust::build(self.subject, &self.toolchain)?),
+            Language::Go => Ok(conformance::go::build(self.subject, &self.toolchain)?),
         })
     }
 

@@ -2,7 +2,7 @@
 
 mod data;
 mod expr;
-mod folding;
+pub(crate) mod folding;
 mod formula;
 mod helper;
 mod kernel;
@@ -10,7 +10,7 @@ mod names;
 mod routine;
 #[cfg(test)]
 mod tests;
-mod text;
+pub(crate) mod text;
 pub mod tokens;
 mod unit;
 

@@ -113,7 +113,7 @@ fn best_break(line: &str, room: usize, brackets: &mut i32) -> Option<usize> {
 }
 
 /// Breaks a paragraph at spaces. Its first line keeps its indentation, and the others hang below it.
-fn fill(paragraph: &str, room: usize) -> Vec<String> {
+pub fn fill(paragraph: &str, room: usize) -> Vec<String> {
     let indent = paragraph.len() - paragraph.trim_start().len();
     let (mut lines, mut line) = (Vec::new(), " ".repeat(indent));
     for word in paragraph.split_whitespace() {
@@ -134,7 +134,7 @@ fn fill(paragraph: &str, room: usize) -> Vec<String> {
 }
 
 /// `text` in ASCII, with nothing that could end a comment, open one, or splice a line.
-fn harmless(text: &str) -> String {
+pub fn harmless(text: &str) -> String {
     let mut plain = String::new();
     for character in text.chars() {
         if matches!((plain.as_bytes().last(), character), (Some(b'*'), '/') | (Some(b'/'), '*' | '·' | '×')) {

@@ -18,6 +18,9 @@ mod curve;
 mod extension;
 mod field;
 mod formula;
+pub mod go;
+mod owner;
+pub mod rust;
 mod script;
 mod signature;
 
@@ -39,6 +42,8 @@ pub struct Subject {
     /// As the checker has accepted it.
     pub module: Module,
     pub curve: Option<Curve>,
+    /// The names of the user's formulas.
+    pub formulas: Vec<String>,
 }
 
 impl Subject {

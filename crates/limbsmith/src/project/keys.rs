@@ -10,6 +10,9 @@ type Setter = fn(&mut Options, &str) -> Result<(), Error>;
 pub(super) const OPTIONS: &[(&str, Setter)] = &[
     ("name", |options, text| assign(&mut options.name, Some(text.into()))),
     ("lang", |options, text| assign(&mut options.language, text.parse()?)),
+    ("traits", |options, text| assign(&mut options.traits, Some(text.parse()?))),
+    ("generator", |options, text| assign(&mut options.generator, number(text)?)),
+    ("scalar-generator", |options, text| assign(&mut options.scalar_generator, number(text)?)),
     ("target", |options, text| assign(&mut options.target, text.parse()?)),
     ("word", |options, text| assign(&mut options.word, number(text)?)),
     ("optimize", |options, text| assign(&mut options.optimize, text.parse()?)),

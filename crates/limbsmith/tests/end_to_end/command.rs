@@ -79,7 +79,7 @@ fn bad_input_exits_with_2_and_writes_nothing() {
         ("field 13 --target x86-64-adx --word 32", "64-bit words"),
         ("field 13 --target aarch64", "no back end"),
         ("field 13 --target z80", "not a target"),
-        ("field 13 --lang rust", "cannot print rust"),
+        ("field 13 --lang zig", "is not a language"),
         ("field 13 --strategy magic", "the choices are"),
         ("field p256 --limbs 2", "no method meets"),
         ("field 13 --limbs 0", "--limbs 0"),

@@ -147,9 +147,18 @@ pub struct FieldArguments {
     /// Replace files that limbsmith did not write, or that were edited since
     #[arg(long)]
     pub force: bool,
-    /// The language of the code: c
+    /// The language of the code: c, rust or go
     #[arg(long, default_value = "c")]
     lang: Language,
+    /// For Rust: ff, to implement ff::PrimeField and the traits of subtle
+    #[arg(long, value_name = "CRATE")]
+    traits: Option<limbsmith::Traits>,
+    /// For --traits ff: a generator of the multiplicative group [default: the least, if p - 1 can be factored]
+    #[arg(long, value_name = "G")]
+    generator: Option<u64>,
+    /// The same for the scalar field of a curve
+    #[arg(long, value_name = "G")]
+    scalar_generator: Option<u64>,
     #[arg(long, default_value = "portable", help = target_help())]
     target: Target,
     /// The bits in a word: 64, 32 or 16 [default: the target's; 64 for portable]
@@ -243,6 +252,8 @@ impl FieldArguments {
         let mut options = Options::default();
         options.name = self.name.clone();
         options.language = self.lang;
+        (options.traits, options.generator, options.scalar_generator) =
+            (self.traits, self.generator, self.scalar_generator);
         options.target = self.target;
         options.word = self.word;
         options.optimize = self.optimize;

@@ -106,6 +106,10 @@ pub fn bench(arguments: &Arguments, json: bool) -> Result<String, Failure> {
     let mut fields = Vec::new();
     for folder in &arguments.folders {
         for field in limbsmith::generated_in(folder)? {
+            if field.language != limbsmith::Language::C {
+                let reason = format!("{} is {}, and `bench` measures only C", field.name, field.language);
+                return Err(limbsmith::Error::Options(reason).into());
+            }
             let sources = Sources { folder: folder.clone(), name: field.name.clone(), files: field.files.clone() };
             let folder = folder.display().to_string();
             fields.push(Column { folder, field, sources, results: Vec::new(), imports: Vec::new() });

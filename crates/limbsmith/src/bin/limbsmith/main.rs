@@ -8,6 +8,7 @@ mod list;
 mod manual;
 mod show;
 mod test;
+mod usage;
 
 use std::fs::File;
 use std::io::{self, Read, Write};

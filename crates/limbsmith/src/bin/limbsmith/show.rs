@@ -77,7 +77,7 @@ pub fn field(report: &FieldReport, folder: &Path) -> String {
         names.join(" ")
     };
     match &*names(&|function| function.assembly) {
-        "" => sheet.add("Target", format!("{target} C")),
+        "" => sheet.add("Target", format!("{target} {}", report.language)),
         kernels => sheet.add("Target", format!("{target}, with assembly for {kernels}, read back and proved")),
     }
     sheet.notes(&report.notes);
@@ -103,6 +103,11 @@ pub fn field(report: &FieldReport, folder: &Path) -> String {
     let path = |file: &String| quoted(&folder.join(file));
     let sources = report.files.iter().filter(|file| file.ends_with(".c") || file.ends_with(".S"));
     sheet.add("Wrote", format!("{} in {}", report.files.join(", "), folder.display()));
+    if let Some(lines) = crate::usage::lines(report, folder) {
+        lines.iter().for_each(|(label, line)| sheet.exact(label, line));
+        sheet.exact("Next", format!("limbsmith check {0}    limbsmith test {0}", quoted(folder)));
+        return sheet.0;
+    }
     sheet.exact("Build", format!("cc -O2 -c {}", sources.map(path).collect::<Vec<_>>().join(" ")));
     sheet.exact("Use", format!("#include \"{name}.h\""));
     let example = match report.curve {
