@@ -4,4 +4,12 @@
 
 pub mod c;
 pub mod contract;
+pub mod go;
+pub mod lines;
+pub mod rust;
+pub mod tokens;
+mod tree;
 pub mod x86;
+
+pub use tree::api::formulas;
+pub use tree::{Names, PrintError};

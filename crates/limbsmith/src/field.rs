@@ -7,10 +7,11 @@ use limbsmith_emit::c;
 use limbsmith_ir::{Function, Module};
 
 use crate::formula::Additions;
+use crate::language::{self, Job};
 use crate::manifest::Manifest;
 use crate::rank::{Ranking, assembly_cost, rank};
 use crate::report::{self, CurveReport, Explanation, FieldReport, Status};
-use crate::{Error, Optimize, Options, Overwrite, Prime, name, output, size};
+use crate::{Error, Language, Optimize, Options, Overwrite, Prime, name, output, size};
 
 /// A generated file.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -61,6 +62,7 @@ pub(crate) fn generate(
     options: &Options,
     curve: Option<CurveReport>,
 ) -> Result<Field, Error> {
+    let options = &language::with_generators(options, &module)?;
     let additions = Additions::of(options)?;
     additions.add(&mut module, &ranking.compiler(&ranking.costs()))?;
     let explanation = ranking.explanation;
@@ -68,11 +70,15 @@ pub(crate) fn generate(
     let assembly = assembly_kernels(&proved, &explanation);
     let nonresidue = additions.nonresidue(proved.module());
     let mut preface = curve.as_ref().map(crate::curve::introduction).unwrap_or_default();
-    if let Some(square) = nonresidue {
+    if let Some(square) = nonresidue.filter(|_| options.language == Language::C) {
         preface.extend([format!("The field Fp2: an {name}_fe2 is c0 + c1*i, where i^2 = {square}."), String::new()]);
     }
-    let (mut files, printed) = print_c(&proved, &name, &assembly, &explanation, options, &preface)?;
-    files.extend(print_assembly(&proved, &name, &assembly, &explanation)?);
+    let introduction = [preface, introduction(&explanation, options)].concat();
+    let job = Job { proved: &proved, name: &name, options, introduction: &introduction };
+    let (mut files, printed) = match options.language.printer() {
+        Some(printer) => printer.print(&job)?,
+        None => print_c(&job, &assembly, &explanation)?,
+    };
     let manifest = Manifest::record(&proved, &name, &assembly, &explanation, options, curve.as_ref(), &files);
     files.push(manifest.map_err(our_fault)?);
     let report = report(&proved, name, &assembly, explanation, options, &files, &printed);
@@ -89,31 +95,29 @@ fn assembly_kernels<'a>(proved: &'a Proved, explanation: &Explanation) -> Vec<&'
     proved.module().functions.iter().filter(compiles).map(|function| function.name.as_str()).collect()
 }
 
-/// The header and the source, and the names of the functions in them.
-fn print_c(
-    proved: &Proved,
-    name: &str,
-    assembly: &[&str],
-    explanation: &Explanation,
-    options: &Options,
-    preface: &[String],
-) -> Result<(Vec<File>, Vec<String>), Error> {
+/// The paragraphs that say what a file holds and how it was made.
+fn introduction(explanation: &Explanation, options: &Options) -> Vec<String> {
     let Explanation { prime, target, word, candidates, .. } = explanation;
     let report::Candidate { strategy, limbs, radix, product, reduction, carry, .. } = &candidates[0];
     let size = if options.optimize == Optimize::Size { " --optimize size" } else { "" };
-    let introduction = [
+    vec![
         format!("Constant-time arithmetic modulo the {}-bit prime p = {}.", prime.bits, prime.expression),
         String::new(),
         format!(
             "Made with --target {target} --word {word}{size} --strategy {strategy} --limbs {limbs} --radix {radix}"
         ),
         format!("--product {product} --reduction {reduction} --carry {carry}. `limbsmith check` checks it again."),
-    ];
-    let introduction = [preface, &introduction].concat();
-    let layout = c::Options { prefix: name, introduction: &introduction, assembly, optimize: options.goal() };
+    ]
+}
+
+/// The header, the source and the assembly, and the names of the functions in them.
+fn print_c(job: &Job, assembly: &[&str], explanation: &Explanation) -> Result<(Vec<File>, Vec<String>), Error> {
+    let &Job { proved, name, options, introduction } = job;
+    let layout = c::Options { prefix: name, introduction, assembly, optimize: options.goal() };
     let c::Files { header, source, functions } = c::print(proved, &layout).map_err(our_fault)?;
-    let files =
+    let mut files =
         vec![File { name: format!("{name}.h"), text: header }, File { name: format!("{name}.c"), text: source }];
+    files.extend(print_assembly(proved, name, assembly, explanation)?);
     Ok((files, functions))
 }
 
@@ -153,6 +157,7 @@ fn report(
         name,
         prime: explanation.prime,
         shape: explanation.shape,
+        language: options.language,
         target: explanation.target,
         word: explanation.word,
         optimize: options.optimize,
@@ -166,7 +171,7 @@ fn report(
     }
 }
 
-fn our_fault(cause: impl std::fmt::Display) -> Error {
+pub(crate) fn our_fault(cause: impl std::fmt::Display) -> Error {
     Error::Proof(format!(
         "{cause}\nNothing was written. This is a fault in limbsmith: please report it with the command. \
          Another --strategy may work."

@@ -1,0 +1,108 @@
+//! Prints the public API. It holds no arithmetic: each method names a function of the module.
+
+use limbsmith_check::Proved;
+use limbsmith_ir::{Field, Function, Module, Type};
+
+use super::{body, data};
+use crate::contract;
+use crate::lines::Lines;
+use crate::tree::api::{formulas, has, nonresidue};
+use crate::tree::{self, Names, Place, PrintError, Role, camel_case, fill_in, unsupported};
+
+const FIELD: &str = include_str!("api/field.go.in");
+const EXTENSION: &str = include_str!("api/extension.go.in");
+const POINT: &str = include_str!("api/point.go.in");
+const KEYS: &str = include_str!("api/keys.go.in");
+
+pub const CONVENTIONS: &str = "A receiver or an output may be the same object as any argument. Time depends only on \
+    lengths and counts, and on whether an error is returned, unless a name starts with VarTime.";
+
+/// The variables of the templates, which would hide a function or clash with one.
+pub const OWN_NAMES: &str = "errElement errScalar errPoint errKey";
+
+/// What the templates export, beside methods.
+const EXPORTED: &str = "Element ElementSize ElementModulus InvertElements Scalar ScalarSize ScalarModulus InvertScalars \
+    Element2 Point SecretSize PublicSize SharedSize PublicKey DH";
+
+/// The doc comment of the type `name`. One that is not exported has none.
+pub fn type_documentation(module: &Module, name: &str) -> Vec<String> {
+    let text = match name {
+        "Element" => "Element is an integer modulo [ElementModulus]. The zero value is 0.".into(),
+        "Scalar" => {
+            "Scalar is an integer modulo [ScalarModulus], the order of the base point. The zero value is 0.".into()
+        }
+        "Element2" => format!(
+            "Element2 is C0 + C1*i in the quadratic extension, where i^2 = {}. The zero value is 0.",
+            nonresidue(module).unwrap_or_default()
+        ),
+        "Point" => "Point is a point of the curve. The zero value is no point, and may only be a receiver.".into(),
+        _ => return Vec::new(),
+    };
+    vec![text]
+}
+
+pub fn print(proved: &Proved, names: &Names, package: &str) -> Result<String, PrintError> {
+    let module = proved.module();
+    let fill = |template: &str, field: Field| {
+        fill_in(template, |key| match key.split_once(' ').unwrap_or((key, "")) {
+            ("package", _) => Ok(package.into()),
+            ("Element", _) => data::spelling(names, &Type::Number(field.element.clone())),
+            ("bytes", _) => Ok(field.byte_count().to_string()),
+            ("modulus", _) => Ok(format!("{:#x}", field.prime)),
+            ("length", name) => length(module, name),
+            (name, _) => names.function(&format!("{}{name}", field.prefix)).map(String::from),
+        })
+    };
+    let (mut out, fields) = (Lines::go(0), module.fields().collect::<Vec<_>>());
+    for &field in &fields {
+        if field.element.decode(&vec![0; field.element.limbs.len()], field.prime).is_none() {
+            return unsupported("limbs of 0 are no element, so the type would have no zero value");
+        }
+        out.paragraph(fill(FIELD, field)?);
+    }
+    for (function, template) in [("fe2_mul", EXTENSION), ("point_add", POINT), ("dh", KEYS)] {
+        if has(module, function) {
+            out.paragraph(fill(template, fields[0])?);
+        }
+    }
+    let mut taken: Vec<String> = EXPORTED.split_whitespace().map(String::from).collect();
+    for function in formulas(module) {
+        let name = camel_case(&function.name);
+        if taken.contains(&name) || !name.starts_with(|first: char| first.is_ascii_uppercase()) {
+            return Err(PrintError::Name(format!(
+                "the formula `{}` cannot have the name `{name}` in Go",
+                function.name
+            )));
+        }
+        formula(proved, names, function, &name, &mut out)?;
+        taken.push(name);
+    }
+    Ok(out.finish())
+}
+
+fn length(module: &Module, name: &str) -> Result<String, PrintError> {
+    let Some(length) = module.lengths.iter().find(|length| length.name == name) else {
+        return unsupported(format!("no length is named {name}"));
+    };
+    let (mut out, name) = (Lines::go(0), camel_case(&name.replace("_bytes", "_size")));
+    out.comment("//", &[format!("{name} is a length in bytes. {}", length.summary)]);
+    Ok(format!("{}const {name} = {}", out.finish(), length.bytes))
+}
+
+fn formula(proved: &Proved, names: &Names, function: &Function, name: &str, out: &mut Lines) -> Result<(), PrintError> {
+    let mut namer = names.local_namer();
+    let place =
+        |param: &limbsmith_ir::Param| Place::whole(&namer.fresh(&param.name), Role::Param(param.mode), &param.ty);
+    let params: Vec<Place> = function.params.iter().map(place).collect();
+    let arguments: Vec<&str> = params.iter().map(|param| &*param.root).collect();
+    out.gap();
+    let summary = format!("{name} sets its outputs, which must be distinct. {}", tree::status(proved, function));
+    out.comment("//", &[&summary, ""]);
+    let mut equations = Lines::go(0);
+    equations.comment("//", &contract::relation(function, &proved.module().prime));
+    out.line(equations.finish().replace("// ", "//\t"));
+    out.open(format!("func {name}{}", body::signature(names, &params)?));
+    out.line(format!("{}({})", names.function(&function.name)?, arguments.join(", ")));
+    out.close();
+    Ok(())
+}

@@ -1,0 +1,186 @@
+//! Prints a function.
+
+use limbsmith_ir::routine::BinaryOp;
+use limbsmith_ir::{Function, Mode, Type};
+
+use super::Unit;
+use super::data::spelling;
+use super::expr::sign;
+use super::syntax::{Syntax, atom, call};
+use crate::lines::{Lines, digits};
+use crate::tree::{
+    Access, Argument, Expr, Kind, Names, Pair, Place, PrintError, Role, Statement, Tree, Width, is_word, length,
+    mentions, unsupported,
+};
+
+fn is_result(mode: Mode, ty: &Type) -> bool {
+    mode == Mode::Out && is_word(ty)
+}
+
+/// Whether `place` is a whole parameter that is a pointer.
+fn is_pointer(place: &Place) -> bool {
+    place.steps.is_empty()
+        && matches!(place.role, Role::Param(_))
+        && !is_word(&place.ty)
+        && !matches!(place.ty, Type::Slice(..))
+}
+
+/// `name T` for each of `variables`, with neighbours of one type joined.
+fn grouped(variables: Vec<(&str, String)>) -> Vec<String> {
+    let group = |run: &[(&str, String)]| {
+        let names: Vec<&str> = run.iter().map(|(name, _)| *name).collect();
+        format!("{} {}", names.join(", "), run[0].1)
+    };
+    variables.chunk_by(|a, b| a.1 == b.1).map(group).collect()
+}
+
+/// What follows a function's name.
+pub fn signature(names: &Names, params: &[Place]) -> Result<String, PrintError> {
+    let (mut list, mut result) = (Vec::new(), String::new());
+    for param in params {
+        let ty = spelling(names, &param.ty)?;
+        match param.role {
+            Role::Param(mode) if is_result(mode, &param.ty) => result = format!(" ({} {ty})", param.root),
+            _ => list.push((&*param.root, if is_pointer(param) { format!("*{ty}") } else { ty })),
+        }
+    }
+    Ok(format!("({}){result}", grouped(list).join(", ")))
+}
+
+pub fn print(unit: &Unit, tree: &Tree, out: &mut Lines) -> Result<(), PrintError> {
+    if tree.wipes() {
+        out.line("//\n//go:noinline");
+    }
+    out.open(format!("func {}{}", unit.names.function(&tree.function.name)?, signature(unit.names, &tree.params)?));
+    for (table, words) in &tree.tables {
+        let words: Vec<String> = words.iter().map(|&word| digits(word)).collect();
+        out.line(format!("{} := {}{{{}}}", table.root, spelling(unit.names, &table.ty)?, words.join(", ")));
+    }
+    let locals = tree.locals.iter().map(|local| Ok((&*local.root, spelling(unit.names, &local.ty)?)));
+    let mut locals = locals.collect::<Result<Vec<_>, PrintError>>()?;
+    locals.sort_by(|a, b| a.1.cmp(&b.1));
+    if locals.iter().any(|(_, ty)| ty.ends_with("uint128")) {
+        unit.helper("uint128");
+    }
+    grouped(locals).iter().for_each(|group| out.line(format!("var {group}")));
+    // Go refuses a variable that is only assigned.
+    for local in tree.locals.iter().filter(|local| !mentions(&tree.body, &local.root, |it| it != Access::Replace)) {
+        out.line(format!("_ = {}", local.root));
+    }
+    Printer { unit, out }.block(&tree.body)?;
+    if let Some(result) = tree.params.iter().find(|it| it.role == Role::Param(Mode::Out) && is_word(&it.ty)) {
+        out.line(format!("return {}", result.root));
+    }
+    out.close();
+    Ok(())
+}
+
+struct Printer<'a> {
+    unit: &'a Unit<'a>,
+    out: &'a mut Lines,
+}
+
+impl Printer<'_> {
+    fn block(&mut self, body: &[Statement]) -> Result<(), PrintError> {
+        body.iter().try_for_each(|statement| self.statement(statement))
+    }
+
+    fn assign(&mut self, left: &str, operator: &str, value: &Syntax) {
+        let room = self.out.room().saturating_sub(left.len() + 4);
+        self.out.line(format!("{left} {operator} {}", value.wrapped(room)));
+    }
+
+    fn statement(&mut self, statement: &Statement) -> Result<(), PrintError> {
+        let unit = self.unit;
+        match statement {
+            Statement::Let(name, value) => self.assign(name, ":=", &unit.typed(value)),
+            Statement::LetPair(pair, results, operands) => {
+                let [first, second] = results.each_ref().map(|name| name.as_deref().unwrap_or("_"));
+                let (function, names) = match pair {
+                    Pair::AddCarry => ("Add", [first, second]),
+                    Pair::SubBorrow => ("Sub", [first, second]),
+                    Pair::MulWide => ("Mul", [second, first]),
+                };
+                let Width::Bits(bits @ (32 | 64)) = operands[0].width else {
+                    return unsupported("math/bits has only words of 32 and 64 bits");
+                };
+                let operands: Vec<Syntax> = operands.iter().map(|operand| unit.value(operand)).collect();
+                self.assign(&names.join(", "), ":=", &call(format!("bits.{function}{bits}"), operands));
+            }
+            Statement::Set(place, value) => match &value.kind {
+                Kind::Binary(operator, left, right)
+                    if matches!(&left.kind, Kind::Read(read) if **read == *place)
+                        && *operator != BinaryOp::ShiftRightSigned
+                        && value.width != Width::Bits(128) =>
+                {
+                    self.assign(&unit.place(place).text(), &format!("{}=", sign(*operator)), &unit.value(right));
+                }
+                _ => self.assign(&unit.place(place).text(), "=", &unit.value(value)),
+            },
+            Statement::Copy(to, from) => {
+                let object = |place| if is_pointer(place) { unit.place(place).unary("*") } else { unit.place(place) };
+                self.assign(&object(to).text(), "=", &object(from));
+            }
+            Statement::Call(callee, arguments) => self.call(callee, arguments)?,
+            Statement::For { counter, start, end, downward, body } => {
+                let last = end.clone().binary(BinaryOp::Sub, Expr::size(1));
+                let (first, comparison, limit, step) =
+                    if *downward { (&last, ">=", start, "--") } else { (start, "<", end, "++") };
+                let (first, limit) = (unit.value(first).text(), unit.value(limit).comparand());
+                self.out.open(format!("for {counter} := {first}; {counter} {comparison} {limit}; {counter}{step}"));
+                self.block(body)?;
+                self.out.close();
+            }
+            Statement::If { left, operator, right, then, otherwise } => {
+                self.out.open(format!(
+                    "if {} {operator} {}",
+                    unit.value(left).comparand(),
+                    unit.value(right).comparand()
+                ));
+                self.block(then)?;
+                if !otherwise.is_empty() {
+                    self.out.otherwise();
+                    self.block(otherwise)?;
+                }
+                self.out.close();
+            }
+            Statement::Wipe(place) => self.out.line(format!("{}(&{})", unit.helper("wipe"), place.root)),
+            Statement::Comment(text) => self.out.phase(text),
+        }
+        Ok(())
+    }
+
+    fn call(&mut self, callee: &Function, arguments: &[Argument]) -> Result<(), PrintError> {
+        let (mut result, mut list) = (None, Vec::new());
+        for (param, argument) in callee.params.iter().zip(arguments) {
+            match argument {
+                Argument::Value(value) => list.push(self.unit.value(value)),
+                Argument::Place(place) if is_result(param.mode, &param.ty) => result = Some(self.unit.place(place)),
+                Argument::Place(place) => list.push(self.reference(place, &param.ty)?),
+            }
+        }
+        let call = call(self.unit.names.function(&callee.name)?, list);
+        match result {
+            Some(result) => self.assign(&result.text(), "=", &call),
+            None => self.out.line(call.text()),
+        }
+        Ok(())
+    }
+
+    /// `place` for a parameter of the type `ty`. An array takes only the first items of a longer one.
+    fn reference(&self, place: &Place, ty: &Type) -> Result<Syntax, PrintError> {
+        let object = self.unit.place(place);
+        let slice = |object: Syntax| match place.ty {
+            Type::Slice(..) => object,
+            _ => Syntax::Tail(object.into(), atom("").into()),
+        };
+        Ok(match ty {
+            Type::Slice(..) => slice(object),
+            _ if length(ty) != length(&place.ty) => {
+                call(format!("(*{})", spelling(self.unit.names, ty)?), [slice(object)])
+            }
+            _ if is_pointer(place) => object,
+            _ => object.unary("&"),
+        })
+    }
+}

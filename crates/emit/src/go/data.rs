@@ -1,0 +1,96 @@
+//! Prints types and constants.
+
+use limbsmith_ir::{Constant, Encoding, Module, Storage, Type};
+
+use super::api;
+use super::expr::word;
+use crate::lines::{Lines, digits};
+use crate::tree::{self, Names, PrintError, Width, is_word, struct_name, unsupported};
+
+pub fn spelling(names: &Names, ty: &Type) -> Result<String, PrintError> {
+    Ok(match ty {
+        Type::Size => word(Width::Size),
+        Type::Number(Encoding { storage: Storage::Scalar, bits, .. }) => word(Width::Bits(*bits)),
+        Type::Number(Encoding { storage: Storage::Bytes, limbs, .. }) => format!("[{}]byte", limbs.len()),
+        Type::Array(item, count) => format!("[{count}]{}", spelling(names, item)?),
+        Type::Slice(item, _) => format!("[]{}", spelling(names, item)?),
+        _ => names.structure(struct_name(ty).unwrap_or_default())?.into(),
+    })
+}
+
+/// Only the parts of an element of Fp2 are exported.
+pub fn field_name(name: &str) -> String {
+    if matches!(name, "c0" | "c1") { name.to_uppercase() } else { name.into() }
+}
+
+/// Defines the structs within `types`.
+pub fn structs(module: &Module, names: &Names, types: &[&Type], out: &mut Lines) -> Result<(), PrintError> {
+    for ty in tree::structs(types.iter().copied())? {
+        let (name, own_name) = (spelling(names, ty)?, struct_name(ty).unwrap_or_default());
+        let field = module.fields().find(|field| field.element.storage == Storage::Struct(own_name.into()));
+        out.gap();
+        out.comment("//", &api::type_documentation(module, &name));
+        out.open(format!("type {name} struct"));
+        if let Some(field) = field {
+            out.line("// One element may have several values, so this forbids ==.\n_ [0]func()\n");
+            out.gap();
+            out.comment("//", &[tree::layout(&field)]);
+        }
+        match ty {
+            Type::Record(record) => {
+                let longest = record.fields.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
+                for (name, ty) in &record.fields {
+                    out.line(format!("{:longest$} {}", field_name(name), spelling(names, ty)?));
+                }
+            }
+            Type::Number(number) => {
+                out.line(format!("limb [{}]{}", number.limbs.len(), word(Width::Bits(number.bits))))
+            }
+            _ => {}
+        }
+        out.close();
+    }
+    Ok(())
+}
+
+pub fn constant(names: &Names, constant: &Constant, out: &mut Lines) -> Result<(), PrintError> {
+    let (name, ty) = (names.constant(&constant.name)?, spelling(names, &constant.ty)?);
+    let words = &mut constant.words.iter().copied();
+    out.gap();
+    if !constant.summary.is_empty() {
+        out.comment("//", &[&constant.summary]);
+    }
+    match &constant.ty {
+        Type::Array(item, count) if !is_word(item) => {
+            out.line(format!("var {name} = {ty}{{"));
+            for _ in 0..*count {
+                out.line(format!("\t{},", braces(names, item, words)?));
+            }
+            out.line("}");
+        }
+        word if is_word(word) => out.line(format!("var {name} {ty} = {}", braces(names, word, words)?)),
+        other => out.line(format!("var {name} = {ty}{}", braces(names, other, words)?)),
+    }
+    Ok(())
+}
+
+/// The value of the type `ty` that the next `words` make, without the name of its type.
+fn braces(names: &Names, ty: &Type, words: &mut dyn Iterator<Item = u64>) -> Result<String, PrintError> {
+    let mut next = || words.next().map_or_else(|| unsupported("a constant has too few words"), |word| Ok(digits(word)));
+    let list = |items: Result<Vec<String>, PrintError>| items.map(|items| format!("{{{}}}", items.join(", ")));
+    match ty {
+        Type::Number(number) if !is_word(ty) => {
+            let limbs = list(number.limbs.iter().map(|_| next()).collect())?;
+            let array = format!("[{}]{}", number.limbs.len(), word(Width::Bits(number.bits)));
+            Ok(if number.storage == Storage::Bytes { limbs } else { format!("{{limb: {array}{limbs}}}") })
+        }
+        Type::Record(record) => {
+            let field = |(_, ty): &(String, Type)| {
+                Ok(if is_word(ty) { String::new() } else { spelling(names, ty)? } + &braces(names, ty, words)?)
+            };
+            list(record.fields.iter().map(field).collect())
+        }
+        Type::Array(item, count) => list((0..*count).map(|_| braces(names, item, words)).collect()),
+        _ => next(),
+    }
+}

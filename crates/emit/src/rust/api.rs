@@ -1,0 +1,175 @@
+//! Prints the public API. It holds no arithmetic: each method names a function of the module.
+
+use limbsmith_check::Proved;
+use limbsmith_ir::{Field, Function, Module, Type};
+use num_bigint::BigInt;
+
+use super::expr::wrapped;
+use super::unit::{self, Passing};
+use super::{KEYWORDS, data};
+use crate::contract;
+use crate::lines::Lines;
+use crate::tree::api::{formulas, has, nonresidue};
+use crate::tree::{self, Names, Place, PrintError, Role, fill_in, struct_name, unsupported};
+
+const SHARED: &str = include_str!("api/shared.rs.in");
+const FIELD: &str = include_str!("api/field.rs.in");
+const EXTENSION: &str = include_str!("api/extension.rs.in");
+const POINT: &str = include_str!("api/point.rs.in");
+const KEYS: &str = include_str!("api/keys.rs.in");
+
+/// The functions behind the `const_*` methods of a field.
+const CONSTANT: [&str; 10] = ["add", "sub", "neg", "mul", "sqr", "from_u32", "from_bytes", "to_bytes", "pow", "inv"];
+
+/// The free functions and constants of the templates.
+const OWN_NAMES: [&str; 9] = [
+    "ct_public_key",
+    "ct_dh",
+    "checked",
+    "option",
+    "parse_hex",
+    "write_hex",
+    "SECRET_BYTES",
+    "PUBLIC_BYTES",
+    "SHARED_BYTES",
+];
+
+pub fn constant_functions(module: &Module) -> Vec<String> {
+    module.fields().flat_map(|field| CONSTANT.map(|name| format!("{}{name}", field.prefix))).collect()
+}
+
+/// The doc comment of the struct that the module calls `name`. A private one has none.
+pub fn type_documentation(module: &Module, name: &str) -> Vec<String> {
+    let paragraphs: &[&str] = match name {
+        "fe" => &[
+            "An integer modulo the prime [`Fe::MODULUS`].",
+            "",
+            "Time depends only on lengths and counts. A method that returns an `Option` shows whether it is `Some`; its \
+             twin `ct_*` returns a flag instead.",
+        ],
+        "scalar_fe" => {
+            &["An integer modulo [`Scalar::MODULUS`], the order of the base point. It works as [`Fe`] does."]
+        }
+        "fe2" => {
+            let square = nonresidue(module).unwrap_or_default();
+            return vec![format!("An element `c0 + c1*i` of the quadratic extension, where `i^2 = {square}`.")];
+        }
+        "point" => &["A point of the curve."],
+        _ => &[],
+    };
+    paragraphs.iter().map(|&paragraph| paragraph.into()).collect()
+}
+
+/// The doc comment of a public field. The others have none.
+pub fn field_documentation(record: &str, field: &str) -> Option<&'static str> {
+    match (record, field) {
+        ("fe2", "c0") => Some("The part in the base field."),
+        ("fe2", _) => Some("The coefficient of `i`."),
+        _ => None,
+    }
+}
+
+/// Fills in a template's keys for one field.
+pub struct Keys<'a> {
+    pub module: &'a Module,
+    pub names: &'a Names,
+    pub field: Field<'a>,
+}
+
+impl Keys<'_> {
+    pub fn element(&self, residue: &BigInt) -> Result<String, PrintError> {
+        let Some(words) = self.field.element.encode(residue, self.field.prime) else {
+            return unsupported(format!("{residue} has no element"));
+        };
+        let ty = Type::Number(self.field.element.clone());
+        let text = data::literal(self.names, &ty, &mut words.into_iter().map(|word| word as u64))?;
+        Ok(wrapped(&text, 72).replace('\n', "\n    "))
+    }
+
+    pub fn meaning(&self, key: &str) -> Result<String, PrintError> {
+        let Field { prefix, prime, element } = self.field;
+        let function = |name: &str| self.names.function(&format!("{prefix}{name}")).map(String::from);
+        Ok(match key.split_once(' ').unwrap_or((key, "")) {
+            ("Fe", _) => unit::spelling(self.names, &Type::Number(element.clone()))?,
+            ("bytes", _) => self.field.byte_count().to_string(),
+            ("bits", _) => prime.bits().to_string(),
+            ("modulus", _) => format!("{prime:#x}"),
+            ("element", "0") => self.element(&0.into())?,
+            ("element", "1") => self.element(&1.into())?,
+            ("length", name) => {
+                let Some(length) = self.module.lengths.iter().find(|length| length.name == name) else {
+                    return unsupported(format!("no length is named {name}"));
+                };
+                let mut out = Lines::rust(0);
+                out.comment("///", &[&length.summary]);
+                format!("{}pub const {}: usize = {};", out.finish(), name.to_uppercase(), length.bytes)
+            }
+            ("const", name) => format!("arithmetic::constant::{}", function(name)?),
+            (name, _) => format!("arithmetic::{}", function(name)?),
+        })
+    }
+
+    pub fn fill_in(&self, template: &str) -> Result<String, PrintError> {
+        fill_in(template, |key| self.meaning(key))
+    }
+}
+
+pub fn print(proved: &Proved, names: &Names) -> Result<String, PrintError> {
+    let module = proved.module();
+    let fields: Vec<Keys> = module.fields().map(|field| Keys { module, names, field }).collect();
+    let exported = module.functions.iter().filter(|function| function.exported).flat_map(|function| &function.params);
+    let types = tree::structs(exported.map(|param| &param.ty))?;
+    let types = types.into_iter().filter_map(struct_name).map(|name| names.structure(name));
+    let types = types.collect::<Result<Vec<_>, _>>()?;
+
+    let mut out = Lines::rust(0);
+    out.line("#[rustfmt::skip]\n#[allow(dead_code)]");
+    out.open("mod api");
+    out.line("use super::arithmetic;");
+    out.line(match &types[..] {
+        [only] => format!("pub use super::arithmetic::{only};"),
+        _ => format!("pub use super::arithmetic::{{{}}};", types.join(", ")),
+    });
+    out.paragraph(SHARED);
+    for keys in &fields {
+        out.paragraph(keys.fill_in(FIELD)?);
+    }
+    for (function, template) in [("fe2_mul", EXTENSION), ("point_add", POINT), ("dh", KEYS)] {
+        if has(module, function) {
+            out.paragraph(fields[0].fill_in(template)?);
+        }
+    }
+    formulas(module).try_for_each(|function| formula(proved, names, function, &mut out))?;
+    out.close();
+    Ok(out.finish())
+}
+
+fn formula(proved: &Proved, names: &Names, function: &Function, out: &mut Lines) -> Result<(), PrintError> {
+    let name = &*function.name;
+    if KEYWORDS.split_whitespace().chain(OWN_NAMES).any(|taken| taken == name) {
+        return Err(PrintError::Name(format!("a formula cannot have the name `{name}` in Rust")));
+    }
+    let mut namer = names.local_namer();
+    OWN_NAMES.iter().for_each(|own| _ = namer.fresh(own));
+    let (mut inputs, mut arguments, mut outputs, mut results) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for param in &function.params {
+        if Passing::of(param.mode, &param.ty) == Passing::Returned {
+            outputs.push(&*param.name);
+            results.push(unit::spelling(names, &param.ty)?);
+        } else {
+            let place = Place::whole(&namer.fresh(&param.name), Role::Param(param.mode), &param.ty);
+            inputs.push(unit::parameter(names, &place)?);
+            arguments.push(place.root);
+        }
+    }
+    out.gap();
+    out.comment("///", &[&format!("Returns `{}`. {}", unit::tuple(&outputs), tree::status(proved, function)), ""]);
+    out.line("/// ```text");
+    out.comment("///", &contract::relation(function, &proved.module().prime));
+    out.line("/// ```\n#[must_use]\n#[inline]");
+    out.line("#[allow(non_snake_case, clippy::too_many_arguments, clippy::type_complexity)]");
+    out.open(unit::head(&format!("pub fn {name}"), &inputs, &results, out.room()));
+    out.line(wrapped(&format!("arithmetic::{}({})", names.function(name)?, arguments.join(", ")), out.room()));
+    out.close();
+    Ok(())
+}

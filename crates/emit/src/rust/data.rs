@@ -1,0 +1,104 @@
+//! Prints the definitions of types and constants.
+
+use limbsmith_ir::{Constant, Encoding, Storage, Type};
+
+use super::api;
+use super::expr::wrapped;
+use super::unit::{Unit, spelling};
+use crate::lines::{Lines, digits};
+use crate::tree::{self, Names, PrintError, is_word, struct_name, unsupported};
+
+/// Defines the structs within `types`.
+pub fn structs(unit: &Unit, types: &[&Type], out: &mut Lines) -> Result<(), PrintError> {
+    let module = unit.proved.module();
+    for ty in tree::structs(types.iter().copied())? {
+        let (name, own_name) = (spelling(unit.names, ty)?, struct_name(ty).unwrap_or_default());
+        let fields: Vec<(&str, String, String)> = match ty {
+            Type::Record(record) => {
+                let field = |ty| Ok::<_, PrintError>((spelling(unit.names, ty)?, zeros(unit.names, ty)?));
+                let fields = record.fields.iter().map(|(name, ty)| field(ty).map(|(ty, zeros)| (&**name, ty, zeros)));
+                fields.collect::<Result<_, _>>()?
+            }
+            Type::Number(Encoding { bits, limbs, .. }) => {
+                vec![("limb", format!("[u{bits}; {}]", limbs.len()), format!("[0; {}]", limbs.len()))]
+            }
+            _ => Vec::new(),
+        };
+        out.gap();
+        if let Some(field) = module.fields().find(|field| field.element.storage == Storage::Struct(own_name.into())) {
+            out.comment("//", &[tree::layout(&field)]);
+        }
+        out.comment("///", &api::type_documentation(module, own_name));
+        out.line("#[derive(Clone, Copy)]");
+        out.open(format!("pub struct {name}"));
+        for (field, ty, _) in &fields {
+            match api::field_documentation(own_name, field) {
+                Some(text) => out.line(format!("/// {text}\npub {field}: {ty},")),
+                None => out.line(format!("pub(super) {field}: {ty},")),
+            }
+        }
+        out.close();
+        let zeros: Vec<String> = fields.iter().map(|(field, _, zeros)| format!("{field}: {zeros}")).collect();
+        out.gap();
+        out.open(format!("impl {name}"));
+        out.line(wrapped(&format!("const ZEROED: Self = Self {{ {} }};", zeros.join(", ")), out.room()));
+        out.close();
+    }
+    Ok(())
+}
+
+/// A value of the type `ty` whose every word is 0.
+pub fn zeros(names: &Names, ty: &Type) -> Result<String, PrintError> {
+    Ok(match ty {
+        _ if is_word(ty) => format!("0_{}", spelling(names, ty)?),
+        Type::Number(Encoding { storage: Storage::Bytes, limbs, .. }) => format!("[0_u8; {}]", limbs.len()),
+        Type::Array(item, count) => format!("[{}; {count}]", zeros(names, item)?),
+        _ => format!("{}::ZEROED", spelling(names, ty)?),
+    })
+}
+
+pub fn constant(unit: &Unit, constant: &Constant, out: &mut Lines) -> Result<(), PrintError> {
+    let (name, ty) = (unit.names.constant(&constant.name)?, spelling(unit.names, &constant.ty)?);
+    let words = &mut constant.words.iter().copied();
+    out.gap();
+    if !constant.summary.is_empty() {
+        out.comment("//", &[&constant.summary]);
+    }
+    match &constant.ty {
+        Type::Array(item, count) if !is_word(item) => {
+            out.line(format!("static {name}: {ty} = ["));
+            for _ in 0..*count {
+                let line = wrapped(&(literal(unit.names, item, words)? + ","), out.room() - 4);
+                out.line(format!("    {}", line.replace('\n', "\n    ")));
+            }
+            out.line("];");
+        }
+        other => {
+            let kind = if tree::length(other).is_some() { "static" } else { "const" };
+            out.line(wrapped(&format!("{kind} {name}: {ty} = {};", literal(unit.names, other, words)?), out.room()));
+        }
+    }
+    Ok(())
+}
+
+/// The value of the type `ty` that the next `words` make.
+pub fn literal(names: &Names, ty: &Type, words: &mut dyn Iterator<Item = u64>) -> Result<String, PrintError> {
+    let mut word = || words.next().map_or_else(|| unsupported("a constant has too few words"), |word| Ok(digits(word)));
+    let list = |items: Result<Vec<String>, PrintError>| items.map(|items| items.join(", "));
+    Ok(match ty {
+        Type::Number(number) if !is_word(ty) => {
+            let limbs = format!("[{}]", list(number.limbs.iter().map(|_| word()).collect())?);
+            if number.storage == Storage::Bytes {
+                limbs
+            } else {
+                format!("{} {{ limb: {limbs} }}", spelling(names, ty)?)
+            }
+        }
+        Type::Record(record) => {
+            let field = |(name, ty): &(String, Type)| Ok(format!("{name}: {}", literal(names, ty, words)?));
+            format!("{} {{ {} }}", spelling(names, ty)?, list(record.fields.iter().map(field).collect())?)
+        }
+        Type::Array(item, count) => format!("[{}]", list((0..*count).map(|_| literal(names, item, words)).collect())?),
+        _ => word()?,
+    })
+}

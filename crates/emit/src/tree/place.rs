@@ -1,0 +1,123 @@
+//! Variables, and the paths into them.
+
+use limbsmith_ir::routine::BinaryOp;
+use limbsmith_ir::{Encoding, Interval, Mode, Storage, Type};
+
+use super::{Expr, PrintError, Width, unsupported};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Param(Mode),
+    Local,
+    Constant,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Step {
+    Field(String),
+    /// A word of a struct's array `limb`.
+    Limb(Expr),
+    /// An item of an array or slice, or a byte.
+    Item(Expr),
+    /// The items from this one on. It is the last step, and has the type of the whole.
+    From(Expr, Type),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Place {
+    /// The variable's identifier.
+    pub root: String,
+    pub role: Role,
+    pub steps: Vec<Step>,
+    /// The type at the end of the path.
+    pub ty: Type,
+}
+
+/// Whether it is passed by value.
+pub fn is_word(ty: &Type) -> bool {
+    matches!(ty, Type::Size | Type::Number(Encoding { storage: Storage::Scalar, .. }))
+}
+
+/// The count of items, if the type is printed as an array.
+pub fn length(ty: &Type) -> Option<usize> {
+    match ty {
+        Type::Number(Encoding { storage: Storage::Bytes, limbs, .. }) => Some(limbs.len()),
+        Type::Array(_, count) => Some(*count),
+        _ => None,
+    }
+}
+
+pub fn word(width: Width) -> Type {
+    match width {
+        Width::Bits(bits) => Type::Number(Encoding::scalar(bits, Interval::unsigned(bits))),
+        Width::Size => Type::Size,
+    }
+}
+
+impl Place {
+    pub fn whole(root: &str, role: Role, ty: &Type) -> Self {
+        Self { root: root.into(), role, steps: Vec::new(), ty: ty.clone() }
+    }
+
+    /// A local word or size.
+    pub fn word(name: &str, width: Width) -> Self {
+        Self { root: name.into(), role: Role::Local, steps: Vec::new(), ty: word(width) }
+    }
+
+    fn then(&self, step: Step, ty: Type) -> Self {
+        Self { root: self.root.clone(), role: self.role, steps: [&self.steps[..], &[step]].concat(), ty }
+    }
+
+    pub fn field(&self, name: &str) -> Result<Self, PrintError> {
+        let fields = if let Type::Record(record) = &self.ty { &record.fields[..] } else { &[] };
+        match fields.iter().find(|(field, _)| field == name) {
+            Some((_, ty)) => Ok(self.then(Step::Field(name.into()), ty.clone())),
+            None => unsupported(format!("{} has no field {name}", self.root)),
+        }
+    }
+
+    /// A limb, byte or item. A word is its own only limb.
+    pub fn item(&self, index: Expr) -> Result<Self, PrintError> {
+        let mut item = match &self.ty {
+            ty if is_word(ty) => return Ok(self.clone()),
+            Type::Number(Encoding { storage: Storage::Bytes, .. }) => {
+                self.then(Step::Item(index), word(Width::Bits(8)))
+            }
+            Type::Number(number) => self.then(Step::Limb(index), word(Width::Bits(number.bits))),
+            Type::Array(item, _) | Type::Slice(item, _) => self.then(Step::Item(index), (**item).clone()),
+            _ => return unsupported(format!("{} has no items", self.root)),
+        };
+        if let [before @ .., Step::From(start, _), Step::Item(index)] = &item.steps[..] {
+            item.steps = [before, &[Step::Item(start.clone().binary(BinaryOp::Add, index.clone()))]].concat();
+        }
+        Ok(item)
+    }
+
+    /// The items from `index` on.
+    pub fn tail(&self, index: Expr) -> Result<Self, PrintError> {
+        let mut first = self.item(index)?;
+        let Some(Step::Item(index)) = first.steps.pop() else {
+            return unsupported(format!("{} cannot be sliced", self.root));
+        };
+        Ok(first.then(Step::From(index, self.split_tail().0.ty), Type::Slice(first.ty.clone().into(), String::new())))
+    }
+
+    /// The sequence that this is a tail of, and where the tail starts. Any other place is its own tail from 0.
+    pub fn split_tail(&self) -> (Self, Expr) {
+        match self.steps.split_last() {
+            Some((Step::From(start, ty), steps)) => {
+                (Self { steps: steps.to_vec(), ty: ty.clone(), ..self.clone() }, start.clone())
+            }
+            _ => (self.clone(), Expr::size(0)),
+        }
+    }
+
+    /// Whether only different fields lead to the two, which is all that Rust's borrow checker can see.
+    pub fn is_apart_from(&self, other: &Self) -> bool {
+        let fields = self.steps.iter().zip(&other.steps).map_while(|pair| match pair {
+            (Step::Field(a), Step::Field(b)) => Some(a != b),
+            _ => None,
+        });
+        self.root != other.root || fields.into_iter().any(|differ| differ)
+    }
+}

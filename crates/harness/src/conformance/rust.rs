@@ -1,0 +1,193 @@
+//! The driver for generated Rust.
+
+use std::ffi::OsStr;
+use std::{env, fs};
+
+use limbsmith_ir::{Function, Mode};
+
+use super::{Passing, REGISTERS, Subject};
+use crate::{Error, Program, Toolchain};
+
+/// What the file has from this line on needs other crates.
+const TRAITS: &str = "#[allow(unused_imports)]\npub use self::traits::*;";
+
+/// For each function of the API: the call, and a claim that the other ways to make it give the same `out`.
+/// `$T` is the type, and `$0` the first input. Any other function is a method of its name that takes only `self`.
+const CALLS: &[(&str, &str, &str)] = &[
+    ("add", "$0 + $1", "changed($0, |x| *x += $1) == out && &$0 + &$1 == out && [$0, $1].iter().sum::<$T>() == out"),
+    ("sub", "$0 - $1", "changed($0, |x| *x -= &$1) == out"),
+    ("mul", "$0 * $1", "changed($0, |x| *x *= $1) == out && [$0, $1].into_iter().product::<$T>() == out"),
+    ("neg", "-$0", "-&$0 == out"),
+    ("sqr", "$0.square()", ""),
+    ("zero", "$T::ZERO", "$T::default() == out"),
+    ("one", "$T::ONE", ""),
+    ("from_u32", "$T::from($0)", "$T::from(u64::from($0)) == out"),
+    ("from_bytes", "flagged($T::ct_from_bytes(&$0))", "$T::from_bytes(&$0) == option(out)"),
+    ("from_bytes_be", "flagged($T::ct_from_bytes_be(&$0))", "$T::from_bytes_be(&$0) == option(out)"),
+    ("from_bytes_reduce", "$T::from_bytes_reduce(&$0)", ""),
+    ("from_bytes_reduce_be", "$T::from_bytes_reduce_be(&$0)", ""),
+    ("dot2", "$T::dot2(&$0, &$1, &$2, &$3)", ""),
+    ("mul_u32", "$0.mul_u32($1)", ""),
+    ("sqr_n", "$0.square_n($1)", ""),
+    ("pow", "$0.pow(&$1)", ""),
+    ("batch_inv", "{ $T::batch_inv(&mut scratch[..$1], &$0); &mut scratch[..$1] }", ""),
+    ("sqrt", "flagged($0.ct_sqrt())", "$0.sqrt() == option(out)"),
+    ("eq", "$0 == $1", ""),
+    ("select", "$T::select(&$0, &$1, $2 != 0)", ""),
+    ("cswap", "changed(($0, $1), |(a, b)| $T::cswap(a, b, $2 != 0))", ""),
+    ("point_identity", "Point::identity()", ""),
+    ("point_generator", "Point::generator()", ""),
+    ("point_add", "$0 + $1", "out - $1 == $0"),
+    ("point_mul", "$1 * $0", ""),
+    ("point_mul_base", "Point::mul_base(&$0)", ""),
+    ("point_mul2_vartime", "Point::mul2_vartime(&$0, &$1, &$2)", ""),
+    ("point_encode", "flagged($0.ct_encode())", "$0.encode() == option(out)"),
+    ("point_decode", "flagged(Point::ct_decode(&$0))", "Point::decode(&$0) == option(out)"),
+    ("public_key", "flagged(ct_public_key(&$0))", "public_key(&$0) == option(out)"),
+    ("dh", "flagged(ct_dh(&$0, &$1))", "dh(&$0, &$1) == option(out)"),
+];
+
+/// The claims on the `const_*` methods of a prime field.
+const CONSTANT: &[(&str, &str)] = &[
+    ("add", "$0.const_add(&$1) == out"),
+    ("sub", "$0.const_sub(&$1) == out"),
+    ("mul", "$0.const_mul(&$1) == out"),
+    ("neg", "$0.const_neg() == out"),
+    ("sqr", "$0.const_square() == out"),
+    ("inv", "$0.const_inv() == out"),
+    ("pow", "$0.const_pow(&$1) == out"),
+    ("from_u32", "$T::const_from_u32($0) == out"),
+    ("from_bytes", "$T::const_from_bytes(&$0) == option(out)"),
+    ("to_bytes", "$0.const_to_bytes() == out"),
+    ("half", "$T::const_from_hex(&format!(\"{out:?}\")) == out"),
+];
+
+/// From `RUSTC`, `RUSTFLAGS` and `LIMBSMITH_RUNNER`. Unless the flags set a level, there is an optimised build and a
+/// debug build.
+pub fn toolchains() -> Result<Vec<Toolchain>, Error> {
+    let variable = |name| env::var(name).ok().filter(|value| !value.trim().is_empty());
+    let flags = variable("RUSTFLAGS").unwrap_or_default();
+    let compiler = format!("{} {flags}", shell_words::quote(&variable("RUSTC").unwrap_or("rustc".into())));
+    let given = Toolchain::new(&compiler, &variable("LIMBSMITH_RUNNER").unwrap_or_default())?;
+    if flags.split_whitespace().any(|flag| flag == "-O" || flag.contains("opt-level")) {
+        return Ok(vec![given]);
+    }
+    Ok(vec![given.with_flag("-Copt-level=3"), given.with_flag("-Copt-level=0")])
+}
+
+pub fn build(subject: &Subject, toolchain: &Toolchain) -> Result<Program, Error> {
+    let (sources, scratch) = (&subject.sources, tempfile::tempdir()?);
+    let path = sources.folder.join(format!("{}.rs", sources.name));
+    let source = fs::read_to_string(&path).map_err(|error| Error(format!("{}: {error}", path.display())))?;
+    fs::write(scratch.path().join("subject.rs"), source.replace('\r', "").split(TRAITS).next().unwrap_or_default())?;
+    let (main, executable) = (scratch.path().join("driver.rs"), scratch.path().join("driver"));
+    let head = "#![allow(unused, non_snake_case)]\nmod subject;\n";
+    fs::write(&main, format!("{head}{}{}", include_str!("driver.rs.in"), registers(subject)))?;
+    toolchain.compile([OsStr::new("--edition=2021"), main.as_ref(), "-o".as_ref(), executable.as_ref()])?;
+    Ok(Program::new(toolchain.runner(), executable, scratch))
+}
+
+fn type_name(name: &str) -> &'static str {
+    match name {
+        "scalar_fe" => "Scalar",
+        "fe2" => "Fe2",
+        "point" => "Point",
+        _ => "Fe",
+    }
+}
+
+/// The type that holds the registers, with a method for each function.
+fn registers(subject: &Subject) -> String {
+    let types = subject.register_types();
+    let fields: String = types.iter().map(|ty| format!("{ty}: Vec<{}>, ", type_name(ty))).collect();
+    let values: String = types.iter().map(|ty| format!("{ty}: vec![Default::default(); {REGISTERS}], ")).collect();
+    let mut arms: String =
+        subject.exported().map(|function| format!("\"{0}\" => self.call_{0}(line),\n", function.name)).collect();
+    if types.contains("fe2") {
+        arms += "\"fe2:join\" => { let r = line.number(); \
+                 self.fe2[r] = Fe2::new(self.fe[line.number()], self.fe[line.number()]); Vec::new() }\n\
+                 \"fe2:split\" => { let [c0, c1, a] = [(); 3].map(|()| line.number()); \
+                 (self.fe[c0], self.fe[c1]) = (self.fe2[a].c0, self.fe2[a].c1); Vec::new() }\n";
+    }
+    let methods: String = subject.exported().map(|function| method(subject, function)).collect();
+    format!(
+        "struct Registers {{ {fields} }}\nimpl Registers {{\nfn new() -> Self {{ Self {{ {values} }} }}\n\
+         fn call(&mut self, name: &str, line: &mut Line) -> Vec<String> {{\n\
+         match name {{\n{arms}_ => panic!(\"no function is named {{name}}\"),\n}}\n}}\n{methods}}}\n"
+    )
+}
+
+/// The call of `function`, and what is claimed of its result.
+fn call(subject: &Subject, function: &Function, inputs: usize) -> (String, Vec<&'static str>) {
+    let Some((ty, name)) = subject.owner(function) else {
+        let arguments: Vec<String> = (0..inputs).map(|place| format!("&input{place}")).collect();
+        return (format!("subject::{}({})", function.name, arguments.join(", ")), Vec::new());
+    };
+    let row = |name: &str| CALLS.iter().find(|row| row.0 == name);
+    let (call, claim) = match row(&function.name).or(row(name)) {
+        Some(&(_, call, claim)) => (call.into(), claim),
+        None => (format!("$0.{name}()"), ""),
+    };
+    let constant = CONSTANT.iter().find(|row| row.0 == name && ["fe", "scalar_fe"].contains(&ty)).map(|row| row.1);
+    (call, constant.into_iter().chain([claim]).filter(|claim| !claim.is_empty()).collect())
+}
+
+/// A method that reads the arguments of `function`, calls it, and gives the answer.
+fn method(subject: &Subject, function: &Function) -> String {
+    let [mut read, mut slice, mut hide, mut reveal, mut store] = [(); 5].map(|()| String::new());
+    let (mut inputs, mut outputs, mut answers, mut whole) = (0, Vec::new(), Vec::new(), "&mut out");
+    for (place, param) in function.params.iter().enumerate() {
+        let (input, output, passing) = (format!("input{inputs}"), format!("output{place}"), Passing::of(param));
+        let mut memory = format!("&mut {input}");
+        match passing {
+            Passing::Registers(ty, count) if count.length.is_some() => {
+                read += &format!("let first{place} = line.number();\n");
+                if param.mode == Mode::Out {
+                    slice += &format!("let mut scratch = self.{ty}.clone();\n");
+                    store += &format!("self.{ty}[first{place}..][..length].copy_from_slice({output});\n");
+                    whole = "&mut *out";
+                } else {
+                    slice += &format!("let mut {input} = self.{ty}[first{place}..][..length].to_vec();\n");
+                    memory += "[..]";
+                }
+            }
+            Passing::Registers(ty, _) => {
+                read += &format!("let register{place} = line.number();\n");
+                read.extend(param.mode.is_read().then(|| format!("let mut {input} = self.{ty}[register{place}];\n")));
+                store.extend(param.mode.is_written().then(|| format!("self.{ty}[register{place}] = {output};\n")));
+            }
+            Passing::Words(..) if param.mode == Mode::Out => answers.push(format!("hex(&{output})")),
+            Passing::Words(_, count) if count.length.is_some() => {
+                read += &format!("let mut {input} = line.bytes();\n");
+                memory += "[..]";
+            }
+            Passing::Words(_, count) => {
+                read += &format!("let mut {input}: [u8; {}] = line.bytes().try_into().unwrap();\n", count.factor);
+            }
+            Passing::Word => read += &format!("let mut {input} = line.number() as u32;\n"),
+            Passing::Length => read += &format!("let length = line.number();\nlet {input} = length;\n"),
+            Passing::Returned => answers.push(format!("u8::from({output}).to_string()")),
+        }
+        if param.mode.is_read() && !param.public && passing != Passing::Length {
+            hide += &format!("secret({memory});\n");
+            reveal += &format!("public({memory});\n");
+        }
+        inputs += usize::from(param.mode.is_read());
+        outputs.extend(param.mode.is_written().then_some(output));
+    }
+    let (call, claims) = call(subject, function, inputs);
+    let claims: String =
+        claims.iter().map(|claim| format!("debug_assert!({claim}, \"the forms disagree\");\n")).collect();
+    let spell = |text: String| {
+        text.replace("$T", type_name(subject.owner(function).map_or("fe", |(ty, _)| ty))).replace('$', "input")
+    };
+    format!(
+        "#[inline(never)]\nfn call_{}(&mut self, line: &mut Line) -> Vec<String> {{\n{read}{slice}{hide}begin();\n\
+         let mut out = {};\nblack_box(&mut out);\nend();\npublic({whole});\n{reveal}{}let ({}) = out;\n{store}vec![{}]\n}}\n",
+        function.name,
+        spell(call),
+        spell(claims),
+        outputs.join(", "),
+        answers.join(", ")
+    )
+}

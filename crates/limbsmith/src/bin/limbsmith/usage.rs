@@ -1,0 +1,25 @@
+//! The first lines that a user of generated Rust or Go writes.
+
+use std::path::Path;
+
+use limbsmith::Language;
+use limbsmith::report::FieldReport;
+
+/// Each line with its label. C has none here.
+pub fn lines(report: &FieldReport, folder: &Path) -> Option<[(&'static str, String); 2]> {
+    let name = &report.name;
+    let (import, field, curve) = match report.language {
+        Language::Rust => (
+            format!("#[path = {:?}] mod {name};", folder.join(&report.files[0])),
+            format!("let x = {name}::Fe::from(9_u32);  let y = (x * x).inv();"),
+            format!("let mine = {name}::public_key(&secret)?;  let shared = {name}::dh(&secret, peer)?;"),
+        ),
+        Language::Go => (
+            format!("import {name} \"YOUR/MODULE/{}\"", folder.file_name().unwrap_or_default().display()),
+            format!("x := new({name}.Element).SetUint32(9);  x.Mul(x, x)"),
+            format!("mine, err := {name}.PublicKey(secret);  shared, err := {name}.DH(secret, peer)"),
+        ),
+        _ => return None,
+    };
+    Some([("Use", import), ("", if report.curve.is_some() { curve } else { field })])
+}

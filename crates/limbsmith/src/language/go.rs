@@ -1,0 +1,20 @@
+//! Go.
+
+use limbsmith_emit::{PrintError, go, tokens};
+
+use super::{Job, Printer};
+use crate::Target;
+
+pub(super) static PRINTER: Printer = Printer {
+    revision: go::REVISION,
+    words: &[64, 32],
+    // Go would take the last part of `fp_test.go` or `fp_arm.go` as a condition, and pass over `_25519.go`.
+    file_name: |name| format!("{}.go", name.replace('_', "")),
+    takes_target: |target| target == Target::Portable,
+    tokens: tokens::go,
+    print,
+};
+
+fn print(&Job { proved, name, introduction, .. }: &Job) -> Result<(String, Vec<String>), PrintError> {
+    go::print(proved, &go::Options { package: name, introduction }).map(|printed| (printed.text, printed.functions))
+}
