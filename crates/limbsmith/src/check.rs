@@ -8,6 +8,7 @@ use limbsmith_check::c::Sources;
 use limbsmith_emit::c;
 
 use crate::Error;
+use crate::language::OneFile;
 use crate::manifest::{self, Manifest};
 use crate::read_back::{self, Expected};
 use crate::report::{CheckReport, CheckedFile, CheckedFunction, Generated, Status};
@@ -34,14 +35,16 @@ pub fn check(folder: impl AsRef<Path>) -> Result<CheckReport, Error> {
 fn check_field(folder: &Path, path: &Path, report: &mut CheckReport) -> Result<(), Error> {
     let recorded = Recorded::open(path)?;
     recorded.check(|file| read(&folder.join(file)))?;
-    let Recorded { proved, generated, expected, .. } = recorded;
+    let Recorded { proved, generated, expected, one_file, .. } = recorded;
     for (place, name) in generated.files.iter().enumerate() {
         let by_digest = place < 2 && !matches!(expected, Expected::Printed(_));
-        report.files.push(CheckedFile { name: name.clone(), status: Status::Proved, by_digest });
+        let (status, by_digest) = one_file.as_ref().map_or((Status::Proved, by_digest), OneFile::treatment);
+        report.files.push(CheckedFile { name: name.clone(), status, by_digest });
     }
     for function in proved.module().functions.iter().filter(|function| function.exported) {
         let program = Status::of(proved.status(&function.name));
-        let status = if program == Status::Tested { Status::Matched } else { program };
+        let is_read = one_file.as_ref().is_none_or(|file| file.proves(&function.name));
+        let status = if program == Status::Tested || !is_read { Status::Matched } else { program };
         report.functions.push(CheckedFunction {
             name: format!("{}_{}", generated.name, function.name),
             status,
@@ -61,17 +64,20 @@ pub struct Recorded {
     proved: Proved,
     assembly: Vec<String>,
     expected: Expected,
+    /// For Rust and Go, in the place of `expected`.
+    one_file: Option<OneFile>,
 }
 
 impl Recorded {
     /// Reads the manifest at `path`, and proves its programs.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let (Manifest { name, options, assembly, c_printer, c_residue, files, module, .. }, generated) =
-            Manifest::read(path)?;
+        let (manifest, generated) = Manifest::read(path)?;
+        let one_file = OneFile::of(&manifest);
+        let Manifest { name, options, assembly, c_printer, c_residue, files, module, .. } = manifest;
         let proved = limbsmith_check::prove(module.into_owned()).map_err(failure(path))?;
         let expected = match c_residue {
-            _ if c_printer == c::REVISION => {
+            _ if c_printer == c::REVISION && one_file.is_none() => {
                 let assembly: Vec<&str> = assembly.iter().map(String::as_str).collect();
                 let layout =
                     c::Options { prefix: &name, introduction: &[], assembly: &assembly, optimize: options.goal() };
@@ -81,13 +87,16 @@ impl Recorded {
             Some(residue) => Expected::Residue(residue),
             None => Expected::Digests([0, 1].map(|place| files.get(place).and_then(|file| file.tokens_sha256.clone()))),
         };
-        Ok(Self { path: path.into(), generated, proved, assembly, expected })
+        Ok(Self { path: path.into(), generated, proved, assembly, expected, one_file })
     }
 
     /// Checks the source files, of which `text` gives the contents by name.
     pub fn check(&self, text: impl Fn(&str) -> Result<String, Error>) -> Result<(), Error> {
         let Generated { name, target, files, .. } = &self.generated;
         let beside = |file: &str| self.path.with_file_name(file);
+        if let Some(one_file) = &self.one_file {
+            return one_file.check(&self.proved, &text(&files[0])?).map_err(failure(&beside(&files[0])));
+        }
         let assembly: Vec<&str> = self.assembly.iter().map(String::as_str).collect();
         if let Some(back_end) = target.back_end() {
             let kernels = kernels(&self.proved, &assembly).map_err(failure(&self.path))?;
@@ -113,7 +122,7 @@ fn kernels<'a>(proved: &'a Proved, names: &[&str]) -> Result<Vec<&'a limbsmith_i
 }
 
 /// A file that is missing or is not text fails the check, as a changed one does.
-pub(crate) fn read(path: &Path) -> Result<String, Error> {
+fn read(path: &Path) -> Result<String, Error> {
     match fs::read_to_string(path) {
         Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::InvalidData) => {
             Err(failure(path)(error))
@@ -122,6 +131,6 @@ pub(crate) fn read(path: &Path) -> Result<String, Error> {
     }
 }
 
-pub(crate) fn failure<E: std::fmt::Display>(path: &Path) -> impl Fn(E) -> Error {
+fn failure<E: std::fmt::Display>(path: &Path) -> impl Fn(E) -> Error {
     move |cause| Error::Proof(format!("{}: {cause}", path.display()))
 }
