@@ -1,36 +1,63 @@
 //! Compares a file of Rust or Go with the recorded program.
 
-use std::path::Path;
-
+use limbsmith_check::Proved;
 use limbsmith_emit::tokens::Token;
 
 use super::{Job, Printer};
-use crate::Error;
-use crate::check::{failure, read};
+use crate::Options;
 use crate::manifest::{self, Manifest};
-use crate::report::{CheckReport, CheckedFile, CheckedFunction, Status};
+use crate::report::Status;
 
-/// Proves the programs of `manifest`, which is at `path`, and matches the file beside it with them.
-pub(crate) fn check(printer: &Printer, path: &Path, manifest: Manifest, report: &mut CheckReport) -> Result<(), Error> {
-    let Manifest { name, options, printer: revision, files, module, .. } = manifest;
-    let proved = limbsmith_check::prove(module.into_owned()).map_err(failure(path))?;
-    let (entry, by_digest) = (&files[0], revision != printer.revision);
-    let file = path.with_file_name(&entry.name);
-    let text = read(&file)?;
-    let found = (printer.tokens)(&text).map_err(failure(&file))?;
-    if !by_digest {
-        let job = Job { proved: &proved, name: &name, options: &options, introduction: &[] };
-        let (expected, _) = (printer.print)(&job).map_err(failure(path))?;
-        compare(&found, &(printer.tokens)(&expected).map_err(failure(path))?).map_err(failure(&file))?;
-    } else if entry.tokens_sha256 != Some(manifest::token_digest(&found)) {
-        return Err(failure(&file)("its tokens are not those that an older release recorded"));
+/// What a manifest says of its one file.
+pub(crate) struct OneFile {
+    printer: &'static Printer,
+    name: String,
+    options: Options,
+    /// The functions that are assembly.
+    assembly: Vec<String>,
+    revision: u32,
+    /// Stands in for the printer, once that has changed.
+    digest: Option<String>,
+}
+
+impl OneFile {
+    /// There is none for C.
+    pub fn of(manifest: &Manifest) -> Option<Self> {
+        Some(Self {
+            printer: manifest.options.language.printer()?,
+            name: manifest.name.clone(),
+            options: manifest.options.clone(),
+            assembly: manifest.assembly.clone(),
+            revision: manifest.printer,
+            digest: manifest.files.first()?.tokens_sha256.clone(),
+        })
     }
-    report.files.push(CheckedFile { name: entry.name.clone(), status: Status::Matched, by_digest });
-    for function in proved.module().functions.iter().filter(|function| function.exported) {
-        let (name, program) = (format!("{name}_{}", function.name), Status::of(proved.status(&function.name)));
-        report.functions.push(CheckedFunction { name, status: Status::Matched, program });
+
+    /// The status of the file once it has passed, and whether that is by its digest.
+    pub fn treatment(&self) -> (Status, bool) {
+        (Status::Matched, self.revision != self.printer.revision)
     }
-    Ok(())
+
+    /// Whether the text of `function` is read back.
+    pub fn proves(&self, function: &str) -> bool {
+        !self.treatment().1 && self.assembly.iter().any(|name| name == function)
+    }
+
+    pub fn check(&self, proved: &Proved, text: &str) -> Result<(), String> {
+        let split = |text| (self.printer.tokens)(text).map_err(|error| error.to_string());
+        let found = split(text)?;
+        if self.treatment().1 {
+            let is_same = self.digest == Some(manifest::token_digest(&found));
+            return if is_same {
+                Ok(())
+            } else {
+                Err("its tokens are not those that an older release recorded".into())
+            };
+        }
+        let job = Job { proved, name: &self.name, options: &self.options, introduction: &[] };
+        let (expected, _) = (self.printer.print)(&job).map_err(|error| error.to_string())?;
+        compare(&found, &split(&expected)?)
+    }
 }
 
 fn compare(found: &[Token], expected: &[Token]) -> Result<(), String> {

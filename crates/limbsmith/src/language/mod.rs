@@ -13,7 +13,7 @@ use limbsmith_emit::PrintError;
 use limbsmith_emit::tokens::{Token, TokenError};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::check::check;
+pub(crate) use self::check::OneFile;
 pub(crate) use self::generator::with_generators;
 use crate::field::our_fault;
 use crate::{Error, File, Options, Target};
