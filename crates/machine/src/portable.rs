@@ -1,7 +1,7 @@
 //! The cost of a kernel printed as plain C, in a chain of calls that each wait for the last.
 //!
 //! The estimate is a weighted sum of the work of each kind and of the longest chain of dependent steps. The weights
-//! are fitted to Clang's code on an out-of-order x86-64 core; `docs/performance.md` says how.
+//! are fitted to compiled code on an out-of-order x86-64 core; `docs/performance.md` says how.
 
 use std::collections::HashMap;
 
@@ -11,7 +11,9 @@ use limbsmith_ir::kernel::{Array, Cell, Kernel, Op, Statement, Value};
 use crate::Estimate;
 
 /// The share of the longest chain that other work does not hide.
-const EXPOSED_LATENCY: f64 = 0.33;
+const EXPOSED_LATENCY: f64 = 0.13;
+/// Where the chain alone decides, it takes this much longer than its steps' latencies say.
+const STRETCHED_LATENCY: f64 = 1.21;
 /// Calls are followed until the time between them has settled.
 const CALLS: usize = 3;
 /// In a call of more cycles than this, the wait for its input does not matter.
@@ -20,13 +22,17 @@ const LONG_CALL: f64 = 3000.0;
 #[derive(Clone, Copy)]
 enum Work {
     Plain,
+    Shift,
     WideAdd,
+    /// A word into a double word, which GCC passes through memory.
+    WideningAdd,
     WideShift,
+    /// By 3, 5 or 9, which is one shifted addition.
+    TinyProduct,
     Product,
     WideProduct,
     /// A double word times a word.
     LongProduct,
-    /// Its two halves are paid for by the additions that take them.
     ProductInTwoWords,
     AddWithCarry,
     Select,
@@ -37,18 +43,21 @@ impl Work {
     /// Its weight and its latency in cycles, and its count of word products.
     fn price(self, word: u32) -> (f64, f64, usize) {
         match self {
-            Self::Plain => (0.44, 1.0, 0),
-            Self::WideAdd => (0.5, 1.0, 0),
-            Self::WideShift => (0.4, 3.0, 0),
-            Self::Product => (0.15, 3.0, 1),
-            Self::WideProduct => (0.79, 4.0, 1),
-            Self::LongProduct => (2.0, 5.0, 2),
-            Self::ProductInTwoWords => (0.15, 4.0, 1),
+            Self::Plain => (0.25, 1.0, 0),
+            Self::Shift => (0.73, 1.0, 0),
+            Self::WideAdd => (0.69, 1.0, 0),
+            Self::WideningAdd => (0.68, 2.0, 0),
+            Self::WideShift => (0.6, 2.0, 0),
+            Self::TinyProduct => (0.25, 1.0, 1),
+            Self::Product => (0.64, 3.0, 1),
+            Self::WideProduct => (1.01, 4.0, 1),
+            Self::LongProduct => (1.98, 5.0, 2),
+            Self::ProductInTwoWords => (1.1, 4.0, 1),
             // Narrower words have no carry builtins, so this is two double-word additions.
-            Self::AddWithCarry if word < 64 => (1.5, 2.0, 0),
-            Self::AddWithCarry => (0.73, 1.0, 0),
-            Self::Select => (1.02, 2.0, 0),
-            Self::Memory => (0.15, 0.0, 0),
+            Self::AddWithCarry if word < 64 => (1.4, 2.0, 0),
+            Self::AddWithCarry => (0.4, 1.0, 0),
+            Self::Select => (1.5, 2.0, 0),
+            Self::Memory => (0.1, 0.0, 0),
         }
     }
 }
@@ -87,15 +96,20 @@ impl Simulation<'_> {
         };
         let wide = self.kernel.bits(result) > self.word;
         let is_shift = |a, b| [a, b].iter().any(|&factor| self.constant(factor).is_some_and(u128::is_power_of_two));
+        let is_widened = |value: Value| matches!(self.ops[value.0 as usize], Some(Op::ZeroExtend(_)));
+        let is_tiny = |factor| matches!(self.constant(factor), Some(3 | 5 | 9));
         Some(match *op {
             Op::Const(_) | Op::ZeroExtend(_) | Op::SignExtend(_) | Op::Truncate(_) => return None,
             Op::Load(_) => Work::Memory,
             Op::Mul(a, b) if is_shift(a, b) && wide => Work::WideShift,
             Op::Mul(a, b) if is_shift(a, b) => Work::Plain,
+            Op::Mul(a, b) if !wide && (is_tiny(a) || is_tiny(b)) => Work::TinyProduct,
             Op::Mul(..) if !wide => Work::Product,
             Op::Mul(a, b) if self.is_wide(a) || self.is_wide(b) => Work::LongProduct,
             Op::Mul(..) => Work::WideProduct,
             Op::ShiftLeft(..) | Op::ShiftRight(..) | Op::ShiftRightSigned(..) if wide => Work::WideShift,
+            Op::ShiftLeft(..) | Op::ShiftRight(..) | Op::ShiftRightSigned(..) => Work::Shift,
+            Op::Add(a, b) | Op::Sub(a, b) if wide && (is_widened(a) || is_widened(b)) => Work::WideningAdd,
             Op::Mask(_) | Op::NonZero(_) | Op::Select { .. } => Work::Select,
             _ if wide => Work::WideAdd,
             _ => Work::Plain,
@@ -145,5 +159,5 @@ pub fn estimate(function: &Function, word: u32) -> Estimate {
         simulation.call();
     }
     let latency = simulation.end - previous_end;
-    Estimate { cycles: latency.max(work.cycles + EXPOSED_LATENCY * latency), ..work }
+    Estimate { cycles: (STRETCHED_LATENCY * latency).max(work.cycles + EXPOSED_LATENCY * latency), ..work }
 }

@@ -1,5 +1,6 @@
 //! Fp2, as c0 + c1·i with i² = β. Its arithmetic is formulas, so products share reductions wherever that pays.
 
+mod product;
 mod routines;
 mod sqrt;
 
@@ -7,6 +8,7 @@ use limbsmith_ir::{Mode, Module, Record, Type};
 use num_bigint::BigInt;
 use num_integer::Integer;
 
+pub use self::product::kernel as quadratic_kernel;
 use crate::api;
 use crate::formula::{Compiler, Source, Task};
 use crate::sqrt::jacobi_symbol;
@@ -54,7 +56,13 @@ pub fn add(module: &mut Module, compiler: &Compiler) {
         private(Task::on(norm, "The product of a and its conjugate.", &[("r", Mode::Out, &fe), a])),
         private(Task::on(scaled, "The conjugate of a, times k.", &[r, a, ("k", Mode::In, &fe)])),
     ];
-    tasks.extend(products(module));
+    let [mul, sqr] = products(module);
+    let by_pieces = || compiler.cycles(module, std::slice::from_ref(&mul))[0];
+    match product::kernel(compiler.candidate, beta).filter(|kernel| (compiler.costs)(kernel) < by_pieces()) {
+        Some(kernel) => product::add(module, kernel, mul, beta),
+        None => tasks.push(mul),
+    }
+    tasks.push(sqr);
     compiler.add(module, &tasks);
     routines::add(module);
     sqrt::add(module, &compiler.context(), beta);

@@ -112,7 +112,8 @@ pub struct Method {
 
 const CHOICES: &[(&str, &str, &str)] = &[
     ("product", "schoolbook", "every limb by every limb; a square needs about half"),
-    ("product", "karatsuba", "arbitrary-degree Karatsuba: n(n+1)/2 products, and more additions"),
+    ("product", "columns", "full words, column by column: for targets with no second carry flag"),
+    ("product", "karatsuba", "fewer products and more additions: n(n+1)/2 of limbs, or three halves of full words"),
     ("product", "granger-scott", "Karatsuba merged with the fold, for Mersenne and Crandall primes"),
     ("product", "golden", "three half-size products, for p = 2^2m - 2^m - 1"),
     ("product", "strips", "loops in which three limbs at a time slide along the other factor"),
@@ -121,8 +122,9 @@ const CHOICES: &[(&str, &str, &str)] = &[
     ("reduction", "split", "each high column is split into limbs first, for a constant too wide for the others"),
     ("reduction", "schoolbook", "Montgomery reduction column by column, with one product for each digit of p"),
     ("reduction", "karatsuba", "Montgomery reduction by arbitrary-degree Karatsuba, for dense primes"),
-    ("reduction", "interleaved", "one word of Montgomery reduction after each row of products"),
+    ("reduction", "interleaved", "one word of Montgomery reduction after each row or column of products"),
     ("reduction", "separate", "the whole product first, then its reduction"),
+    ("reduction", "shifts", "the whole product first, then folds by shifts and additions, for a long and sparse c"),
     ("reduction", "subtractive", "Montgomery reduction that subtracts its multiple of p"),
     ("carry", "sequential", "one chain from the lowest limb up"),
     ("carry", "interleaved", "two chains at once, from the bottom and from the middle"),

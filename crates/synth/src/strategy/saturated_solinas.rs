@@ -10,7 +10,7 @@ use num_traits::One;
 use super::common::carried_element;
 use super::limbs::masked_limbs;
 use super::straight::{Arithmetic, Multiple, linear_kernels};
-use super::words::{self, Chain, Rows};
+use super::words::{self, Chain, Multiplier, Product};
 use super::{Plan, limit_limbs};
 use crate::builder::{Builder, Number, Sum, uniform_weights};
 use crate::{Request, Shape};
@@ -18,6 +18,8 @@ use crate::{Request, Shape};
 const USUAL_MAX_WORDS: usize = 24;
 /// A c of more than half of p's length needs more folds, and Montgomery form is then the better way.
 const MAX_FOLDS: usize = 4;
+/// Each signed power of two in c is a chain of its own when c multiplies by shifts.
+const MAX_SHIFTED_TERMS: usize = 5;
 
 struct SaturatedSolinas {
     prime: BigInt,
@@ -25,7 +27,9 @@ struct SaturatedSolinas {
     /// Elements are below this.
     limit: BigInt,
     element: Encoding,
-    rows: Rows,
+    multiplier: Multiplier,
+    /// Whether c multiplies by shifts and additions.
+    shifts: bool,
 }
 
 pub fn plans(request: &Request) -> Result<Vec<Plan>, String> {
@@ -41,10 +45,21 @@ pub fn plans(request: &Request) -> Result<Vec<Plan>, String> {
     limit_limbs(request, count, USUAL_MAX_WORDS)?;
     let limit = (&request.prime * 2u8).min(pow2(count as u32 * word));
     let element = carried_element(word, &uniform_weights(word, count), limit.clone(), 0);
-    let rows = Rows { carry_chains: request.capabilities.carry_chains };
-    let design = SaturatedSolinas { prime: request.prime.clone(), shape, limit, element, rows };
-    linear_kernels(&design, request.prime.bits())?;
-    Ok(vec![Plan::plain(word, "separate", design)])
+    let is_sparse = words::signed_powers(&shape.excess).concat().len() <= MAX_SHIFTED_TERMS;
+    let can_shift = is_sparse && shape.excess.bits() > word.into();
+    let mut plans = Vec::new();
+    for (product, multiplier) in Multiplier::all(request.capabilities.carry_chains, count) {
+        for (reduction, shifts) in [("separate", false), ("shifts", true)].into_iter().take(1 + usize::from(can_shift))
+        {
+            let (prime, shape, limit, element) = (request.prime.clone(), shape.clone(), limit.clone(), element.clone());
+            let design = SaturatedSolinas { prime, shape, limit, element, multiplier, shifts };
+            if plans.is_empty() {
+                linear_kernels(&design, request.prime.bits())?;
+            }
+            plans.push(Plan { product, ..Plan::plain(word, reduction, design) });
+        }
+    }
+    Ok(plans)
 }
 
 impl SaturatedSolinas {
@@ -71,13 +86,33 @@ impl SaturatedSolinas {
             0..=64 => format!("Fold: 2^{point} = {factor} (mod p)."),
             _ => format!("Fold what lies from 2^{point} up."),
         });
-        let (place, bit) = ((point / b.word) as usize, point % b.word);
-        let (mut low, mut high) = (x.limbs[..place].to_vec(), words::shifted_right(b, &x.limbs[place..], bit));
-        low.extend((bit > 0).then(|| b.low(x.limbs[place], bit)));
-        high.pop_if(|top| b.is_zero(*top));
+        let (low, high) = words::split_at(b, &x.limbs, point);
         b.name_limbs(&high, "high");
-        let (low, high, factor) = (words::number(b, &low), words::number(b, &high), words::constant(b, &factor));
-        self.rows.add_product(b, &low, &high, &factor)
+        let (low, high) = (words::number(b, &low), words::number(b, &high));
+        if self.shifts {
+            let folded = words::times_by_shifts(b, &high, &factor);
+            return words::add(b, &low, &folded);
+        }
+        let factor = words::constant(b, &factor);
+        self.multiplier.rows.add_product(b, &low, &high, &factor)
+    }
+
+    /// Two folds in one, for p = φ² − φ − 1: with φ³ = 2φ + 1, the top C + D·φ is worth (C + D·φ) + (D + C·φ) + D·φ.
+    fn fold_golden(&self, b: &mut Builder, x: &Number) -> Number {
+        let (middle, bit) = (self.shape.bits / 2, self.shape.bits / 2 % b.word);
+        b.comment(format!("Fold: add the top, the top with its halves swapped, and the top's bits from {middle} up."));
+        let (low, top) = words::split_at(b, &x.limbs, self.shape.bits);
+        b.name_limbs(&top, "high");
+        let (first, second) = words::split_at(b, &top, middle);
+        let (place, mut upper) = ((middle / b.word) as usize, top.clone());
+        let kept = b.shift_right(top[place], bit);
+        upper[place] = b.shift_left(kept, bit);
+        upper[..place].fill(b.word(0));
+        let raised = words::shifted_left(b, &first, middle);
+        let [low, top, upper, raised, second] = [low, top, upper, raised, second].map(|it| words::number(b, &it));
+        let (swapped, unmoved) = (words::add(b, &raised, &second), words::add(b, &top, &upper));
+        let sum = words::add(b, &low, &unmoved);
+        words::add(b, &sum, &swapped)
     }
 
     /// Folds a last carry out of full words. Where it is set the rest is small, so only its low words change.
@@ -112,14 +147,15 @@ impl SaturatedSolinas {
         let is_full = [x, y].iter().all(|it| it.limbs.len() == count)
             && words::count_for(b, &(&x.range.max * &y.range.max)) == 2 * count;
         let is_short = 2 * (factor.bits() as u32 + 2) <= b.word;
-        (is_full && is_short && count > 1 && spare > 0 && !self.shape.excess.is_one()).then_some(factor)
+        let has_chains = self.multiplier.product == Product::Rows && self.multiplier.rows.carry_chains > 0;
+        (is_full && is_short && has_chains && count > 1 && spare > 0 && !self.shape.excess.is_one()).then_some(factor)
     }
 
     /// x·y with both folds in one pass. What will reach past 2^k comes from the top words' product alone, so its
     /// multiple of c is ready when the rest of the product is, and does not wait for the first fold.
     fn multiply_and_fold(&self, b: &mut Builder, x: &Number, y: &Number, factor: BigInt) -> Number {
         let (count, bit) = (self.count(), self.shape.bits % b.word);
-        let (mut total, top) = self.rows.product_but_top(b, x, y);
+        let (mut total, top) = self.multiplier.rows.product_but_top(b, x, y);
         let upper = total.split_off(count);
         b.comment(format!("Fold the word kept apart, and then what reaches past 2^{}.", self.shape.bits));
         let (worth, excess) = (b.word(factor.clone()), b.word(self.shape.excess.clone()));
@@ -144,10 +180,15 @@ impl SaturatedSolinas {
             if x.range.max < self.limit {
                 return words::reduce_below(b, &x, &self.limit, self.count());
             }
-            if self.fills_words() && &x.range.max - &self.prime < self.limit {
+            if self.fills_words() && x.limbs.len() == self.count() + 1 && &x.range.max - &self.prime < self.limit {
                 return self.fold_carry(b, &x);
             }
-            x = self.fold(b, &x);
+            let is_long = x.range.max.bits() > u64::from(self.shape.bits / 2 * 3);
+            x = if self.shifts && self.shape.is_golden() && is_long {
+                self.fold_golden(b, &x)
+            } else {
+                self.fold(b, &x)
+            };
         }
         b.refuse("the folds do not settle");
         x
@@ -160,8 +201,9 @@ impl Arithmetic for SaturatedSolinas {
     }
 
     fn describe(&self, squaring: bool) -> String {
-        let product = if squaring { "square, with each mixed product once" } else { "product, row by row" };
-        format!("The whole {product}; then its top is folded down.")
+        let (product, way) =
+            (self.multiplier.describe(squaring, self.count()), if self.shifts { " by shifts" } else { "" });
+        format!("The whole {product}; then its top is folded down{way}.")
     }
 
     fn dot(&self, b: &mut Builder, pairs: &[(&Number, &Number)]) -> Number {
@@ -170,8 +212,12 @@ impl Arithmetic for SaturatedSolinas {
         {
             return self.multiply_and_fold(b, x, y, factor);
         }
-        let product = self.rows.dot(b, pairs);
+        let product = self.multiplier.dot(b, pairs);
         self.reduce(b, product)
+    }
+
+    fn quadratic_product(&self, b: &mut Builder, factors: [[&Number; 2]; 2], nonresidue: i64) -> Option<[Number; 2]> {
+        Some(self.multiplier.quadratic_product(b, factors, nonresidue, &self.prime).map(|part| self.reduce(b, part)))
     }
 
     fn add(&self, b: &mut Builder, x: &Number, y: &Number) -> Number {
@@ -186,7 +232,7 @@ impl Arithmetic for SaturatedSolinas {
         b.learn(low.value.clone() + (Sum::of(sum.limbs[self.count()]) << self.shape.bits) - sum.value);
         let addend = masked_limbs(b, carried, &self.shape.excess, &low.weights);
         let range = Interval::new(0, &low.range.max + &self.shape.excess);
-        let mut total = words::widened(b, &low.limbs, &range.max);
+        let mut total = words::widened(b, &low.limbs, &range.max, 0);
         words::add_into(b, &mut total, &addend);
         let total = words::equal_to(b, &total, 0, low.value, &range);
         self.fold_carry(b, &total)
@@ -207,7 +253,7 @@ impl Arithmetic for SaturatedSolinas {
     }
 
     fn combine(&self, b: &mut Builder, terms: &[Multiple], reduce: bool) -> Option<Number> {
-        let sum = self.rows.combine(b, terms, &self.prime);
+        let sum = self.multiplier.rows.combine(b, terms, &self.prime);
         Some(if reduce { self.reduce(b, sum) } else { sum })
     }
 

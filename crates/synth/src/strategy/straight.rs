@@ -40,6 +40,15 @@ pub trait Arithmetic {
     fn describe(&self, squaring: bool) -> String;
     /// The sum of the products of the pairs. A pair of one number twice is a square.
     fn dot(&self, b: &mut Builder, pairs: &[(&Number, &Number)]) -> Number;
+    /// Both parts of a product in Fp2, where i² = `nonresidue`, from three products and two reductions.
+    fn quadratic_product(
+        &self,
+        _b: &mut Builder,
+        _factors: [[&Number; 2]; 2],
+        _nonresidue: i64,
+    ) -> Option<[Number; 2]> {
+        None
+    }
     fn add(&self, b: &mut Builder, x: &Number, y: &Number) -> Number;
     fn sub(&self, b: &mut Builder, x: &Number, y: &Number) -> Number;
     /// The sum of the terms, whose numbers may be larger than elements: an element if `reduce`, else any number

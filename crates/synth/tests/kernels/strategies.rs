@@ -1,18 +1,19 @@
 //! Every candidate that the survey offers can be built and proved.
 
 use limbsmith_ir::{Function, pow2};
-use limbsmith_synth::{Piece, Request, arithmetic, field, survey};
+use limbsmith_synth::extension::quadratic_kernel;
+use limbsmith_synth::{Candidate, Piece, Request, arithmetic, field, survey};
 use num_bigint::BigInt;
 use rand::{Rng, SeedableRng, rngs::SmallRng};
 
 use crate::support::request;
 
-fn failures(request: &Request) -> Vec<String> {
+fn failures(request: &Request, is_wanted: fn(&Candidate) -> bool) -> Vec<String> {
     let candidates = survey(request).candidates;
     assert!(!candidates.is_empty(), "nothing for {request:?}");
     let mut layouts = Vec::new();
     let mut failures = Vec::new();
-    for candidate in candidates {
+    for candidate in candidates.into_iter().filter(is_wanted) {
         // The rest of a module hardly depends on the methods, so it is proved once for each layout and product.
         let layout = (candidate.strategy, candidate.element.clone(), candidate.product);
         let proof = if layouts.contains(&layout) {
@@ -32,10 +33,22 @@ fn failures(request: &Request) -> Vec<String> {
     failures
 }
 
-fn assert_all_proved(primes: &[BigInt], targets: &[(u32, u32)]) {
-    let requests = primes.iter().flat_map(|prime| targets.iter().map(|&(word, chains)| request(prime, word, chains)));
-    let failures: Vec<String> = requests.flat_map(|request| failures(&request)).collect();
+fn requests(primes: &[BigInt], targets: &[(u32, u32)]) -> Vec<Request> {
+    primes.iter().flat_map(|prime| targets.iter().map(|&(word, chains)| request(prime, word, chains))).collect()
+}
+
+fn assert_none(failures: impl Iterator<Item = String>) {
+    let failures: Vec<String> = failures.collect();
     assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+fn assert_all_proved(primes: &[BigInt], targets: &[(u32, u32)]) {
+    assert_none(requests(primes, targets).iter().flat_map(|request| failures(request, |_| true)));
+}
+
+/// Only these depend on the count of carry chains.
+fn assert_saturated_proved(primes: &[BigInt], targets: &[(u32, u32)]) {
+    assert_none(requests(primes, targets).iter().flat_map(|request| failures(request, Candidate::is_saturated)));
 }
 
 #[test]
@@ -63,6 +76,7 @@ fn a_prime_of_each_shape() {
         BigInt::parse_bytes(dense, 16).unwrap(),
     ];
     assert_all_proved(&primes, &[(64, 2), (32, 1)]);
+    assert_saturated_proved(&primes, &[(64, 0)]);
 }
 
 #[test]
@@ -143,7 +157,9 @@ fn prove_lengths(lengths: impl Iterator<Item = u32>) {
             _ => pow2(bits - 1) + random,
         };
         let words = if bits < 200 { &[(64, 2), (32, 1), (16, 1)][..] } else { &[(64, 2)] };
-        assert_all_proved(&[modulus | BigInt::from(1)], words);
+        let modulus = [modulus | BigInt::from(1)];
+        assert_all_proved(&modulus, words);
+        assert_saturated_proved(&modulus, &[(64, 0)]);
     }
 }
 
@@ -168,5 +184,24 @@ fn whole_fields_with_empty_limbs() {
         let module = field(&request, &survey(&request).candidates[0], &costs);
         assert!(module.function("from_signed").is_some());
         assert_eq!(limbsmith_check::prove(module).err(), None);
+    }
+}
+
+/// A short factor leaves words that are the constant 0 in the first, and the folds of the others subtract.
+#[test]
+fn words_that_are_always_zero() {
+    assert_saturated_proved(&[pow2(256) - pow2(224) + pow2(192) + pow2(96) - 1], &[(16, 1)]);
+    assert_saturated_proved(&[pow2(127) - pow2(63) + pow2(42) - 257], &[(16, 0)]);
+    assert_saturated_proved(&[pow2(384) - pow2(192) + pow2(156) - 65], &[(64, 2)]);
+}
+
+#[test]
+fn products_in_fp2_as_one_kernel() {
+    let primes = [pow2(127) - 1, pow2(128) + 51, pow2(192) - pow2(64) - 1, 5 * pow2(248) - 1, pow2(255) - 19];
+    for (request, nonresidue) in requests(&primes, &[(64, 2), (64, 0)]).iter().zip([-1, -2, 3].into_iter().cycle()) {
+        for candidate in survey(request).candidates.iter().filter(|candidate| candidate.is_saturated()) {
+            let kernel = quadratic_kernel(candidate, nonresidue).expect("full words keep whole products");
+            assert_eq!(limbsmith_check::prove_kernel(&request.prime, &kernel).err(), None, "{request:?}");
+        }
     }
 }

@@ -3,10 +3,9 @@
 //! One kernel multiplies, and takes any integer of the field's bytes as its first factor, so that conversions,
 //! halving and small multiples are all calls of it with a constant.
 
+mod karatsuba;
 mod linear;
 mod product;
-
-use std::rc::Rc;
 
 use limbsmith_ir::encoding::inverse_pow2;
 use limbsmith_ir::formula::{Slot, Step};
@@ -22,6 +21,8 @@ use crate::builder::{digits, uniform_weights};
 
 /// The limbs in the block of a strip. With more, compilers run out of registers.
 const BLOCK: usize = 3;
+/// With fewer limbs, the edges of the strips outweigh what Karatsuba saves.
+const FEWEST_KARATSUBA_LIMBS: usize = 4 * BLOCK;
 
 struct Rolled {
     prime: BigInt,
@@ -32,6 +33,8 @@ struct Rolled {
     sparse: bool,
     /// The limbs that are multiplied at once; it divides the count of limbs.
     block: usize,
+    /// Whether products of differences stand in for half of the products.
+    karatsuba: bool,
     element: Encoding,
     /// What the first factor may be.
     factor: Encoding,
@@ -39,7 +42,7 @@ struct Rolled {
 
 impl Rolled {
     /// The design with these limbs, if no column overflows.
-    fn new(request: &Request, count: usize, radix: u32, block: usize) -> Option<Self> {
+    fn new(request: &Request, count: usize, radix: u32, (block, karatsuba): (usize, bool)) -> Option<Self> {
         let (prime, word, weights) = (&request.prime, request.capabilities.word, uniform_weights(radix, count));
         let (_, signed) = signed_digits(prime, radix, count);
         let most_named = if request.optimize == Optimize::Size { 2 } else { (count / 4).clamp(2, 12) };
@@ -53,7 +56,16 @@ impl Rolled {
             carried_element(word, &weights, prime * 2, bits),
             carried_element(word, &weights, factor_limit(prime), bits),
         );
-        (column < pow2(room)).then(|| Self { prime: prime.clone(), radix, digits, sparse, block, element, factor })
+        (column < pow2(room)).then(|| Self {
+            prime: prime.clone(),
+            radix,
+            digits,
+            sparse,
+            block,
+            karatsuba,
+            element,
+            factor,
+        })
     }
 
     fn count(&self) -> usize {
@@ -108,25 +120,31 @@ fn factor_limit(prime: &BigInt) -> BigInt {
     (prime * 2u8).max(pow2(prime.bits().next_multiple_of(8).max(32) as u32))
 }
 
-/// The fewest limbs that work, one by one and in strips.
+/// The fewest limbs that work, one by one, in strips and by Karatsuba.
 pub fn plans(request: &Request) -> Result<Vec<Plan>, String> {
     let (word, pins) = (request.capabilities.word, &request.pins);
     let bits = (factor_limit(&request.prime) * 2u8 - 1u8).bits() as usize;
     let least = bits.div_ceil(word as usize - 2);
-    let strips = (request.optimize == Optimize::Speed && least >= 2 * BLOCK).then_some(BLOCK);
-    let plan = |block: usize| {
+    let products = [
+        ("schoolbook", 1, false, 0),
+        ("strips", BLOCK, false, 2 * BLOCK),
+        ("karatsuba", BLOCK, true, FEWEST_KARATSUBA_LIMBS),
+    ];
+    let plan = |(product, block, karatsuba, fewest): (_, usize, _, _)| {
+        if block > 1 && (request.optimize == Optimize::Size || least < fewest) {
+            return None;
+        }
         let design = |count: usize| {
             let radix = pins.radix.map_or(bits.div_ceil(count) as u32, |radix| radix as u32);
             let fits = (2..=word - 2).contains(&radix)
                 && count * radix as usize >= bits
                 && pins.allow_layout(count, radix.into());
-            fits.then(|| Rolled::new(request, count, radix, block))?
+            fits.then(|| Rolled::new(request, count, radix, (block, karatsuba)))?
         };
         let design = (least.next_multiple_of(block)..=2 * least + block).step_by(block).find_map(design)?;
-        let (radix, product) = (design.radix.into(), if block > 1 { "strips" } else { "schoolbook" });
-        Some(Plan { radix, product, reduction: "separate", carry: "sequential", design: Rc::new(design) })
+        Some(Plan { product, ..Plan::plain(design.radix, "separate", design) })
     };
-    let plans: Vec<Plan> = [1].into_iter().chain(strips).filter_map(plan).collect();
+    let plans: Vec<Plan> = products.into_iter().filter_map(plan).collect();
     if plans.is_empty() {
         Err("no limbs like the pinned ones keep a column inside the double word".into())
     } else {

@@ -10,8 +10,8 @@ use limbsmith_ir::kernel::{Array, LocalKind, Value};
 use limbsmith_ir::{Function, Interval, Operation};
 use num_traits::{Signed, Zero};
 
-use super::Rolled;
 use super::linear::{carry_loop, table};
+use super::{Rolled, karatsuba};
 use crate::builder::{At, Builder, Sum};
 use crate::strategy::columns::{self, wide_product};
 use crate::strategy::common::signature;
@@ -19,16 +19,15 @@ use crate::strategy::montgomery::clearing_multiple;
 
 const HIGH_COLUMNS: &str = "High columns: the limbs of the result.";
 
-struct Columns<'a> {
-    field: &'a Rolled,
-    array: Array,
+pub struct Columns<'a> {
+    pub field: &'a Rolled,
+    pub array: Array,
 }
 
 impl<'a> Columns<'a> {
-    fn new(b: &mut Builder, field: &'a Rolled) -> Self {
-        let (array, zero) =
-            (b.local("col", 2 * b.word, 2 * field.count(), LocalKind::Scratch), b.constant(0, 2 * b.word));
-        b.repeat(0, 2 * field.count(), |b, i| b.store(array, i, zero));
+    pub fn new(b: &mut Builder, field: &'a Rolled, name: &str, count: usize) -> Self {
+        let (array, zero) = (b.local(name, 2 * b.word, count, LocalKind::Scratch), b.constant(0, 2 * b.word));
+        b.repeat(0, count, |b, i| b.store(array, i, zero));
         Self { field, array }
     }
 
@@ -37,7 +36,7 @@ impl<'a> Columns<'a> {
     }
 
     /// `count` limbs of `array`, from `start` on.
-    fn limbs(&self, b: &mut Builder, array: Array, start: At, count: usize, stem: &str) -> Vec<Value> {
+    pub fn limbs(&self, b: &mut Builder, array: Array, start: At, count: usize, stem: &str) -> Vec<Value> {
         let load = |i: usize| {
             let limb = b.load(array, start + i);
             b.assume(limb, &Interval::unsigned(self.field.radix));
@@ -77,6 +76,21 @@ impl<'a> Columns<'a> {
         });
         let tail = self.limbs(b, y, first + windows, edge, stem);
         self.add_part(b, start + windows + edge, x, &tail, edge..2 * edge);
+    }
+
+    /// Adds the square of these `blocks` of `operand`, at its own weight.
+    pub fn add_square(&self, b: &mut Builder, operand: Array, blocks: Range<usize>) {
+        let (block, lowest) = (self.field.block, blocks.start);
+        b.repeat(0, blocks.len(), |b, i| {
+            let x = self.block(b, operand, i + lowest);
+            self.add_part(b, (i + lowest) * (2 * block), &x, &x, 0..2 * block - 1);
+        });
+        b.repeat(0, blocks.len() - 1, |b, i| {
+            let x = self.block(b, operand, i + lowest + 1);
+            let doubled: Vec<Value> = x.iter().map(|&limb| columns::scaled_limb(b, limb, &2.into())).collect();
+            let below = (operand, (lowest * block).into(), "b");
+            self.add_strip(b, (i + 2 * lowest + 1) * block, &doubled, below, i * block + 1);
+        });
     }
 
     /// Finds the multiple of p that clears `total` and the carry, and carries on what is left.
@@ -209,12 +223,16 @@ impl<'a> Columns<'a> {
 pub fn multiply(field: &Rolled) -> Result<Function, String> {
     let fe = &field.element;
     let mut b = Builder::new(fe.bits, signature(fe, &[&field.factor, fe]));
-    let columns = Columns::new(&mut b, field);
+    let columns = Columns::new(&mut b, field, "col", 2 * field.count());
     b.comment("Sum the products of each weight in a column.");
-    b.repeat(0, columns.blocks(), |b, i| {
-        let (x, windows) = (columns.block(b, Array::Param(1), i), field.count() + 1 - field.block);
-        columns.add_strip(b, i * field.block, &x, (Array::Param(2), 0.into(), "b"), windows.into());
-    });
+    if field.karatsuba {
+        columns.add_karatsuba(&mut b, [1, 2].map(Array::Param));
+    } else {
+        b.repeat(0, columns.blocks(), |b, i| {
+            let (x, windows) = (columns.block(b, Array::Param(1), i), field.count() + 1 - field.block);
+            columns.add_strip(b, i * field.block, &x, (Array::Param(2), 0.into(), "b"), windows.into());
+        });
+    }
     columns.reduce(&mut b, Sum::input(1) * Sum::input(2));
     b.finish("product", "The whole product, then its Montgomery reduction.", Operation::Mul)
 }
@@ -222,18 +240,14 @@ pub fn multiply(field: &Rolled) -> Result<Function, String> {
 pub fn square(field: &Rolled) -> Result<Function, String> {
     let fe = &field.element;
     let mut b = Builder::new(fe.bits, signature(fe, &[fe]));
-    let columns = Columns::new(&mut b, field);
-    b.comment("Square each block of limbs.");
-    b.repeat(0, columns.blocks(), |b, i| {
-        let x = columns.block(b, Array::Param(1), i);
-        columns.add_part(b, i * (2 * field.block), &x, &x, 0..2 * field.block - 1);
-    });
-    b.comment("Add twice each block times the limbs below it.");
-    b.repeat(0, columns.blocks() - 1, |b, i| {
-        let x = columns.block(b, Array::Param(1), i + 1);
-        let doubled: Vec<Value> = x.iter().map(|&limb| columns::scaled_limb(b, limb, &2.into())).collect();
-        columns.add_strip(b, (i + 1) * field.block, &doubled, (Array::Param(1), 0.into(), "b"), i * field.block + 1);
-    });
+    let columns = if field.karatsuba {
+        karatsuba::square(&mut b, field)
+    } else {
+        let columns = Columns::new(&mut b, field, "col", 2 * field.count());
+        b.comment("Square each block of limbs, and add twice each block times the limbs below it.");
+        columns.add_square(&mut b, Array::Param(1), 0..columns.blocks());
+        columns
+    };
     columns.reduce(&mut b, Sum::input(1) * Sum::input(1));
     b.finish("sqr", "The whole square, then its Montgomery reduction.", Operation::Sqr)
 }

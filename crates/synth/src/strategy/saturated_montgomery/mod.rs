@@ -1,0 +1,134 @@
+//! Montgomery form on full words, for any odd p. With two spare bits, elements stay below 2p and a product needs
+//! no final subtraction; otherwise they stay below p.
+
+mod reduction;
+
+use limbsmith_ir::kernel::Value;
+use limbsmith_ir::{Encoding, pow2};
+use num_bigint::BigInt;
+
+use self::reduction::Reduction;
+pub use self::reduction::times_word;
+use super::common::carried_element;
+use super::straight::{Arithmetic, Multiple};
+use super::words::{self, Multiplier, Product};
+use super::{Plan, limit_limbs};
+use crate::Request;
+use crate::builder::{Builder, Number, uniform_weights};
+
+const USUAL_MAX_WORDS: usize = 24;
+
+struct SaturatedMontgomery {
+    prime: BigInt,
+    /// Elements are below this: p or 2p.
+    limit: BigInt,
+    element: Encoding,
+    multiplier: Multiplier,
+    reduction: Reduction,
+    interleaved: bool,
+}
+
+pub fn plans(request: &Request) -> Result<Vec<Plan>, String> {
+    let (prime, word) = (&request.prime, request.capabilities.word);
+    let count = prime.bits().div_ceil(word.into()) as usize;
+    limit_limbs(request, count, USUAL_MAX_WORDS)?;
+    let bits = count as u32 * word;
+    let limit = if prime * 4 <= pow2(bits) && request.pins.element.is_none() { prime * 2 } else { prime.clone() };
+    let mut plans = Vec::new();
+    for (product, multiplier) in Multiplier::all(request.capabilities.carry_chains, count) {
+        let ways = match multiplier.product {
+            Product::Rows if count > 1 => &[("interleaved", true), ("separate", false)][..],
+            Product::Rows | Product::Columns => &[("interleaved", true)],
+            Product::Karatsuba => &[("separate", false)],
+        };
+        for &(name, interleaved) in ways {
+            let element = carried_element(word, &uniform_weights(word, count), limit.clone(), bits);
+            let reduction = Reduction::new(prime, &limit, word, multiplier.rows);
+            let (prime, limit) = (prime.clone(), limit.clone());
+            let design = SaturatedMontgomery { prime, limit, element, multiplier, reduction, interleaved };
+            plans.push(Plan { product, ..Plan::plain(word, name, design) });
+        }
+    }
+    Ok(plans)
+}
+
+impl SaturatedMontgomery {
+    fn count(&self) -> usize {
+        self.element.limbs.len()
+    }
+
+    fn to_element(&self, b: &mut Builder, x: &Number) -> Number {
+        words::reduce_by_halves(b, x.clone(), &self.limit, self.count()).unwrap_or_else(|| {
+            b.refuse("the result would need many subtractions");
+            x.clone()
+        })
+    }
+}
+
+impl Arithmetic for SaturatedMontgomery {
+    fn element(&self) -> &Encoding {
+        &self.element
+    }
+
+    fn describe(&self, squaring: bool) -> String {
+        let product = self.multiplier.describe(squaring, self.count());
+        match (self.multiplier.product, self.interleaved && !squaring) {
+            (Product::Columns, _) => format!("The {product}, and with Montgomery reduction merged in."),
+            (_, true) => "A row of products, then a word of Montgomery reduction, in turn.".into(),
+            (_, false) => format!("The whole {product}; then its Montgomery reduction."),
+        }
+    }
+
+    fn dot(&self, b: &mut Builder, pairs: &[(&Number, &Number)]) -> Number {
+        let quotient = if self.multiplier.product == Product::Columns {
+            self.reduction.scan(b, pairs)
+        } else if self.interleaved && pairs[0].0.limbs != pairs[0].1.limbs {
+            self.reduction.interleave(b, pairs)
+        } else {
+            let product = self.multiplier.dot(b, pairs);
+            self.reduction.divide(b, &product)
+        };
+        self.to_element(b, &quotient)
+    }
+
+    fn quadratic_product(&self, b: &mut Builder, factors: [[&Number; 2]; 2], nonresidue: i64) -> Option<[Number; 2]> {
+        Some(self.multiplier.quadratic_product(b, factors, nonresidue, &self.prime).map(|part| {
+            let quotient = self.reduction.divide(b, &part);
+            self.to_element(b, &quotient)
+        }))
+    }
+
+    fn add(&self, b: &mut Builder, x: &Number, y: &Number) -> Number {
+        let sum = words::add(b, x, y);
+        self.to_element(b, &sum)
+    }
+
+    fn sub(&self, b: &mut Builder, x: &Number, y: &Number) -> Number {
+        words::subtract_modulo(b, x, y, &self.limit)
+    }
+
+    fn combine(&self, b: &mut Builder, terms: &[Multiple], reduce: bool) -> Option<Number> {
+        let sum = self.multiplier.rows.combine(b, terms, &self.prime);
+        if reduce { words::reduce_by_halves(b, sum, &self.limit, self.count()) } else { Some(sum) }
+    }
+
+    fn half(&self, b: &mut Builder, x: &Number, odd: Value) -> Number {
+        words::half(b, x, odd, &self.prime)
+    }
+
+    fn absorb(&self, b: &mut Builder, integer: &Number) -> Number {
+        let shift = self.element.montgomery_bits + b.word * integer.limbs.len() as u32;
+        let factor = words::constant(b, &(pow2(shift) % &self.prime));
+        let quotient = self.reduction.interleave(b, &[(&factor, integer)]);
+        self.to_element(b, &quotient)
+    }
+
+    fn freeze(&self, b: &mut Builder, x: &Number) -> Number {
+        words::reduce_below(b, x, &self.prime, self.count())
+    }
+
+    fn leave(&self, b: &mut Builder, x: &Number) -> Number {
+        let integer = self.reduction.divide(b, x);
+        self.freeze(b, &integer)
+    }
+}

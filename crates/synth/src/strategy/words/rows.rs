@@ -1,0 +1,179 @@
+//! Products row by row: all of one factor times a word of the other.
+
+use limbsmith_ir::kernel::Value;
+use limbsmith_ir::pow2;
+use num_bigint::BigInt;
+use num_traits::Signed;
+
+use super::{Chain, add_into, constant, equal_to, number, shifted_left, subtract_exactly, widened};
+use crate::builder::{Builder, Number, Sum};
+use crate::strategy::straight::{Multiple, raised_sum};
+
+/// The products of a row of this many words can all wait in registers, ahead of its carries.
+const SHORT_ROW: usize = 3;
+
+#[derive(Clone, Copy)]
+pub struct Rows {
+    /// How many chains of carries outlive a multiplication on the target.
+    pub carry_chains: u32,
+}
+
+impl Rows {
+    /// total += x·y·2^(w·offset). One chain makes the row and one adds it; a back end with two flags weaves them.
+    pub fn accumulate(self, b: &mut Builder, total: &mut [Value], x: &[Value], y: Value, offset: usize) {
+        if let Some(count) = b.constant_of(y).filter(|y| y.magnitude().count_ones() == 1).map(|y| y.bits() as u32 - 1) {
+            let row = shifted_left(b, x, count + b.word * offset as u32);
+            return add_into(b, total, &row);
+        }
+        if self.carry_chains == 0 && x.iter().filter(|&&word| !b.is_zero(word)).count() > SHORT_ROW {
+            return ripple(b, total, x, y, offset);
+        }
+        let (mut row, mut chain) = (vec![b.word(0); total.len()], Chain::new(b));
+        for (i, &word) in x.iter().enumerate() {
+            let (low, high) = b.mul_wide(word, y);
+            b.name(high, format!("hi{i}"));
+            b.name(low, format!("lo{i}"));
+            if let Some(above) = row.get_mut(offset + i + 1) {
+                *above = high;
+            }
+            chain.add(b, &mut row, offset + i, low);
+        }
+        chain.finish(b, &mut row);
+        add_into(b, total, &row);
+    }
+
+    /// total + x·y·2^(w·offset)
+    pub fn mul_add(self, b: &mut Builder, total: &Number, x: &Number, y: Value, offset: usize) -> Number {
+        let shift = b.word * offset as u32;
+        let range = &total.range + &(&x.range * b.range(y)).scaled(&pow2(shift));
+        let mut words = widened(b, &total.limbs, &range.max, offset + x.limbs.len());
+        self.accumulate(b, &mut words, &x.limbs, y, offset);
+        equal_to(b, &words, 0, total.value.clone() + ((x.value.clone() * Sum::of(y)) << shift), &range)
+    }
+
+    /// total + x·y, a row for each word of y.
+    pub fn add_product(self, b: &mut Builder, total: &Number, x: &Number, y: &Number) -> Number {
+        let rows: Vec<_> = y.limbs.iter().copied().enumerate().filter(|&(_, word)| !b.is_zero(word)).collect();
+        let mut sum = total.clone();
+        for &(offset, word) in &rows {
+            if rows.len() > 1 {
+                b.comment(format!("Row {offset} of the products."));
+            }
+            sum = self.mul_add(b, &sum, x, word, offset);
+        }
+        b.learn(sum.value.clone() - total.value.clone() - x.value.clone() * y.value.clone());
+        b.bound(&mut sum, &(&total.range + &(&x.range * &y.range)));
+        sum
+    }
+
+    /// The sum of `terms`, and of a multiple of p that keeps it from being negative.
+    pub fn combine(self, b: &mut Builder, terms: &[Multiple], prime: &BigInt) -> Number {
+        let (bias, ..) = raised_sum(terms, prime);
+        let (mut added, mut subtracted) = (constant(b, &bias), number(b, &[]));
+        for (factor, x) in terms {
+            let (side, factor) =
+                (if factor.is_negative() { &mut subtracted } else { &mut added }, constant(b, &factor.abs()));
+            *side = self.add_product(b, side, x, &factor);
+        }
+        if subtracted.limbs.is_empty() {
+            return added;
+        }
+        let (truth, range) = (added.value.clone() - subtracted.value, &added.range - &subtracted.range);
+        subtract_exactly(b, &added, &subtracted.limbs, truth, &range)
+    }
+
+    /// x², with each mixed product once.
+    pub fn square(self, b: &mut Builder, x: &Number) -> Number {
+        let total = self.square_words(b, x, None);
+        equal_to(b, &total, 0, x.value.clone() * x.value.clone(), &(&x.range * &x.range))
+    }
+
+    /// The words of x². `top` stands in for the square of the top word.
+    fn square_words(self, b: &mut Builder, x: &Number, top: Option<Value>) -> Vec<Value> {
+        let mut mixed = number(b, &[]);
+        for i in 1..x.limbs.len() {
+            b.comment(format!("Word {} times the words above it.", i - 1));
+            let above = number(b, &x.limbs[i..]);
+            mixed = self.mul_add(b, &mixed, &above, x.limbs[i - 1], 2 * i - 1);
+        }
+        b.comment("Double that, and add the square of each word.");
+        let mut total = widened(b, &mixed.limbs, &(&x.range.max * &x.range.max), 2 * x.limbs.len() - 1);
+        let (mut doubling, mut squares) = (Chain::new(b), Chain::new(b));
+        let mut double_to = |b: &mut Builder, total: &mut [Value], end: usize| {
+            while doubling.next < end.min(total.len()) {
+                doubling.add(b, total, doubling.next, total[doubling.next]);
+            }
+        };
+        if self.carry_chains < 2 {
+            double_to(b, &mut total, usize::MAX);
+        }
+        for (i, &word) in x.limbs.iter().enumerate() {
+            let (low, high) = match top {
+                Some(low) if i + 1 == x.limbs.len() => (low, b.word(0)),
+                _ => b.mul_wide(word, word),
+            };
+            for (place, part, stem) in [(2 * i, low, "lo"), (2 * i + 1, high, "hi")] {
+                b.name(part, format!("{stem}{i}"));
+                double_to(b, &mut total, place + 1);
+                squares.add(b, &mut total, place, part);
+            }
+        }
+        total
+    }
+
+    /// The 2n words of x·y less the high word of the top words' product, and that word, which is known long before.
+    /// x and y have n words, and their product needs 2n.
+    pub fn product_but_top(self, b: &mut Builder, x: &Number, y: &Number) -> (Vec<Value>, Value) {
+        let top = x.limbs.len() - 1;
+        b.comment("The product of the top words. Its high word is kept apart.");
+        let (low, high) = b.mul_wide(x.limbs[top], y.limbs[top]);
+        b.name(high, "top");
+        if x.limbs == y.limbs {
+            return (self.square_words(b, x, Some(low)), high);
+        }
+        let (zero, lower) = (number(b, &[]), number(b, &x.limbs[..top]));
+        let mut total = self.add_product(b, &zero, y, &lower).limbs;
+        total.resize(2 * top + 2, b.word(0));
+        b.comment(format!("Row {top} of the products."));
+        let (mut row, mut chain) = (vec![b.word(0); total.len()], Chain::new(b));
+        for (place, &word) in (top..).zip(&y.limbs[..top]) {
+            let pending = row[place];
+            (row[place], row[place + 1]) = b.mul_wide(word, x.limbs[top]);
+            chain.add(b, &mut row, place, pending);
+        }
+        chain.add(b, &mut row, 2 * top, low);
+        chain.finish(b, &mut row);
+        add_into(b, &mut total, &row);
+        (total, high)
+    }
+
+    pub fn product(self, b: &mut Builder, x: &Number, y: &Number) -> Number {
+        if x.limbs == y.limbs {
+            return self.square(b, x);
+        }
+        // A row for each word of the shorter factor, or else of the first: in a chain, its words arrive one by one.
+        let (row, factors) = if x.limbs.len() <= y.limbs.len() { (y, x) } else { (x, y) };
+        let zero = number(b, &[]);
+        self.add_product(b, &zero, row, factors)
+    }
+}
+
+/// total += x·y·2^(w·offset), with no carry pending at any multiplication: the high word of each product takes both.
+fn ripple(b: &mut Builder, total: &mut [Value], x: &[Value], y: Value, offset: usize) {
+    let mut from_below = b.word(0);
+    for ((i, &word), place) in x.iter().enumerate().zip(offset..total.len()) {
+        let (low, high) = b.mul_wide(word, y);
+        let mut pair = [b.name(low, format!("lo{i}")), b.name(high, format!("hi{i}"))];
+        let addends = [total[place], from_below];
+        addends.iter().for_each(|&addend| add_into(b, &mut pair, &[addend]));
+        if !addends.iter().any(|&addend| b.is_zero(addend)) {
+            // Two words more still leave a product within two words.
+            let truth = Sum::of(word) * Sum::of(y) + Sum::of(addends[0]) + Sum::of(addends[1]);
+            b.learn(Sum::of(pair[0]) + (Sum::of(pair[1]) << b.word) - truth);
+        }
+        [total[place], from_below] = pair;
+    }
+    if let Some(above) = total.get_mut(offset + x.len()..) {
+        add_into(b, above, &[from_below]);
+    }
+}
