@@ -8,6 +8,7 @@
 
 pub mod encoding;
 pub mod facade;
+pub mod flat;
 pub mod formula;
 pub mod hex;
 pub mod hint;
@@ -24,4 +25,4 @@ pub use encoding::{Encoding, Limb, Storage};
 pub use interval::{Interval, pow2};
 pub use module::{Body, Constant, Field, Function, Length, Mode, Module, Param, Record, SideField, Type};
 pub use operation::{Expression, Node, Operation};
-pub use target::{Capabilities, Optimize};
+pub use target::{Capabilities, Optimize, X86};

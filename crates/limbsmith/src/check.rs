@@ -99,9 +99,9 @@ impl Recorded {
         }
         let assembly: Vec<&str> = self.assembly.iter().map(String::as_str).collect();
         if let Some(back_end) = target.back_end() {
-            let kernels = kernels(&self.proved, &assembly).map_err(failure(&self.path))?;
-            let file = format!("{name}{}", back_end.file_suffix);
-            (back_end.verify)(&text(&file)?, name, &kernels).map_err(failure(&beside(&file)))?;
+            let read = |file: &str| text(file).map_err(|error| error.to_string());
+            let outcome = back_end.verify(&self.proved, name, &assembly, files, &read);
+            outcome.map_err(|(file, reason)| failure(&beside(&file))(reason))?;
         }
 
         let (header, source) = (text(&format!("{name}.h"))?, text(&format!("{name}.c"))?);
@@ -111,14 +111,6 @@ impl Recorded {
         read_back::verify(&self.proved, &sources, &self.expected)
             .map_err(|error| failure(&beside(&read_back::file_name(name, error.file)))(error))
     }
-}
-
-fn kernels<'a>(proved: &'a Proved, names: &[&str]) -> Result<Vec<&'a limbsmith_ir::Function>, String> {
-    let kernel = |name: &&str| {
-        let function = proved.module().function(name).filter(|function| function.kernel().is_some());
-        function.ok_or_else(|| format!("{name:?} is listed as assembly, but is no kernel"))
-    };
-    names.iter().map(kernel).collect()
 }
 
 /// A file that is missing or is not text fails the check, as a changed one does.

@@ -9,7 +9,7 @@ use limbsmith_ir::{Function, Module};
 use crate::formula::Additions;
 use crate::language::{self, Job};
 use crate::manifest::Manifest;
-use crate::rank::{Ranking, assembly_cost, rank};
+use crate::rank::{Ranking, rank};
 use crate::report::{self, CurveReport, Explanation, FieldReport, Status};
 use crate::{Error, Language, Optimize, Options, Overwrite, Prime, name, output, size};
 
@@ -67,7 +67,8 @@ pub(crate) fn generate(
     additions.add(&mut module, &ranking.compiler(&ranking.costs()))?;
     let explanation = ranking.explanation;
     let proved = limbsmith_check::prove(module).map_err(our_fault)?;
-    let assembly = assembly_kernels(&proved, &explanation);
+    let back_end = explanation.target.back_end();
+    let assembly = back_end.map_or(Vec::new(), |back_end| back_end.functions(proved.module(), options.goal()));
     let nonresidue = additions.nonresidue(proved.module());
     let mut preface = curve.as_ref().map(crate::curve::introduction).unwrap_or_default();
     if let Some(square) = nonresidue.filter(|_| options.language == Language::C) {
@@ -88,11 +89,6 @@ pub(crate) fn generate(
 /// Builds the whole API on the best candidate.
 pub(crate) fn build(ranking: &Ranking) -> Module {
     limbsmith_synth::field(&ranking.request, &ranking.candidates[0], &ranking.costs())
-}
-
-fn assembly_kernels<'a>(proved: &'a Proved, explanation: &Explanation) -> Vec<&'a str> {
-    let compiles = |function: &&Function| assembly_cost(explanation.target.back_end(), function).is_some();
-    proved.module().functions.iter().filter(compiles).map(|function| function.name.as_str()).collect()
 }
 
 /// The paragraphs that say what a file holds and how it was made.
@@ -117,20 +113,10 @@ fn print_c(job: &Job, assembly: &[&str], explanation: &Explanation) -> Result<(V
     let c::Files { header, source, functions } = c::print(proved, &layout).map_err(our_fault)?;
     let mut files =
         vec![File { name: format!("{name}.h"), text: header }, File { name: format!("{name}.c"), text: source }];
-    files.extend(print_assembly(proved, name, assembly, explanation)?);
+    if let Some(back_end) = explanation.target.back_end() {
+        files.extend(back_end.print(proved, name, assembly, 0).map_err(our_fault)?);
+    }
     Ok((files, functions))
-}
-
-/// The printer has the checker read the text back.
-fn print_assembly(
-    proved: &Proved,
-    name: &str,
-    kernels: &[&str],
-    explanation: &Explanation,
-) -> Result<Option<File>, Error> {
-    let Some(back_end) = explanation.target.back_end() else { return Ok(None) };
-    let text = (back_end.print)(proved, name, kernels).map_err(our_fault)?;
-    Ok(Some(File { name: format!("{name}{}", back_end.file_suffix), text }))
 }
 
 fn report(

@@ -18,6 +18,7 @@
 
 #![warn(missing_docs)]
 
+mod assembly;
 mod check;
 mod curve;
 mod error;

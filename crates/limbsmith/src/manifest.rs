@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use limbsmith_check::Proved;
 use limbsmith_emit::c::{self, tokens};
+use limbsmith_emit::x86::INLINE_SUFFIX;
 use limbsmith_ir::Module;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use sha2::{Digest, Sha256};
@@ -131,6 +132,9 @@ impl Manifest<'_> {
             return Err("there is no C printer 0".into());
         }
         let suffixes = [".h", ".c"].into_iter().chain(target.back_end().map(|back_end| back_end.file_suffix));
+        let has_inline =
+            target.back_end().is_some() && self.files.iter().any(|it| it.name == format!("{name}{INLINE_SUFFIX}"));
+        let suffixes = suffixes.chain(has_inline.then_some(INLINE_SUFFIX));
         let files: Vec<String> = suffixes.map(|suffix| format!("{name}{suffix}")).collect();
         let files = self.options.language.printer().map_or(files, |printer| vec![(printer.file_name)(name)]);
         if !self.files.iter().map(|entry| &entry.name).eq(&files) {
