@@ -3,12 +3,12 @@
 use std::fmt;
 use std::str::FromStr;
 
-use limbsmith_check::Proved;
-use limbsmith_ir::Function;
-use limbsmith_machine::Estimate;
+use limbsmith_emit::x86::Processors;
+use limbsmith_ir::X86;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
+pub(crate) use crate::assembly::BackEnd;
 
 /// The processors that the code is for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,58 +24,60 @@ pub enum Target {
     /// C, with assembly for x86-64 processors that have BMI2 and ADX.
     #[serde(rename = "x86-64-adx")]
     X86_64Adx,
+    /// C, with assembly for any x86-64 processor.
+    #[serde(rename = "x86-64")]
+    X86_64,
+    /// C, with assembly for x86-64 processors that have BMI2.
+    #[serde(rename = "x86-64-bmi2")]
+    X86_64Bmi2,
+    /// As [`X86_64Adx`](Self::X86_64Adx), with AVX2 where that wins.
+    #[serde(rename = "x86-64-avx2")]
+    X86_64Avx2,
+    /// C, with assembly for any x86-64 processor that chooses its instructions at run time.
+    #[serde(rename = "x86-64-dispatch")]
+    X86_64Dispatch,
 }
 
 /// Names that are set aside for targets which have no back end.
-const PLANNED: [&str; 8] =
-    ["x86-64", "x86-64-bmi2", "x86-64-avx2", "x86-64-dispatch", "aarch64", "armv7", "armv7-neon", "cortex-m4"];
+const PLANNED: [&str; 4] = ["aarch64", "armv7", "armv7-neon", "cortex-m4"];
 
-/// Turns kernels into assembly, and reads it back.
-pub(crate) struct BackEnd {
-    pub word: u32,
-    pub carry_chains: u32,
-    /// What follows the field's name in the name of the assembly file.
-    pub file_suffix: &'static str,
-    /// The kernels that it is offered, beside those that formulas are made of.
-    pub kernels: &'static [&'static str],
-    pub runs_here: fn() -> bool,
-    pub estimate: fn(&Function) -> Option<Estimate>,
-    pub print: fn(&Proved, &str, &[&str]) -> Result<String, String>,
-    pub verify: fn(&str, &str, &[&Function]) -> Result<(), String>,
-}
-
-static X86_64_ADX: BackEnd = BackEnd {
-    word: 64,
-    carry_chains: 2,
-    file_suffix: "_x86_64.S",
-    kernels: &["add", "sub", "neg", "half", "mul", "sqr", "dot2"],
-    runs_here: || {
-        #[cfg(target_arch = "x86_64")]
-        return is_x86_feature_detected!("bmi2") && is_x86_feature_detected!("adx");
-        #[cfg(not(target_arch = "x86_64"))]
-        false
-    },
-    estimate: limbsmith_machine::x86::estimate,
-    print: |proved, prefix, kernels| {
-        limbsmith_emit::x86::print(proved, prefix, kernels).map_err(|error| error.to_string())
-    },
-    verify: |text, prefix, kernels| {
-        limbsmith_check::x86::verify(text, prefix, kernels).map_err(|error| error.to_string())
-    },
-};
+static BASELINE: BackEnd = BackEnd::x86::<0>(Processors::Kind(X86::Baseline));
+static BMI2: BackEnd = BackEnd::x86::<1>(Processors::Kind(X86::Bmi2));
+static ADX: BackEnd = BackEnd::x86::<2>(Processors::Kind(X86::Adx));
+static DISPATCH: BackEnd = BackEnd::x86::<2>(Processors::Dispatch);
 
 impl Target {
     /// Every target. Of those with assembly, the better come first.
-    pub const ALL: &[Self] = &[Self::Portable, Self::Native, Self::X86_64Adx];
+    pub const ALL: &[Self] = &[
+        Self::Portable,
+        Self::Native,
+        Self::X86_64Avx2,
+        Self::X86_64Adx,
+        Self::X86_64Bmi2,
+        Self::X86_64,
+        Self::X86_64Dispatch,
+    ];
 
     fn entry(self) -> (&'static str, &'static str, Option<&'static BackEnd>) {
         match self {
             Self::Portable => ("portable", "Plain C99, with 64-, 32- or 16-bit words.", None),
             Self::Native => ("native", "The best target that this machine runs, else portable.", None),
+            Self::X86_64Avx2 => ("x86-64-avx2", "As x86-64-adx, with AVX2 where that wins.", Some(&ADX)),
             Self::X86_64Adx => (
                 "x86-64-adx",
                 "C and assembly for x86-64 with BMI2 and ADX (Intel since Broadwell, AMD since Zen).",
-                Some(&X86_64_ADX),
+                Some(&ADX),
+            ),
+            Self::X86_64Bmi2 => (
+                "x86-64-bmi2",
+                "C and assembly for x86-64 with BMI2 (Intel since Haswell, AMD since Excavator).",
+                Some(&BMI2),
+            ),
+            Self::X86_64 => ("x86-64", "C and assembly for any x86-64 processor.", Some(&BASELINE)),
+            Self::X86_64Dispatch => (
+                "x86-64-dispatch",
+                "C and assembly for any x86-64 processor, which uses BMI2 and ADX if it finds them at run time.",
+                Some(&DISPATCH),
             ),
         }
     }
@@ -92,7 +94,15 @@ impl Target {
 
     /// Whether this host can run code for it.
     pub fn runs_here(self) -> bool {
-        self.back_end().is_none_or(|back_end| (back_end.runs_here)())
+        #[cfg(target_arch = "x86_64")]
+        return match self {
+            Self::X86_64Avx2 => is_x86_feature_detected!("avx2") && Self::X86_64Adx.runs_here(),
+            Self::X86_64Adx => is_x86_feature_detected!("adx") && Self::X86_64Bmi2.runs_here(),
+            Self::X86_64Bmi2 => is_x86_feature_detected!("bmi2"),
+            _ => true,
+        };
+        #[cfg(not(target_arch = "x86_64"))]
+        self.back_end().is_none()
     }
 
     pub(crate) fn back_end(self) -> Option<&'static BackEnd> {

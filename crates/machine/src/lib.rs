@@ -1,6 +1,7 @@
 //! Cost models, instruction selection, scheduling and register allocation.
 
 pub mod portable;
+mod schedule;
 pub mod x86;
 
 /// What a cost model expects of one call of a kernel.

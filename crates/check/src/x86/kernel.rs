@@ -2,21 +2,19 @@
 
 use std::collections::HashMap;
 
-use limbsmith_ir::kernel::{Array, Cell, Kernel, LocalKind, Op, Statement, Value};
+use limbsmith_ir::kernel::{Array, Cell, Kernel, Op, Statement, Value};
 
 use super::term::{Shift, Term, Terms, ZERO};
 
-/// The term that is last stored in each limb of each parameter, or `None` if the kernel has a loop.
+/// The term that a flat kernel stores in each word of each output.
 ///
-/// A value with no rule here has no term, nor has any that depends on it. Only hints may read those.
+/// A value with no rule here has no term, nor has any that depends on it. If one is stored, the result is `None`.
 pub fn outputs(kernel: &Kernel, terms: &mut Terms) -> Option<HashMap<(usize, usize), Term>> {
-    let mut reader = Reader { kernel, terms, values: HashMap::new(), cells: HashMap::new() };
+    let (mut reader, mut outputs) = (Reader { kernel, terms, values: HashMap::new() }, HashMap::new());
     for statement in &kernel.body {
         match statement {
             Statement::Loop { .. } => return None,
-            Statement::Store(Cell(array, index), value) => {
-                reader.cells.insert((*array, index.at(&[])?), reader.values.get(value).copied());
-            }
+            Statement::Store(cell, value) => _ = outputs.insert(place(cell)?, reader.word(*value)?),
             Statement::Assign(result, op) => {
                 let term = reader.assign(*result, op);
                 reader.values.extend(term.map(|term| (*result, term)));
@@ -27,18 +25,18 @@ pub fn outputs(kernel: &Kernel, terms: &mut Terms) -> Option<HashMap<(usize, usi
             }
         }
     }
-    let output = |((array, limb), term): ((Array, usize), Option<Term>)| match array {
-        Array::Param(param) => Some(((param, limb), term?)),
-        Array::Local(_) => None,
-    };
-    Some(reader.cells.into_iter().filter_map(output).collect())
+    Some(outputs)
+}
+
+fn place(Cell(array, index): &Cell) -> Option<(usize, usize)> {
+    let Array::Param(param) = *array else { return None };
+    Some((param, index.at(&[])?))
 }
 
 struct Reader<'a> {
     kernel: &'a Kernel,
     terms: &'a mut Terms,
     values: HashMap<Value, Term>,
-    cells: HashMap<(Array, usize), Option<Term>>,
 }
 
 impl Reader<'_> {
@@ -67,22 +65,10 @@ impl Reader<'_> {
         }
     }
 
-    fn load(&mut self, Cell(array, index): &Cell) -> Option<Term> {
-        let index = index.at(&[])?;
-        match (self.cells.get(&(*array, index)), *array) {
-            (Some(&stored), _) => stored,
-            (None, Array::Param(param)) => Some(self.terms.input(param, index)),
-            (None, Array::Local(local)) => match &self.kernel.locals.get(local)?.kind {
-                LocalKind::Table(words) => Some(self.terms.constant(*words.get(index)?)),
-                LocalKind::Scratch | LocalKind::ProofOnly => None,
-            },
-        }
-    }
-
     fn assign(&mut self, result: Value, op: &Op) -> Option<Term> {
         Some(match (self.width(result)?, op) {
             (1 | 64, &Op::Const(word)) => self.terms.constant(u64::try_from(word).ok()?),
-            (1 | 64, Op::Load(cell)) => self.load(cell)?,
+            (64, Op::Load(cell)) => place(cell).map(|(param, limb)| self.terms.input(param, limb))?,
             (1, &Op::NonZero(a)) => self.terms.subtract(ZERO, self.word(a)?, ZERO).1,
             (1, &Op::Truncate(a)) => self.terms.bit(self.word(a)?, 0),
             (64, &Op::Add(a, b)) => self.terms.add(self.word(a)?, self.word(b)?, ZERO).0,

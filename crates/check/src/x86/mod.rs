@@ -6,34 +6,44 @@
 //!    fixed [`PRELUDE`], functions of one instruction a line, and read-only words.
 //! 2. `term` builds expressions over the input limbs. Two are the same term only if they are equal on all inputs:
 //!    they are shared by structure, after a few identities that each constructor states.
-//! 3. `kernel` gives the term that the kernel stores in each output limb, and `processor` the term that the
+//! 3. `kernel` gives the term that the flat kernel stores in each output limb, and `processor` the term that the
 //!    instructions store there. They must be the same. Whatever the processor leaves undefined, or we do not model,
 //!    is a term of its own, and so matches nothing.
 //! 4. No instruction that `processor` knows can branch, and each address is a fixed place in a parameter, the frame or
-//!    the constants. So neither the path nor the addresses depend on data.
-//! 5. No limb of an input is read after that limb of any output is written. So an output may be an input.
+//!    the constants. So neither the path nor the addresses depend on data. It knows none that the target lacks.
+//! 5. No limb of an input is read after a limb of an output that may lie there is written. So an output may be an input.
 //! 6. At `ret`, the stack pointer and the callee-saved registers of the System V convention are as they were.
+//! 7. A function that dispatches has three paths, and each is checked with the instructions of its own kind.
 //!
 //! It assumes that the kernels are well formed, as `prove` checks, and that two outputs are not one object.
 
+mod inline;
 mod kernel;
-mod operand;
+pub(crate) mod operand;
 mod processor;
 mod term;
 #[cfg(test)]
 mod tests;
-mod text;
+pub(crate) mod text;
 
 use std::collections::HashMap;
 
-use limbsmith_ir::{Function, Mode, Storage};
+use limbsmith_ir::flat::Flat;
+use limbsmith_ir::{Function, X86};
 
-use self::processor::{Parameter, Processor};
-use self::term::Terms;
+pub use self::inline::{INLINE_GUARD, verify_inline};
+use self::processor::Processor;
+use self::term::{Term, Terms};
 use self::text::Procedure;
 
 /// What every file opens with, comments and spacing aside. It defines the only macros that the rest may use.
 pub const PRELUDE: &str = include_str!("prelude.S");
+
+/// Macros by which one body serves both calling conventions.
+pub const CONVENTIONS: &str = include_str!("conventions.S");
+
+/// The choice of a path at run time.
+pub const DISPATCH: &str = include_str!("dispatch.S");
 
 /// Why a file was refused.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -45,52 +55,111 @@ pub struct AssemblyError {
 }
 
 impl AssemblyError {
-    fn new(line: usize, reason: impl Into<String>) -> Self {
+    pub(crate) fn new(line: usize, reason: impl Into<String>) -> Self {
         Self { line, reason: reason.into() }
     }
 }
 
+/// What a file must do.
+pub struct Claim<'a> {
+    /// It defines `PREFIX_NAME` for each of `functions`, and nothing else.
+    pub prefix: &'a str,
+    pub functions: &'a [Flat],
+    /// The instructions that it may use, outside the paths of a function that dispatches.
+    pub kind: X86,
+    /// Whether [`CONVENTIONS`] follows the prelude, and each function uses it.
+    pub both_conventions: bool,
+    /// Whether [`DISPATCH`] comes next.
+    pub dispatches: bool,
+}
+
+impl Claim<'_> {
+    /// What the file opens with, comments and spacing aside.
+    pub fn prelude(&self) -> String {
+        let parts = [(PRELUDE, true), (CONVENTIONS, self.both_conventions), (DISPATCH, self.dispatches)];
+        parts.iter().filter(|(_, wanted)| *wanted).map(|(part, _)| *part).collect::<Vec<_>>().join("\n")
+    }
+
+    /// Checks the text of a `.S` file.
+    pub fn verify(&self, text: &str) -> Result<(), AssemblyError> {
+        let file = text::read_with(text, &self.prelude(), self.dispatches)?;
+        let mut wanted: Vec<(String, &Flat, X86)> = Vec::new();
+        for flat in self.functions {
+            let symbol = format!("{}_{}", self.prefix, flat.name);
+            match file.dispatchers.iter().any(|(_, name)| *name == symbol) {
+                true => wanted.extend(X86::ALL.map(|kind| (format!("{symbol}.{}", kind.path_name()), flat, kind))),
+                false => wanted.push((symbol, flat, self.kind)),
+            }
+        }
+        let unknown = |line, symbol| AssemblyError::new(line, format!("{symbol} is no kernel of this field"));
+        for (line, symbol) in &file.dispatchers {
+            wanted.iter().find(|it| it.0.split('.').next() == Some(symbol)).ok_or_else(|| unknown(*line, symbol))?;
+        }
+        let vector_test = format!("{}_has_vectors", self.prefix);
+        if let Some((line, symbol)) = file.vector_tests.iter().find(|(_, symbol)| *symbol != vector_test) {
+            return Err(unknown(*line, symbol));
+        }
+        for procedure in &file.procedures {
+            let Procedure { symbol, line, .. } = procedure;
+            let (_, flat, kind) = wanted.iter().find(|it| it.0 == *symbol).ok_or_else(|| unknown(*line, symbol))?;
+            self.compare(procedure, flat, *kind, &file.constants)
+                .map_err(|error| AssemblyError::new(error.line, format!("in {symbol}, {}", error.reason)))?;
+        }
+        match wanted.iter().find(|(name, ..)| file.procedures.iter().all(|it| it.symbol != *name)) {
+            Some((name, ..)) => {
+                Err(AssemblyError::new(text.lines().count(), format!("the file ends without defining {name}")))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn compare(
+        &self,
+        procedure: &Procedure,
+        flat: &Flat,
+        kind: X86,
+        constants: &HashMap<String, u64>,
+    ) -> Result<(), AssemblyError> {
+        let mut body = &procedure.body[..];
+        if self.both_conventions {
+            body = match body {
+                [(_, first), inner @ .., (_, last)] if first == "ENTER()" && last == "LEAVE()" => inner,
+                _ => return Err(AssemblyError::new(procedure.line, "ENTER() must come first, and LEAVE() last")),
+            };
+        }
+        let (terms, expected) = expectation(flat, procedure.line)?;
+        let mut processor = Processor::new(terms, kind, &flat.params, constants);
+        processor.receive_arguments(self.both_conventions);
+        processor.run(body)?;
+        processor.check_return().map_err(|reason| AssemblyError::new(procedure.return_line, reason))?;
+        compare_outputs(&processor, flat, &expected, procedure.return_line)
+    }
+}
+
 /// Checks that `text` defines `PREFIX_NAME` for each of `kernels` and nothing else, and that each computes its kernel.
+/// The file is for ADX and the System V convention alone.
 pub fn verify(text: &str, prefix: &str, kernels: &[&Function]) -> Result<(), AssemblyError> {
-    let file = text::read(text)?;
-    let symbol = |function: &Function| format!("{prefix}_{}", function.name);
-    for procedure in &file.procedures {
-        let unknown = || AssemblyError::new(procedure.line, format!("{} is no kernel of this field", procedure.symbol));
-        let function = kernels.iter().find(|function| symbol(function) == procedure.symbol).ok_or_else(unknown)?;
-        compare(procedure, function, &file.constants)
-            .map_err(|error| AssemblyError::new(error.line, format!("in {}, {}", procedure.symbol, error.reason)))?;
-    }
-    match kernels.iter().map(|it| symbol(it)).find(|name| file.procedures.iter().all(|it| it.symbol != *name)) {
-        Some(name) => Err(AssemblyError::new(text.lines().count(), format!("the file ends without defining {name}"))),
-        None => Ok(()),
-    }
+    let flat = |function: &&Function| {
+        Flat::of(function, None)
+            .map_err(|reason| AssemblyError::new(1, format!("assembly cannot stand for {}: {reason}", function.name)))
+    };
+    let functions = kernels.iter().map(flat).collect::<Result<Vec<_>, _>>()?;
+    Claim { prefix, functions: &functions, kind: X86::Adx, both_conventions: false, dispatches: false }.verify(text)
 }
 
-/// The parameters of `function`, if all are pointers that arrive in registers.
-fn parameters(function: &Function) -> Option<Vec<Parameter>> {
-    let parameters = function.params.iter().map(|param| {
-        let encoding = param.encoding().filter(|it| it.bits == 64 && matches!(it.storage, Storage::Struct(_)))?;
-        let (name, limbs) = (param.name.clone(), encoding.limbs.len());
-        (param.mode != Mode::InOut).then_some(Parameter { name, limbs, is_output: param.mode == Mode::Out })
-    });
-    parameters.collect::<Option<Vec<_>>>().filter(|all| all.len() <= operand::ARGUMENTS.len())
-}
+/// The term of each word of each output.
+type Outputs = HashMap<(usize, usize), Term>;
 
-fn compare(procedure: &Procedure, function: &Function, constants: &HashMap<String, u64>) -> Result<(), AssemblyError> {
-    let unsuitable = || AssemblyError::new(procedure.line, "the function is not of a kind that assembly can stand for");
-    let parameters = parameters(function).ok_or_else(unsuitable)?;
+fn expectation(flat: &Flat, line: usize) -> Result<(Terms, Outputs), AssemblyError> {
     let mut terms = Terms::new();
-    let expected = function.kernel().and_then(|it| kernel::outputs(it, &mut terms)).ok_or_else(unsuitable)?;
+    let outputs = kernel::outputs(&flat.kernel, &mut terms);
+    Ok((terms, outputs.ok_or_else(|| AssemblyError::new(line, "its kernel has an operation with no instruction"))?))
+}
 
-    let mut processor = Processor::new(terms, &parameters, constants);
-    for (line, instruction) in &procedure.body {
-        processor.execute(*line, instruction).map_err(|reason| AssemblyError::new(*line, reason))?;
-    }
-    processor.check_return().map_err(|reason| AssemblyError::new(procedure.return_line, reason))?;
-
+fn compare_outputs(processor: &Processor, flat: &Flat, expected: &Outputs, end: usize) -> Result<(), AssemblyError> {
     let mut faults = Vec::new();
-    for (index, parameter) in parameters.iter().enumerate().filter(|(_, parameter)| parameter.is_output) {
-        for limb in 0..parameter.limbs {
+    for (index, parameter) in flat.params.iter().enumerate().filter(|(_, parameter)| parameter.mode.is_written()) {
+        for limb in 0..parameter.limbs.len() {
             let place = format!("limb {limb} of {}", parameter.name);
             faults.push(match processor.outputs.get(&(index, limb)) {
                 Some((term, _)) if expected.get(&(index, limb)) == Some(term) => continue,
@@ -98,7 +167,7 @@ fn compare(procedure: &Procedure, function: &Function, constants: &HashMap<Strin
                     processor.terms.first_departure(term).unwrap_or(line),
                     format!("this instruction departs from the proved kernel, and {place} depends on it"),
                 ),
-                None => AssemblyError::new(procedure.return_line, format!("{place} is never written")),
+                None => AssemblyError::new(end, format!("{place} is never written")),
             });
         }
     }

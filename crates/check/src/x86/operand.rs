@@ -21,6 +21,7 @@ pub const NAMES: [[&str; 3]; 15] = [
     ["%r14", "%r14d", "%r14b"],
     ["%r15", "%r15d", "%r15b"],
 ];
+pub const RAX: Register = 0;
 pub const RDX: Register = 2;
 pub const ARGUMENTS: [Register; 6] = [4, 3, RDX, 1, 5, 6];
 pub const CALLEE_SAVED: std::ops::Range<Register> = 9..15;
@@ -36,6 +37,8 @@ pub enum Operand<'a> {
     /// The sum of two registers.
     Indexed(Register, Register),
     Stack(i32),
+    /// As `Stack`, but past the return address and whatever else lies before the seventh argument.
+    Arguments(i32),
     Label(&'a str),
 }
 
@@ -63,6 +66,9 @@ fn operand(text: &str) -> Option<Operand<'_>> {
     let (before, inside) = text.strip_suffix(')')?.split_once('(')?;
     if inside == "%rip" {
         return Some(Operand::Label(before));
+    }
+    if let Some(offset) = before.strip_prefix("SEVENTH+").filter(|_| inside == "%rsp") {
+        return Some(Operand::Arguments(i32::try_from(number(offset)?).ok()?));
     }
     let displacement = if before.is_empty() { 0 } else { i32::try_from(number(before)?).ok()? };
     match inside.split_once(',') {

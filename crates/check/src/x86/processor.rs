@@ -2,8 +2,12 @@
 
 use std::collections::HashMap;
 
-use super::operand::Operand::{self, Based, Byte, Immediate, Indexed, Label, Long, Quad, Stack};
-use super::operand::{ARGUMENTS, CALLEE_SAVED, NAMES, RDX, Register, number, quad, split};
+use limbsmith_ir::X86;
+use limbsmith_ir::flat::{Flat, Parameter};
+
+use super::AssemblyError;
+use super::operand::Operand::{self, Arguments, Based, Byte, Immediate, Indexed, Label, Long, Quad, Stack};
+use super::operand::{ARGUMENTS, CALLEE_SAVED, NAMES, RAX, RDX, Register, number, quad, split};
 use super::term::{Shift, Term, Terms, ZERO};
 use super::text::macro_argument;
 
@@ -12,15 +16,13 @@ const MAX_FRAME_WORDS: usize = 510;
 
 const NOT_UNDERSTOOD: &str = "this instruction is not understood";
 
-pub struct Parameter {
-    pub name: String,
-    pub limbs: usize,
-    pub is_output: bool,
-}
-
 pub struct Processor<'a> {
     pub terms: Terms,
+    kind: X86,
     parameters: &'a [Parameter],
+    /// What is passed for each parameter.
+    pub arguments: Vec<Term>,
+    reads_stack_arguments: bool,
     constants: &'a HashMap<String, u64>,
     on_entry: [Term; 15],
     pub registers: [Term; 15],
@@ -33,11 +35,34 @@ pub struct Processor<'a> {
 }
 
 impl<'a> Processor<'a> {
-    pub fn new(mut terms: Terms, parameters: &'a [Parameter], constants: &'a HashMap<String, u64>) -> Self {
+    pub fn new(mut terms: Terms, kind: X86, parameters: &'a [Parameter], constants: &'a HashMap<String, u64>) -> Self {
         let registers = std::array::from_fn(|_| terms.unknown());
-        let (carry, overflow) = (terms.unknown_bit(), terms.unknown_bit());
-        let (frame, outputs) = (Vec::new(), HashMap::new());
-        Self { terms, parameters, constants, on_entry: registers, registers, carry, overflow, frame, outputs }
+        let argument =
+            |(index, it): (usize, &Parameter)| if it.by_value { terms.input(index, 0) } else { terms.unknown() };
+        Self {
+            arguments: parameters.iter().enumerate().map(argument).collect(),
+            reads_stack_arguments: false,
+            carry: terms.unknown_bit(),
+            overflow: terms.unknown_bit(),
+            terms,
+            kind,
+            parameters,
+            constants,
+            on_entry: registers,
+            registers,
+            frame: Vec::new(),
+            outputs: HashMap::new(),
+        }
+    }
+
+    /// Starts a function. It can name the arguments past the sixth only if the prelude says where they lie.
+    pub fn receive_arguments(&mut self, on_stack_too: bool) {
+        ARGUMENTS.iter().zip(&self.arguments).for_each(|(&register, &term)| self.registers[register] = term);
+        self.reads_stack_arguments = on_stack_too;
+    }
+
+    pub fn run(&mut self, lines: &[(usize, String)]) -> Result<(), AssemblyError> {
+        lines.iter().try_for_each(|(line, text)| self.execute(*line, text).map_err(|it| AssemblyError::new(*line, it)))
     }
 
     pub fn check_return(&self) -> Result<(), String> {
@@ -52,10 +77,11 @@ impl<'a> Processor<'a> {
 
     /// The parameter and the limb at an address.
     fn limb(&self, base: Register, offset: i32) -> Result<(usize, usize), String> {
-        let points_to = |&param: &usize| self.on_entry[ARGUMENTS[param]] == self.registers[base];
+        let points_to =
+            |&param: &usize| !self.parameters[param].by_value && self.arguments[param] == self.registers[base];
         let param = (0..self.parameters.len()).find(points_to).ok_or("this address is in no parameter")?;
         let Parameter { name, limbs, .. } = &self.parameters[param];
-        Ok((param, word_at(offset.into(), *limbs).ok_or(format!("this address is no limb of {name}"))?))
+        Ok((param, word_at(offset.into(), limbs.len()).ok_or_else(|| format!("this address is no limb of {name}"))?))
     }
 
     fn slot(&mut self, offset: i32) -> Result<&mut Term, String> {
@@ -69,16 +95,23 @@ impl<'a> Processor<'a> {
         match operand {
             Quad(register) => Ok(self.registers[register]),
             Stack(offset) => self.slot(offset).copied(),
+            Arguments(offset) => {
+                let on_stack = self.arguments.get(ARGUMENTS.len()..).filter(|_| self.reads_stack_arguments);
+                let offset = i128::from(offset) - 8 * self.frame.len() as i128;
+                on_stack
+                    .and_then(|all| Some(all[word_at(offset, all.len())?]))
+                    .ok_or("this address is no argument".into())
+            }
             Label(label) => {
                 Ok(self.terms.constant(*self.constants.get(label).ok_or(format!("{label} is no constant"))?))
             }
             Based(base, offset) => {
                 let (param, limb) = self.limb(base, offset)?;
-                let Parameter { name, is_output, .. } = &self.parameters[param];
-                if *is_output {
+                let Parameter { name, mode, .. } = &self.parameters[param];
+                if !mode.is_read() {
                     return Err(format!("the output {name} is read"));
                 }
-                if (0..self.parameters.len()).any(|output| self.outputs.contains_key(&(output, limb))) {
+                if self.outputs.keys().any(|&stored| Flat::may_coincide(self.parameters, stored, (param, limb))) {
                     return Err(format!("limb {limb} of {name} is read after a store that may have overwritten it"));
                 }
                 Ok(self.terms.input(param, limb))
@@ -124,6 +157,15 @@ impl<'a> Processor<'a> {
             return self.frame_macro(text).ok_or_else(|| format!("`{text}` is not understood, or breaks the frame"));
         }
         let (mnemonic, operands) = split(text).ok_or(NOT_UNDERSTOOD)?;
+        match mnemonic {
+            "adcx" | "adox" if self.kind < X86::Adx => {
+                return Err(format!("{mnemonic} needs ADX, which the target lacks"));
+            }
+            "mulx" | "shlx" | "shrx" | "sarx" if self.kind < X86::Bmi2 => {
+                return Err(format!("{mnemonic} needs BMI2, which the target lacks"));
+            }
+            _ => {}
+        }
         match (mnemonic, &operands[..]) {
             ("nop", []) => {}
             ("clc", []) => self.carry = ZERO,
@@ -136,7 +178,7 @@ impl<'a> Processor<'a> {
             ("mov", &[Quad(from), Stack(offset)]) => *self.slot(offset)? = self.registers[from],
             ("mov", &[Quad(from), Based(base, offset)]) => {
                 let (param, limb) = self.limb(base, offset)?;
-                if !self.parameters[param].is_output {
+                if !self.parameters[param].mode.is_written() {
                     return Err(format!("the input {} is written", self.parameters[param].name));
                 }
                 self.outputs.insert((param, limb), (self.registers[from], line));
@@ -145,6 +187,11 @@ impl<'a> Processor<'a> {
             ("setc", &[Byte(to)]) if self.registers[to] == ZERO => self.registers[to] = self.carry,
             ("seto", &[Byte(to)]) if self.registers[to] == ZERO => self.registers[to] = self.overflow,
             ("setc" | "seto", &[Byte(to)]) => self.registers[to] = self.terms.unknown(),
+            ("mulq", &[by]) => {
+                let by = self.read(by)?;
+                (self.registers[RAX], self.registers[RDX]) = self.terms.multiply(self.registers[RAX], by);
+                self.set_flags(None);
+            }
             ("mulx", &[by, Quad(low), Quad(high)]) => {
                 let by = self.read(by)?;
                 let product = self.terms.multiply(self.registers[RDX], by);

@@ -130,10 +130,11 @@ impl Terms {
         (self.share(Form::LowProduct(both), &both), self.share(Form::HighProduct(both), &both))
     }
 
-    /// `count` is below 64. A shift by 0 is none, and a signed one by 63 is the mask of the top bit.
+    /// `count` is below 64. A shift by 0 is none, x << 1 is x + x, and a signed one by 63 is the mask of the top bit.
     pub fn shift(&mut self, shift: Shift, word: Term, count: u32) -> Term {
         match (shift, count) {
             (_, 0) => word,
+            (Shift::Left, 1) => self.add(word, word, ZERO).0,
             (Shift::RightSigned, 63) => {
                 let top = self.bit(word, 63);
                 self.mask(top)

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::fs;
 use std::process::Command;
 
+use limbsmith_ir::X86;
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
@@ -17,7 +18,7 @@ const REGISTERS: usize = 4;
 
 /// Every form that computes. Q, L and B are registers of each size, I is an immediate and N a count.
 const FORMS: &str = "nop|clc|xor %eax, %eax|mov $N, L|mov $0xfffffff0, L|mov $I, Q|mov Q, Q|\
-    setc B|seto B|mov $0, %ecx;setc %cl|mov $0, %ecx;seto %cl|mulx Q, Q, Q|lea (Q,Q), Q|lea I(Q), Q|\
+    setc B|seto B|mov $0, %ecx;setc %cl|mov $0, %ecx;seto %cl|mulq Q|mulx Q, Q, Q|lea (Q,Q), Q|lea I(Q), Q|\
     adcx Q, Q|adox Q, Q|cmovc Q, Q|cmovnc Q, Q|cmovo Q, Q|cmovno Q, Q|mov $I, %rsi;shlx %rsi, Q, Q|\
     mov $I, %rsi;shrx %rsi, Q, Q|mov $I, %rsi;sarx %rsi, Q, Q|add Q, Q|adc Q, Q|sub Q, Q|sbb Q, Q|cmp Q, Q|\
     add $I, Q|adc $I, Q|sub $I, Q|sbb $I, Q|cmp $I, Q|neg Q|bt $N, Q|bt $0, Q|and Q, Q|and $I, Q|or Q, Q|or $I, Q|\
@@ -101,7 +102,7 @@ fn the_model_agrees_with_the_processor() {
     let (rng, constants) = (&mut SmallRng::seed_from_u64(1), HashMap::new());
     let (mut code, mut cases) = (String::new(), Vec::new());
     for _ in 0..10_000 {
-        let mut processor = Processor::new(Terms::new(), &[], &constants);
+        let mut processor = Processor::new(Terms::new(), X86::Adx, &[], &constants);
         let (carry, overflow) = (rng.random_range(0..2), rng.random_range(0..2));
         let mut given = HashMap::from([(processor.carry, carry), (processor.overflow, overflow)]);
         code += &format!("push ${}; popf\n", carry | overflow << 11);

@@ -5,10 +5,17 @@ use std::collections::HashMap;
 use super::operand::number;
 use super::{AssemblyError, PRELUDE};
 
+#[derive(Default)]
 pub struct File {
     pub procedures: Vec<Procedure>,
+    /// The symbols that tell whether the processor has AVX2, each after its line.
+    pub vector_tests: Vec<(usize, String)>,
+    /// The symbols that choose a path, each after its line.
+    pub dispatchers: Vec<(usize, String)>,
     /// The read-only word at each label.
     pub constants: HashMap<String, u64>,
+    /// The four read-only words at each label that has four.
+    pub vectors: HashMap<String, [u64; 4]>,
 }
 
 pub struct Procedure {
@@ -19,10 +26,17 @@ pub struct Procedure {
     pub return_line: usize,
 }
 
+/// Reads a file that opens with [`PRELUDE`] alone.
+#[allow(dead_code)]
 pub fn read(text: &str) -> Result<File, AssemblyError> {
+    read_with(text, PRELUDE, false)
+}
+
+/// Reads a file that opens with `prelude`. The symbol of a path has a dot, and no other has.
+pub fn read_with(text: &str, prelude: &str, dispatches: bool) -> Result<File, AssemblyError> {
     let mut lines = without_comments(text)?.into_iter().filter(|(_, line)| !is_hash_comment(line));
     let last = text.lines().count();
-    for (_, expected) in without_comments(PRELUDE)? {
+    for (_, expected) in without_comments(prelude)? {
         let (number, line) = lines.next().unwrap_or((last, String::new()));
         if line != expected {
             return Err(AssemblyError::new(number, format!("the prelude has been changed: expected `{expected}`")));
@@ -32,21 +46,35 @@ pub fn read(text: &str) -> Result<File, AssemblyError> {
         Some((code, remark)) if !code.is_empty() && is_plain(remark) => (number, code.trim_end().to_owned()),
         _ => (number, line),
     });
-    let mut file = File { procedures: Vec::new(), constants: HashMap::new() };
+    let mut file = File::default();
     let mut in_constants = false;
     while let Some((number, line)) = lines.next() {
         let repeated = |name: &str| Err(AssemblyError::new(number, format!("{name} is defined twice")));
-        if let Some(symbol) = macro_argument(&line, "BEGIN") {
+        let path = macro_argument(&line, "PATH").filter(|symbol| dispatches && symbol.contains('.'));
+        if let Some(symbol) = macro_argument(&line, "DISPATCH").filter(|_| dispatches) {
+            if file.dispatchers.iter().any(|(_, known)| known == symbol) {
+                return repeated(symbol);
+            }
+            file.dispatchers.push((number, symbol.to_owned()));
+            in_constants = false;
+        } else if let Some(symbol) = macro_argument(&line, "BEGIN").filter(|symbol| !symbol.contains('.')).or(path) {
             if file.procedures.iter().any(|procedure| procedure.symbol == symbol) {
                 return repeated(symbol);
             }
             file.procedures.push(procedure(symbol, number, &mut lines)?);
             in_constants = false;
+        } else if let Some(symbol) = macro_argument(&line, "HAS_VECTORS").filter(|_| dispatches) {
+            file.vector_tests.push((number, symbol.to_owned()));
+            in_constants = false;
         } else if line == "CONSTANTS()" {
             in_constants = true;
-        } else if let Some((label, word)) = constant(&line).filter(|_| in_constants) {
-            if file.constants.insert(label.to_owned(), word).is_some() {
+        } else if let Some((label, words)) = constant(&line).filter(|_| in_constants) {
+            if file.constants.contains_key(label) || file.vectors.contains_key(label) {
                 return repeated(label);
+            }
+            match <[u64; 4]>::try_from(&words[..]) {
+                Ok(vector) => _ = file.vectors.insert(label.to_owned(), vector),
+                Err(_) => _ = file.constants.insert(label.to_owned(), words[0]),
             }
         } else {
             return Err(AssemblyError::new(number, format!("`{line}` is not understood outside a function")));
@@ -61,7 +89,7 @@ fn procedure(
     line: usize,
     lines: &mut impl Iterator<Item = (usize, String)>,
 ) -> Result<Procedure, AssemblyError> {
-    if !symbol.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+    if !symbol.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '.') {
         return Err(AssemblyError::new(line, format!("`{symbol}` is not a symbol")));
     }
     let mut body = Vec::new();
@@ -91,20 +119,25 @@ pub fn macro_argument<'a>(line: &'a str, name: &str) -> Option<&'a str> {
     line.strip_prefix(name)?.strip_prefix('(')?.strip_suffix(')')
 }
 
-/// `.Lname: .quad number`
-fn constant(line: &str) -> Option<(&str, u64)> {
-    let (label, word) = line.split_once(": .quad ")?;
+/// `.Lname: .quad` and one number or four.
+fn constant(line: &str) -> Option<(&str, Vec<u64>)> {
+    let (label, words) = line.split_once(": .quad ")?;
     let is_label = label.strip_prefix(".L")?.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_');
-    Some((label, u64::try_from(number(word)?).ok()?)).filter(|_| is_label)
+    let words: Vec<u64> = words.split(", ").map(|word| u64::try_from(number(word)?).ok()).collect::<Option<_>>()?;
+    (is_label && matches!(words.len(), 1 | 4)).then_some((label, words))
 }
 
 /// The lines that hold more than C comments, each with its number, and with single spaces between its words.
-fn without_comments(text: &str) -> Result<Vec<(usize, String)>, AssemblyError> {
+pub fn without_comments(text: &str) -> Result<Vec<(usize, String)>, AssemblyError> {
     let mut lines = Vec::new();
     let mut open_since = None;
     for (number, line) in (1..).zip(text.lines()) {
-        // These join or split lines, even within a comment.
-        if line.contains('\\') || line.contains("??/") || line.chars().any(|c| c.is_control() && c != '\t') {
+        // These join or split lines, even within a comment. A line of inline assembly ends in an escape and a quote.
+        let escape = if line.trim_start().starts_with('"') && !line.contains('/') { "\\n\"" } else { "" };
+        if line.strip_suffix(escape).unwrap_or(line).contains('\\')
+            || line.contains("??/")
+            || line.chars().any(|c| c.is_control() && c != '\t')
+        {
             return Err(AssemblyError::new(number, "backslashes and control characters are not allowed"));
         }
         let (mut code, mut rest) = (String::new(), line);

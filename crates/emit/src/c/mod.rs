@@ -18,7 +18,7 @@ use limbsmith_check::{Proved, Status};
 use limbsmith_ir::kernel::{Kernel, Op, Statement};
 use limbsmith_ir::{Body, Field, Function, Module, Operation, Optimize, Type};
 
-use crate::contract;
+use crate::{contract, x86};
 pub use names::is_taken;
 use text::Writer;
 use unit::{Object, Scope, Unit};
@@ -183,9 +183,9 @@ impl Printer<'_> {
         }
         if !self.options.assembly.is_empty() {
             let name = unit.macro_name("ASSEMBLY");
-            out.comment(&["Marks a function of the assembly file, which follows the System V convention everywhere."]);
+            out.comment(&["Marks a function of the assembly file, which can follow Microsoft's convention anywhere."]);
             out.verbatim(&format!(
-                "#if defined(_WIN32) || defined(__CYGWIN__)\n#define {name} __attribute__((sysv_abi))\n\
+                "#if defined(LIMBSMITH_MS_ABI) && defined(__GNUC__)\n#define {name} __attribute__((ms_abi))\n\
                  #else\n#define {name}\n#endif\n\n"
             ));
         }
@@ -217,13 +217,21 @@ impl Printer<'_> {
     fn source(&mut self) -> Result<String, PrintError> {
         let (unit, module) = (&self.unit, self.unit.module);
         // A function calls only those before it, so going backwards finds all that are used.
-        let mut functions = Vec::new();
+        let (mut functions, has_inline) = (Vec::new(), x86::has_inline_header(module, self.options.assembly));
+        let mut after_inline = Vec::new();
         for function in module.functions.iter().rev() {
             if self.is_used(function) {
-                let text = self.function(function);
-                functions.push(text.map_err(|error| PrintError(format!("{}: {error}", function.name)))?);
+                let text =
+                    self.function(function).map_err(|error| PrintError(format!("{}: {error}", function.name)))?;
+                let is_tight_loop = function.exported && function.name == "sqr_n";
+                if has_inline && is_tight_loop { &mut after_inline } else { &mut functions }.push(text);
             }
         }
+        if has_inline {
+            let comment = "/* From here on, the shortest operations are inline assembly. */";
+            after_inline.push(format!("{comment}\n#include \"{}{}\"\n", unit.prefix, x86::INLINE_SUFFIX));
+        }
+        let functions = [after_inline, functions].concat();
         let mut code = Writer::default();
         for helper in self.helpers(&functions).iter().rev() {
             code.gap();
@@ -231,6 +239,12 @@ impl Printer<'_> {
         }
         let constants = unit.needs.borrow().constants.clone();
         for constant in module.constants.iter().filter(|constant| constants.contains(&constant.name)) {
+            if constant.name == x86::HAS_VECTORS {
+                code.comment(&[&constant.summary]);
+                code.verbatim("#ifdef __cplusplus\nextern \"C\"\n#endif\n");
+                code.line(format!("{} uint32_t {}(void);", unit.macro_name("ASSEMBLY"), unit.symbol(&constant.name)));
+                continue;
+            }
             data::constant(unit, constant, &mut code)?;
         }
         for function in functions.iter().rev().filter(|text| !text.is_empty()) {

@@ -6,6 +6,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use limbsmith_ir::{Encoding, Function, Mode, Module, Param, Storage, Type};
 
 use super::{PrintError, helper::Helper};
+use crate::x86::HAS_VECTORS;
 
 /// Keywords of C and C++, and names that the included headers or common compilers take.
 const RESERVED: &str = "alignas alignof and and_eq asm auto bitand bitor bool break case catch char class compl concept \
@@ -76,7 +77,8 @@ impl<'a> Unit<'a> {
     pub fn constant(&self, name: &str) -> Result<Object, PrintError> {
         let constant = self.module.constant(name).ok_or_else(|| PrintError(format!("no constant is named {name}")))?;
         self.needs.borrow_mut().constants.insert(name.into());
-        Ok(Object::direct(self.constant_symbol(name), &constant.ty))
+        let text = if name == HAS_VECTORS { self.symbol(name) + "()" } else { self.constant_symbol(name) };
+        Ok(Object::direct(text, &constant.ty))
     }
 
     /// A constant may have the name of a function, as `one` does.

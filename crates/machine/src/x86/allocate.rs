@@ -1,10 +1,13 @@
 //! Turns steps into instructions: chooses each one's form, its registers and its memory operand.
 
+use limbsmith_ir::X86;
+
 use super::flags::Step;
-use super::graph::{Graph, Id, Kind, Node, Origin, ZERO};
-use super::instruction::Register::Rdx;
-use super::instruction::{Address, Binary, Flag, Instruction, Operand, Program, Register, Shift};
-use super::registers::{Reads, RegisterSet, Registers};
+use super::instruction::Register::{Rax, Rdx};
+use super::instruction::{Address, Binary, Flag, Instruction, Operand, Program, Register};
+use super::registers::{RegisterSet, Registers};
+use crate::schedule::graph::{Graph, Id, Kind, Node, Origin, Shift, ZERO};
+use crate::schedule::reads::Reads;
 
 /// Choices that no rule gets right for every kernel. The search tries them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,23 +20,25 @@ pub struct Habits {
     pub shift_by_register: bool,
 }
 
-pub fn allocate(graph: &Graph, steps: &[Step], values: &[Origin], habits: Habits) -> Program {
+pub fn allocate(graph: &Graph, steps: &[Step], values: &[Origin], kind: X86, habits: Habits) -> Program {
     let nodes = || steps.iter().enumerate().filter_map(|(at, step)| Some((at, step.node()?)));
     let with_pointer = |id: Id| match values[id] {
-        Origin::Input { param, .. } => [Some(id), Some(graph.pointers[param])],
+        Origin::Input { param, .. } => [Some(id), Some(graph.arguments[param])],
         _ => [Some(id), None],
     };
     let backwards =
         nodes().rev().flat_map(|(at, node)| node.words().flat_map(with_pointer).flatten().map(move |id| (at, id)));
-    let reads = Reads::new(values.len(), backwards);
+    let reads = Reads::new(values.len(), graph.results.iter().map(|&id| (steps.len(), id)).chain(backwards));
     let demand = if habits.cache { demand(graph, steps, &reads) } else { Vec::new() };
     let mut allocator = Allocator {
         values,
+        kind,
         habits,
         demand,
         multipliers: multipliers(steps, values),
-        registers: Registers::new(values, &graph.pointers, reads, habits.pool),
+        registers: Registers::new(values, &graph.arguments, reads, habits.pool),
     };
+    let arrivals = allocator.receive(graph);
     let (mut comments, mut phase) = (Vec::new(), 0);
     for (at, &step) in steps.iter().enumerate() {
         // A phase begins where the last one has ended, however far some of its nodes have moved ahead.
@@ -44,9 +49,11 @@ pub fn allocate(graph: &Graph, steps: &[Step], values: &[Origin], habits: Habits
         }
         allocator.step(at, step);
     }
+    allocator.registers.begin_step(steps.len());
+    let results = graph.results.iter().map(|&id| allocator.registers.register(id)).collect();
     let Registers { used, slots, code, .. } = allocator.registers;
     let saved = used.iter().filter(|register| register.is_callee_saved()).collect();
-    Program { saved, slots: slots.len(), body: code, comments }
+    Program { saved, slots: slots.len(), body: code, comments, arrivals, results }
 }
 
 /// How many registers each step needs for pointers, computed words and rdx.
@@ -56,7 +63,7 @@ fn demand(graph: &Graph, steps: &[Step], reads: &Reads) -> Vec<usize> {
         changes[from] += 1;
         changes[reads.last(id).max(from + 1)] -= 1;
     };
-    graph.pointers.iter().for_each(|&id| hold(0, id));
+    graph.arguments.iter().chain(graph.arrivals.iter().map(|(id, ..)| id)).for_each(|&id| hold(0, id));
     for (at, node) in steps.iter().enumerate().filter_map(|(at, step)| Some((at, step.node()?))) {
         node.result.into_iter().chain(node.high).for_each(|id| hold(at, id));
     }
@@ -89,6 +96,7 @@ fn multipliers(steps: &[Step], values: &[Origin]) -> Vec<(usize, Id)> {
 
 struct Allocator<'a> {
     values: &'a [Origin],
+    kind: X86,
     habits: Habits,
     demand: Vec<usize>,
     /// Those of this step and the later ones.
@@ -101,9 +109,29 @@ impl Allocator<'_> {
         self.registers.code.push(instruction);
     }
 
+    /// Records what the registers hold on entry. For inline code, it chooses them and returns the choice.
+    fn receive(&mut self, graph: &Graph) -> Vec<(Register, usize, Option<usize>)> {
+        if graph.results.is_empty() {
+            graph.arguments.iter().zip(Register::ARGUMENTS).for_each(|(&id, at)| self.registers.bind(at, Some(id)));
+            return Vec::new();
+        }
+        self.reserve_for_products();
+        let limbs = graph.arrivals.iter().map(|&(id, param, limb)| (id, param, Some(limb)));
+        let pointers = graph.arguments.iter().enumerate().map(|(param, &id)| (id, param, None));
+        let mut arrivals = Vec::new();
+        for (id, param, limb) in limbs.chain(pointers) {
+            if self.registers.reads.next(id, 0).is_some() {
+                let register = self.destination(Some(id));
+                self.registers.bind(register, Some(id));
+                arrivals.push((register, param, limb));
+            }
+        }
+        arrivals
+    }
+
     fn step(&mut self, at: usize, step: Step) {
         self.registers.begin_step(at);
-        self.share_rdx();
+        self.reserve_for_products();
         match step {
             Step::Run { node, flag, gentle } => self.node(node, flag, gentle),
             Step::ClearBoth => {
@@ -119,18 +147,24 @@ impl Allocator<'_> {
         }
     }
 
-    /// rdx is like any other register once the last product has been started.
-    fn share_rdx(&mut self) {
-        let pool = self.habits.pool;
-        self.registers.pool = if self.multipliers.is_empty() { pool } else { pool.without(Rdx) };
+    /// The registers that products need are like any other once the last product has been started.
+    fn reserve_for_products(&mut self) {
+        let (pool, factor) = (self.habits.pool, self.factor_register());
+        self.registers.pool = if self.multipliers.is_empty() { pool } else { pool.without(Rdx).without(factor) };
     }
 
-    /// A register for `result`: rdx if the next product wants it there.
+    /// Where a wide product takes one of its factors from.
+    fn factor_register(&self) -> Register {
+        if self.kind == X86::Baseline { Rax } else { Rdx }
+    }
+
+    /// A register for `result`: the one where the next product wants it, if it does.
     fn destination(&mut self, result: Option<Id>) -> Register {
         let is_next = result.is_some() && self.multipliers.last().map(|&(_, id)| id) == result;
-        if is_next && self.registers.can_overwrite(Rdx) {
-            self.registers.bind(Rdx, None);
-            return self.registers.lock(Rdx);
+        let wanted = self.factor_register();
+        if is_next && self.kind > X86::Baseline && self.registers.can_overwrite(wanted) {
+            self.registers.bind(wanted, None);
+            return self.registers.lock(wanted);
         }
         self.registers.take()
     }
@@ -149,7 +183,7 @@ impl Allocator<'_> {
         if self.registers.ends_here(id) || id == ZERO {
             places.iter().next()
         } else {
-            (places.len() > 1 && !is_multiplier).then_some(Rdx)
+            (places.len() > 1 && places.contains(Rdx) && !is_multiplier).then_some(Rdx)
         }
     }
 
@@ -166,7 +200,7 @@ impl Allocator<'_> {
         // A load takes no more time than a memory operand, while a copy of a register may.
         let mut merit = |id: Id| match self.expendable(id) {
             Some(_) if id == ZERO => 3,
-            Some(Rdx) => 4,
+            Some(register) if !self.registers.pool.contains(register) => 4,
             Some(_) => 5,
             None if self.registers.places(id).len() > 0 => 0,
             None if self.registers.immediate(id).is_some() => 1,
@@ -223,6 +257,30 @@ impl Allocator<'_> {
         self.registers.bind(to, result);
     }
 
+    /// A wide product by `mul`, which overwrites its factor in rax, and rdx.
+    fn plain_product(&mut self, node: Node, a: Id, b: Id) {
+        // Of a factor in memory and one in a register, the first is better moved: the move is then the load.
+        let cost = |id: Id| match self.registers.places(id) {
+            places if places.contains(Rax) => 0,
+            _ if self.registers.immediate(id).is_some() => 1,
+            places => 2 + places.len().min(1),
+        };
+        let (a, b) = if cost(b) < cost(a) { (b, a) } else { (a, b) };
+        if !self.registers.places(a).contains(Rax) {
+            self.registers.vacate(Rax);
+            let from = self.registers.source(a);
+            self.emit(Instruction::Move { from, to: Rax });
+            self.registers.bind(Rax, Some(a));
+        }
+        let overwritten = [Rax, Rdx].map(|register| self.registers.lock(register));
+        let by = self.operand(b);
+        overwritten.into_iter().for_each(|register| self.registers.give_up(register));
+        self.multipliers.pop();
+        self.emit(Instruction::Mul(by));
+        self.registers.bind(Rax, node.result);
+        self.registers.bind(Rdx, node.high);
+    }
+
     fn wide_product(&mut self, node: Node, a: Id, b: Id) {
         let multiplier = self.multipliers.last().map_or(a, |&(_, id)| id);
         if !self.registers.places(multiplier).contains(Rdx) {
@@ -241,7 +299,7 @@ impl Allocator<'_> {
         self.registers.lock(Rdx);
         let by = self.operand(if multiplier == a { b } else { a });
         self.multipliers.pop();
-        self.share_rdx();
+        self.reserve_for_products();
         self.registers.release_operands();
         let low = self.destination(node.result);
         let high = if node.result.is_some() { self.destination(node.high) } else { low };
@@ -271,7 +329,7 @@ impl Allocator<'_> {
     }
 
     fn shift(&mut self, shift: Shift, a: Id, count: Id, result: Option<Id>, gentle: bool) {
-        if gentle || self.habits.shift_by_register && self.expendable(a).is_none() {
+        if gentle || self.habits.shift_by_register && self.kind > X86::Baseline && self.expendable(a).is_none() {
             let (from, count) = (self.operand(a), self.registers.register(count));
             self.write(result, |to| Instruction::ShiftBy { shift, count, from, to });
         } else {
@@ -291,6 +349,7 @@ impl Allocator<'_> {
             Kind::Sub if a == ZERO && self.expendable(b).is_some() => self.update(b, result, Instruction::Negate),
             Kind::Sub => self.binary(if result.is_some() { Binary::Sub } else { Binary::Cmp }, a, b, result),
             Kind::Mul => self.low_product(a, b, result),
+            Kind::MulWide if self.kind == X86::Baseline => self.plain_product(node, a, b),
             Kind::MulWide => self.wide_product(node, a, b),
             Kind::Shift(shift) => self.shift(shift, a, b, result, gentle),
             Kind::Funnel(count) => {
@@ -315,8 +374,7 @@ impl Allocator<'_> {
                 let to = self.overwritable(a, result);
                 self.registers.bind(to, result);
             }
-            Kind::Store(limb) => {
-                let Origin::Pointer(param) = self.values[b] else { unreachable!("a store goes through a pointer") };
+            Kind::Store { param, limb } => {
                 let (from, base) = (self.registers.register(a), self.registers.register(b));
                 self.emit(Instruction::Store { from, to: Address::Limb { base, param, limb } });
             }

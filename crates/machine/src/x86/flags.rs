@@ -1,7 +1,7 @@
 //! Gives each carry a flag. Any order of the nodes will do: a carry that is in the way waits in a word.
 
-use super::graph::{Graph, Id, Kind, Node, Origin};
 use super::instruction::Flag;
+use crate::schedule::graph::{Graph, Id, Kind, Node, Origin};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Step {
@@ -26,7 +26,7 @@ impl Step {
 }
 
 /// The steps for the nodes in `order`, and the graph's values followed by the words in which carries wait.
-pub fn assign(graph: &Graph, order: &[usize]) -> (Vec<Step>, Vec<Origin>) {
+pub fn assign(graph: &Graph, order: &[usize], has_adx: bool) -> (Vec<Step>, Vec<Origin>) {
     let count = graph.values.len();
     let mut assigner = Assigner {
         values: graph.values.clone(),
@@ -37,6 +37,7 @@ pub fn assign(graph: &Graph, order: &[usize]) -> (Vec<Step>, Vec<Origin>) {
         chain_end: vec![0; count],
         needs_carry: vec![false; count],
         phase: 0,
+        has_adx,
     };
     // For each place, the first later node that starts a sum: its place and its carry.
     let mut next_sum = vec![None; order.len()];
@@ -51,7 +52,7 @@ pub fn assign(graph: &Graph, order: &[usize]) -> (Vec<Step>, Vec<Origin>) {
             let later_needs_carry = node.flag_out.is_some_and(|next| assigner.needs_carry[next]);
             assigner.last_read[carry] = assigner.last_read[carry].max(at);
             assigner.chain_end[carry] = assigner.chain_end[carry].max(end);
-            assigner.needs_carry[carry] |= node.destroys_flags() || later_needs_carry;
+            assigner.needs_carry[carry] |= node.destroys_flags || later_needs_carry;
         }
     }
     for (at, &index) in order.iter().enumerate() {
@@ -79,6 +80,7 @@ struct Assigner {
     /// Whether the chain leads to an instruction that can read the carry flag alone.
     needs_carry: Vec<bool>,
     phase: usize,
+    has_adx: bool,
 }
 
 const BOTH: [Flag; 2] = [Flag::Carry, Flag::Overflow];
@@ -144,8 +146,8 @@ impl Assigner {
         let end = node.flag_out.map_or(at, |carry| self.chain_end[carry]);
         let partner = next_sum.filter(|&(start, _)| start < end).map(|(_, carry)| carry);
         let flag = match (node.flag_in, node.flag_out) {
-            (Some(carry), _) => self.fetch(carry, node.destroys_flags()),
-            (None, Some(carry)) if node.starts_sum() => self.open(carry, partner),
+            (Some(carry), _) => self.fetch(carry, node.destroys_flags),
+            (None, Some(carry)) if node.starts_sum() && self.has_adx => self.open(carry, partner),
             _ => Flag::Carry,
         };
         if node.flag_in.is_some_and(|carry| self.last_read[carry] == at) {
@@ -153,7 +155,7 @@ impl Assigner {
         }
         let is_link = node.kind == Kind::Add && node.flag_in.or(node.flag_out).is_some();
         let mut gentle = BOTH.into_iter().any(|flag| self.live(flag).is_some());
-        if node.destroys_flags() {
+        if node.destroys_flags {
             // `sbb` of a register from itself gives the borrow back.
             let kept = if node.kind == Kind::Mask { self.contents[0] } else { Content::Junk };
             BOTH.into_iter().skip(usize::from(node.kind == Kind::Mask)).for_each(|flag| self.save(flag));

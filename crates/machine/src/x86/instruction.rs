@@ -1,5 +1,7 @@
 //! The instructions that the back end uses, with real registers.
 
+use crate::schedule::graph::Shift;
+
 /// A general register. The stack pointer is not among them.
 ///
 /// They are listed as the allocator prefers them: those that need no saving come first.
@@ -57,6 +59,8 @@ pub enum Address {
     Limb { base: Register, param: usize, limb: usize },
     /// This many words above the stack pointer.
     Slot(usize),
+    /// What the caller has put on the stack for the parameter at this index.
+    Argument(usize),
     /// A read-only word with this value.
     Constant(u64),
 }
@@ -85,13 +89,6 @@ pub enum Binary {
     Imul,
     /// Moves if the flag has this value.
     MoveIf(Flag, bool),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Shift {
-    Left,
-    Right,
-    RightSigned,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -125,6 +122,8 @@ pub enum Instruction {
         from: Operand,
         to: Register,
     },
+    /// Multiplies rax, into rdx and rax.
+    Mul(Operand),
     /// Multiplies rdx. If `low` and `high` are one register, it gets the high word.
     Mulx {
         by: Operand,
@@ -162,7 +161,7 @@ pub enum Instruction {
     },
 }
 
-/// A compiled kernel. Its parameters arrive in [`Register::ARGUMENTS`].
+/// A compiled kernel. As a function, it takes its first parameters in [`Register::ARGUMENTS`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Program {
     /// The registers to push on entry.
@@ -172,4 +171,8 @@ pub struct Program {
     pub body: Vec<Instruction>,
     /// The kernel's comments, each with the index of the instruction that it precedes.
     pub comments: Vec<(usize, String)>,
+    /// For inline code: the registers that hold a parameter on entry, each with its limb or else its address.
+    pub arrivals: Vec<(Register, usize, Option<usize>)>,
+    /// For inline code: where the limbs of the output end up.
+    pub results: Vec<Register>,
 }

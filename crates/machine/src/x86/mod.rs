@@ -1,25 +1,25 @@
-//! The back end for x86-64 with BMI2 and ADX. Nothing here is trusted: the checker reads the printed result.
+//! The back end for x86-64. Nothing here is trusted: the checker reads the printed result.
 //!
-//! `select` turns a kernel into a graph, and `order` lines its nodes up. From any such order, `flags` and `allocate`
-//! make a program, which `model` times. `search` varies the order and keeps the fastest.
+//! `select` turns a flat kernel into a graph, and `order` lines its nodes up. From any such order, `flags` and
+//! `allocate` make a program, which `model` times. `search` varies the order and keeps the fastest.
 
 mod allocate;
 mod flags;
-mod graph;
 mod instruction;
 mod model;
-mod order;
 mod registers;
 mod search;
-mod select;
 
-use limbsmith_ir::Function;
+use limbsmith_ir::flat::Flat;
+use limbsmith_ir::{Function, Mode, X86};
 
-use self::graph::Kind;
-pub use self::instruction::{Address, Binary, Flag, Instruction, Operand, Program, Register, Shift};
+pub use self::instruction::{Address, Binary, Flag, Instruction, Operand, Program, Register};
 use self::registers::RegisterSet;
-use self::search::Schedule;
+use self::search::{Problem, Schedule};
 use crate::Estimate;
+pub use crate::schedule::graph::Shift;
+use crate::schedule::graph::{Graph, Kind, Node};
+use crate::schedule::select::{Style, select};
 
 /// Beyond this many operations, straight-line code has outgrown the instruction cache.
 const MAX_NODES: usize = 8000;
@@ -27,52 +27,123 @@ const MAX_NODES: usize = 8000;
 /// A frame within one page cannot step over the stack's guard page.
 const MAX_SLOTS: usize = 496;
 
+/// A compiler keeps the stack pointer, and may keep a frame pointer and a base pointer.
+const INLINE_REGISTERS: usize = 13;
+
 /// Why a function cannot be compiled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
-pub struct Unsupported(&'static str);
+pub struct Unsupported(pub &'static str);
 
 #[derive(Clone, Debug)]
 pub struct Options {
+    pub kind: X86,
     /// Callee-saved registers that the program must not touch.
     pub reserved: Vec<Register>,
     /// How long to search, in nodes placed. It is a count and not a time, so every host finds the same program.
     pub effort: usize,
+    /// Seeds the search. Each gives other programs, which the model thinks about as good.
+    pub variant: u32,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { reserved: Vec::new(), effort: 120_000 }
+        Self { kind: X86::Adx, reserved: Vec::new(), effort: 120_000, variant: 0 }
     }
 }
 
-/// Compiles a well-formed kernel without loops, whose parameters are structs of 64-bit limbs.
-pub fn compile(function: &Function, options: &Options) -> Result<Program, Unsupported> {
+/// Compiles `flat` as a function.
+pub fn compile(flat: &Flat, options: &Options) -> Result<Program, Unsupported> {
     if !options.reserved.iter().all(|register| register.is_callee_saved()) {
         return Err(Unsupported("only callee-saved registers can be reserved"));
     }
     let pool = Register::ALL.into_iter().filter(|register| !options.reserved.contains(register)).collect();
-    let (graph, first) = draft(function, pool)?;
+    let (problem, first) = draft(flat, options.kind, pool, None)?;
     let fallback = first.program.clone();
-    let best = search::improve(&graph, first, pool, options.effort).program;
+    let best = problem.improve(first, options).program;
     Ok(if best.slots <= MAX_SLOTS { best } else { fallback })
 }
 
-/// The cost of `function` as assembly, or `None` if this back end cannot compile it.
-pub fn estimate(function: &Function) -> Option<Estimate> {
-    let (graph, first) = draft(function, Register::ALL.into_iter().collect()).ok()?;
-    let products = graph.nodes.iter().filter(|node| matches!(node.kind, Kind::Mul | Kind::MulWide)).count();
+/// Compiles `flat` for inline assembly: its output stays in registers, as many inputs as fit arrive there, and it
+/// uses no stack. The registers but rax and rdx only stand for those that the compiler will choose.
+pub fn compile_inline(flat: &Flat, options: &Options) -> Result<Program, Unsupported> {
+    let is_plain = |(index, param): (usize, &limbsmith_ir::flat::Parameter)| {
+        param.mode == if index == 0 { Mode::Out } else { Mode::In } && !param.by_value && param.limbs.len() <= 6
+    };
+    if !(2..=3).contains(&flat.params.len()) || !flat.params.iter().enumerate().all(is_plain) {
+        return Err(Unsupported("it is not one output of one or two short inputs"));
+    }
+    let pool = Register::ALL.into_iter().take(INLINE_REGISTERS).collect();
+    for inputs in (1..flat.params.len()).rev() {
+        let (problem, first) = draft(flat, options.kind, pool, Some(inputs))?;
+        if first.program.slots <= 2 {
+            let best = problem.improve(first, options).program;
+            if best.slots == 0 {
+                return Ok(best);
+            }
+        }
+    }
+    Err(Unsupported("it needs more registers than inline assembly is sure to get"))
+}
+
+/// The cost of the kernel `function` as assembly, or `None` if this back end cannot compile it.
+pub fn estimate(function: &Function, kind: X86) -> Option<Estimate> {
+    let flat = Flat::of(function, None).ok()?;
+    let (problem, first) = draft(&flat, kind, Register::ALL.into_iter().collect(), None).ok()?;
+    let products = problem.graph.nodes.iter().filter(|node| matches!(node.kind, Kind::Mul | Kind::MulWide)).count();
     Some(Estimate { cycles: first.cycles, products })
 }
 
-fn draft(function: &Function, pool: RegisterSet) -> Result<(graph::Graph, Schedule), Unsupported> {
-    let graph = select::select(function)?;
+/// The cycles that the kernel `function` adds to a fused formula, where other work hides its latency. It is quick.
+pub fn throughput(function: &Function, kind: X86) -> Option<f64> {
+    let graph = graph(&Flat::of(function, None).ok()?, kind, None).ok()?;
+    Some(graph.nodes.iter().map(|node| model::share_of_core(node.kind)).sum())
+}
+
+/// How many operations `flat` comes to, or `None` if this back end has no instruction for one or they are too many.
+pub fn length(flat: &Flat) -> Option<usize> {
+    Some(graph(flat, X86::Adx, None).ok()?.nodes.len())
+}
+
+/// Whether `flat` has wide products or carries. A C compiler does as well on the rest, and can inline and vectorise it.
+pub fn gains_from_assembly(flat: &Flat) -> bool {
+    let needs_flags = |node: &Node| node.kind == Kind::MulWide || node.kind != Kind::Select && node.flag_in.is_some();
+    graph(flat, X86::Adx, None).is_ok_and(|graph| graph.nodes.iter().any(needs_flags))
+}
+
+/// Whether `compile` will succeed.
+pub fn can_compile(flat: &Flat, kind: X86) -> bool {
+    // Each spilled word is the result of a node, which has at most two, or an argument.
+    length(flat).is_some_and(|nodes| 3 * nodes + Register::ARGUMENTS.len() <= MAX_SLOTS)
+        || draft(flat, kind, Register::ALL.into_iter().collect(), None).is_ok()
+}
+
+fn graph(flat: &Flat, kind: X86, inputs_in_registers: Option<usize>) -> Result<Graph, Unsupported> {
+    let graph = select(flat, Style { inputs_in_registers, funnels: true });
+    let mut graph = graph.ok_or(Unsupported("it has an operation with no instruction"))?;
     if graph.nodes.len() > MAX_NODES {
         return Err(Unsupported("it is too long for straight-line code"));
     }
-    let first = search::first(&graph, pool);
+    for node in &mut graph.nodes {
+        node.destroys_flags = match node.kind {
+            Kind::Sub | Kind::Funnel(_) | Kind::And | Kind::Or | Kind::Mask | Kind::Bit(_) => true,
+            Kind::Mul | Kind::MulWide | Kind::Shift(_) => kind == X86::Baseline,
+            Kind::Add | Kind::Widen | Kind::Select | Kind::Copy | Kind::Store { .. } => false,
+        };
+    }
+    Ok(graph)
+}
+
+fn draft(
+    flat: &Flat,
+    kind: X86,
+    pool: RegisterSet,
+    inputs_in_registers: Option<usize>,
+) -> Result<(Problem, Schedule), Unsupported> {
+    let problem = Problem::new(graph(flat, kind, inputs_in_registers)?, kind, pool);
+    let first = problem.first();
     if first.program.slots > MAX_SLOTS {
         return Err(Unsupported("it needs more than a page of stack"));
     }
-    Ok((graph, first))
+    Ok((problem, first))
 }

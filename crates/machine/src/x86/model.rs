@@ -1,6 +1,19 @@
 //! Predicts the time of a program on an out-of-order core, from its ports, latencies and window.
 
 use super::instruction::{Address, Binary, Flag, Instruction, Operand, Program, Register};
+use crate::schedule::graph::Kind;
+
+/// The cycles of Zen 3 that an operation takes up, when there is other work to hide its latency.
+pub fn share_of_core(kind: Kind) -> f64 {
+    match kind {
+        Kind::MulWide => 1.25,
+        Kind::Funnel(_) => 1.0,
+        Kind::Mul | Kind::Widen => 0.5,
+        Kind::Select | Kind::Shift(_) => 0.33,
+        Kind::Add | Kind::Sub | Kind::And | Kind::Or | Kind::Mask | Kind::Bit(_) => 0.27,
+        Kind::Copy | Kind::Store { .. } => 0.15,
+    }
+}
 
 /// Execution ports, one bit each. The lowest free one is taken, so the least sought after come first.
 type Ports = u16;
@@ -170,7 +183,7 @@ impl Run<'_> {
         let ready = match operand {
             Operand::Register(register) => return self.get(register),
             Operand::Immediate(_) => return 0,
-            Operand::Memory(Address::Constant(_)) => 0,
+            Operand::Memory(Address::Constant(_) | Address::Argument(_)) => 0,
             Operand::Memory(Address::Slot(slot)) => self.slots[slot],
             Operand::Memory(Address::Limb { base, param, limb }) => {
                 self.get(base).max(self.limbs.get(limb).copied().filter(|_| param == 1).unwrap_or(0))
@@ -183,9 +196,15 @@ impl Run<'_> {
     fn call(&mut self, program: &Program) -> f64 {
         // The caller's loop, the arguments, the call and the return, and then the frame.
         let frame = 2 * program.saved.len() as u32 + if program.slots > 0 { 4 } else { 0 };
-        self.enter(9 + frame);
+        self.enter(if program.results.is_empty() { 9 + frame } else { 2 + program.arrivals.len() as u32 });
         self.registers = [self.cycle; 15];
+        for &(register, _, limb) in program.arrivals.iter().filter(|arrival| arrival.1 == 1) {
+            self.registers[register as usize] = limb.and_then(|limb| self.limbs.get(limb).copied()).unwrap_or(0);
+        }
         program.body.iter().for_each(|&instruction| self.instruction(instruction));
+        if !program.results.is_empty() {
+            self.limbs = program.results.iter().map(|&register| self.get(register)).collect();
+        }
         self.limbs.iter().map(|&ready| f64::from(ready)).sum::<f64>() / self.limbs.len().max(1) as f64
     }
 
@@ -212,7 +231,7 @@ impl Run<'_> {
     fn instruction(&mut self, instruction: Instruction) {
         let core = self.core;
         self.enter(match instruction {
-            Instruction::Mulx { .. } => 2,
+            Instruction::Mul(_) | Instruction::Mulx { .. } => 2,
             Instruction::Funnel { .. } => 1 + core.funnel_extra,
             _ => 1,
         });
@@ -233,7 +252,7 @@ impl Run<'_> {
                         self.limbs.resize(self.limbs.len().max(limb + 1), 0);
                         self.limbs[limb] = done;
                     }
-                    Address::Constant(_) => {}
+                    Address::Constant(_) | Address::Argument(_) => {}
                 }
                 return;
             }
@@ -248,6 +267,11 @@ impl Run<'_> {
             Instruction::Scale { from, to, .. } => {
                 let ready = self.read(from);
                 (Some(to), self.execute(core.multiply, ready), true)
+            }
+            Instruction::Mul(by) => {
+                let ready = self.read(by).max(self.get(Register::Rax));
+                self.registers[Register::Rax as usize] = self.execute(core.multiply, ready);
+                (Some(Register::Rdx), self.execute((core.high_word, 1), self.get(Register::Rax)), true)
             }
             Instruction::Mulx { by, low, high } => {
                 let ready = self.read(by).max(self.get(Register::Rdx));

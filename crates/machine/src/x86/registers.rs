@@ -1,7 +1,8 @@
 //! Keeps track of where each value is. When registers run out, the value needed last gives way.
 
-use super::graph::{Id, Origin};
 use super::instruction::{Address, Instruction, Operand, Register};
+use crate::schedule::graph::{Id, Origin};
+use crate::schedule::reads::Reads;
 
 /// A set of registers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -39,46 +40,6 @@ impl FromIterator<Register> for RegisterSet {
     }
 }
 
-/// The steps at which each value is read. Reading an input counts as reading its pointer.
-pub struct Reads {
-    /// For each value, its next entry.
-    first: Vec<u32>,
-    last: Vec<usize>,
-    /// A step, and the entry for the same value that follows.
-    entries: Vec<(u32, u32)>,
-}
-
-impl Reads {
-    const END: u32 = u32::MAX;
-
-    /// From pairs of a step and a value, latest step first.
-    pub fn new(values: usize, backwards: impl Iterator<Item = (usize, Id)>) -> Self {
-        let mut reads = Self { first: vec![Self::END; values], last: vec![0; values], entries: Vec::new() };
-        for (step, id) in backwards {
-            reads.entries.push((step as u32, reads.first[id]));
-            reads.first[id] = reads.entries.len() as u32 - 1;
-            reads.last[id] = reads.last[id].max(step);
-        }
-        reads
-    }
-
-    /// The first step from `now` on that reads the value. `now` never falls.
-    pub fn next(&mut self, id: Id, now: usize) -> Option<usize> {
-        loop {
-            let &(step, following) = self.entries.get(self.first[id] as usize)?;
-            if step as usize >= now {
-                return Some(step as usize);
-            }
-            self.first[id] = following;
-        }
-    }
-
-    /// The last step that reads the value, or 0.
-    pub fn last(&self, id: Id) -> usize {
-        self.last[id]
-    }
-}
-
 pub struct Registers<'a> {
     values: &'a [Origin],
     pointers: &'a [Id],
@@ -101,7 +62,7 @@ pub struct Registers<'a> {
 
 impl<'a> Registers<'a> {
     pub fn new(values: &'a [Origin], pointers: &'a [Id], reads: Reads, pool: RegisterSet) -> Self {
-        let mut registers = Self {
+        Self {
             values,
             pointers,
             reads,
@@ -114,9 +75,7 @@ impl<'a> Registers<'a> {
             slot_of: vec![None; values.len()],
             slots: Vec::new(),
             code: Vec::with_capacity(values.len()),
-        };
-        pointers.iter().zip(Register::ARGUMENTS).for_each(|(&id, register)| registers.bind(register, Some(id)));
-        registers
+        }
     }
 
     pub fn begin_step(&mut self, step: usize) {
@@ -168,7 +127,11 @@ impl<'a> Registers<'a> {
     }
 
     fn is_in_memory(&self, id: Id) -> bool {
-        matches!(self.values[id], Origin::Constant(_) | Origin::Input { .. }) || self.slot_of[id].is_some()
+        match self.values[id] {
+            Origin::Constant(_) | Origin::Input { .. } => true,
+            Origin::Argument(param) if param >= Register::ARGUMENTS.len() => true,
+            _ => self.slot_of[id].is_some(),
+        }
     }
 
     /// Whether a result can go to `register` at no cost, once this step has read its operands.
@@ -180,12 +143,16 @@ impl<'a> Registers<'a> {
         self.pool.iter().find(|&register| !self.locked.contains(register) && self.tenant(register).is_none())
     }
 
+    fn store(&mut self, register: Register, id: Id) {
+        let slot = self.slots.iter().position(|&busy_until| busy_until < self.now).unwrap_or(self.slots.len());
+        self.slots.resize(self.slots.len().max(slot + 1), 0);
+        (self.slots[slot], self.slot_of[id]) = (self.reads.last(id), Some(slot));
+        self.code.push(Instruction::Store { from: register, to: Address::Slot(slot) });
+    }
+
     fn spill(&mut self, register: Register) {
         if let Some(id) = self.tenant(register).filter(|_| self.is_sole_copy(register)) {
-            let slot = self.slots.iter().position(|&busy_until| busy_until < self.now).unwrap_or(self.slots.len());
-            self.slots.resize(self.slots.len().max(slot + 1), 0);
-            (self.slots[slot], self.slot_of[id]) = (self.reads.last(id), Some(slot));
-            self.code.push(Instruction::Store { from: register, to: Address::Slot(slot) });
+            self.store(register, id);
         }
         self.bind(register, None);
     }
@@ -199,7 +166,7 @@ impl<'a> Registers<'a> {
             // These can be operands where they lie, but a pointer must come back to a register.
             Origin::Constant(_) | Origin::Input { .. } => 16 * distance + 64,
             Origin::Computed if !self.is_sole_copy(register) => 4 * distance,
-            Origin::Pointer(_) if !self.is_sole_copy(register) => 2 * distance,
+            Origin::Argument(_) if !self.is_sole_copy(register) => 2 * distance,
             _ => distance,
         }
     }
@@ -215,19 +182,33 @@ impl<'a> Registers<'a> {
         self.lock(register)
     }
 
+    /// Copies the value in `register`, if it is the only copy, to another register or to the stack.
+    fn back_up(&mut self, register: Register) {
+        let Some(id) = self.tenant(register).filter(|_| self.is_sole_copy(register)) else { return };
+        let (own, locked) = (self.dispensability(register), self.locked);
+        if self.pool.iter().any(|other| !locked.contains(other) && self.dispensability(other) > own) {
+            let to = self.take();
+            self.code.push(Instruction::Move { from: Operand::Register(register), to });
+            self.bind(to, Some(id));
+            self.locked = locked;
+        } else {
+            self.store(register, id);
+        }
+    }
+
     /// Empties and locks `register`, and keeps its value elsewhere.
     pub fn vacate(&mut self, register: Register) {
         self.lock(register);
-        if self.is_sole_copy(register) {
-            let (own, locked) = (self.dispensability(register), self.locked);
-            if self.pool.iter().any(|other| !locked.contains(other) && self.dispensability(other) > own) {
-                let to = self.take();
-                self.code.push(Instruction::Move { from: Operand::Register(register), to });
-                self.bind(to, self.tenant(register));
-                self.locked = locked;
-            }
+        self.back_up(register);
+        self.bind(register, None);
+    }
+
+    /// Keeps the value in a locked `register` for later steps, since this step's instruction will overwrite it.
+    pub fn give_up(&mut self, register: Register) {
+        if self.tenant(register).is_some_and(|id| !self.ends_here(id)) {
+            self.back_up(register);
         }
-        self.spill(register);
+        self.bind(register, None);
     }
 
     /// The value as a register or a word in memory.
@@ -238,6 +219,7 @@ impl<'a> Registers<'a> {
         Operand::Memory(match self.values[id] {
             Origin::Constant(word) => Address::Constant(word),
             Origin::Input { param, limb } => Address::Limb { base: self.register(self.pointers[param]), param, limb },
+            Origin::Argument(param) if param >= Register::ARGUMENTS.len() => Address::Argument(param),
             _ => Address::Slot(self.slot_of[id].expect("a value that is in no register has been spilled")),
         })
     }

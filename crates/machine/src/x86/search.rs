@@ -1,11 +1,23 @@
 //! Looks for the order and the habits with which the model is best pleased.
 
+use limbsmith_ir::X86;
+
 use super::allocate::{Habits, allocate};
-use super::graph::Graph;
 use super::instruction::{Program, Register};
 use super::model::{ICE_LAKE, ICE_LAKE_NARROW, ZEN_3};
 use super::registers::RegisterSet;
-use super::{flags, order};
+use super::{Options, flags};
+use crate::schedule::graph::Graph;
+use crate::schedule::order::{Style, arrange};
+use crate::schedule::shuffle::{Random, shuffle};
+
+/// What is to be scheduled.
+pub struct Problem {
+    pub graph: Graph,
+    dependencies: Vec<Vec<usize>>,
+    kind: X86,
+    pool: RegisterSet,
+}
 
 /// A way to compile a graph, with its outcome.
 pub struct Schedule {
@@ -17,17 +29,14 @@ pub struct Schedule {
 }
 
 impl Schedule {
-    fn new(graph: &Graph, order: Vec<usize>, habits: Habits) -> Self {
-        let (steps, values) = flags::assign(graph, &order);
-        let program = allocate(graph, &steps, &values, habits);
-        let cycles = [ICE_LAKE, ICE_LAKE_NARROW, ZEN_3].iter().map(|core| core.cycles(&program)).sum::<f64>() / 3.0;
-        Self { order, habits, program, cycles }
-    }
-
     /// Instructions count too: they decide when calls overlap, or when another thread shares the core.
     fn cost(&self) -> f64 {
-        let Program { body, saved, slots, .. } = &self.program;
-        let frame = if *slots > 0 { 3 + slots } else { 0 };
+        let Program { body, saved, slots, results, .. } = &self.program;
+        let frame = match (*slots, results.is_empty()) {
+            (0, _) => 0,
+            (slots, true) => 3 + slots,
+            (slots, false) => 100 * slots,
+        };
         self.cycles + 0.3 * (body.len() + 2 * saved.len() + frame) as f64
     }
 
@@ -38,86 +47,64 @@ impl Schedule {
     }
 }
 
-/// The best of a few schedules that stay close to the kernel's order.
-pub fn first(graph: &Graph, pool: RegisterSet) -> Schedule {
-    let dependencies = graph.dependencies();
-    let habits = Habits { pool, cache: false, shift_by_register: false };
-    let mut orders: Vec<_> = [(true, true), (true, false), (false, true), (false, false)]
-        .map(|(early_products, weave)| order::arrange(graph, &dependencies, order::Style { early_products, weave }))
-        .into();
-    orders.sort();
-    orders.dedup();
-    let schedules = orders.into_iter().map(|order| Schedule::new(graph, order, habits));
-    schedules.min_by(|a, b| a.cost().total_cmp(&b.cost())).expect("there is an order")
-}
-
-/// Climbs from `best` by small changes. The work done is about `effort` times that of placing one node.
-pub fn improve(graph: &Graph, mut best: Schedule, pool: RegisterSet, effort: usize) -> Schedule {
-    let count = graph.nodes.len();
-    if count < 2 {
-        return best;
+impl Problem {
+    pub fn new(graph: Graph, kind: X86, pool: RegisterSet) -> Self {
+        Self { dependencies: graph.dependencies(), graph, kind, pool }
     }
-    let dependencies = graph.dependencies();
-    let mut random = Random(0x9e37_79b9_7f4a_7c15);
-    // A short kernel has few orders worth trying.
-    let trials = (effort / count).min(count * count / 2);
-    for _ in 0..2 {
-        best = vary_habits(graph, best, pool);
-        for _ in 0..trials / 2 {
-            let order = shuffle(&best.order, &dependencies, &mut random);
-            if order != best.order {
-                best.keep_better(Schedule::new(graph, order, best.habits));
+
+    fn schedule(&self, order: Vec<usize>, habits: Habits) -> Schedule {
+        let (steps, values) = flags::assign(&self.graph, &order, self.kind == X86::Adx);
+        let program = allocate(&self.graph, &steps, &values, self.kind, habits);
+        let cycles = [ICE_LAKE, ICE_LAKE_NARROW, ZEN_3].iter().map(|core| core.cycles(&program)).sum::<f64>() / 3.0;
+        Schedule { order, habits, program, cycles }
+    }
+
+    /// The best of a few schedules that stay close to the kernel's order.
+    pub fn first(&self) -> Schedule {
+        let (habits, two_chains) =
+            (Habits { pool: self.pool, cache: false, shift_by_register: false }, self.kind == X86::Adx);
+        let styles = [(true, true), (true, false), (false, true), (false, false)].into_iter();
+        let styles = styles.filter(|&(_, weave)| two_chains || !weave);
+        let mut orders: Vec<_> = styles
+            .map(|(early_products, weave)| Style { early_products, weave, two_chains })
+            .map(|style| arrange(&self.graph, &self.dependencies, style))
+            .collect();
+        orders.sort();
+        orders.dedup();
+        let schedules = orders.into_iter().map(|order| self.schedule(order, habits));
+        schedules.min_by(|a, b| a.cost().total_cmp(&b.cost())).expect("there is an order")
+    }
+
+    /// Climbs from `best` by small changes.
+    pub fn improve(&self, mut best: Schedule, options: &Options) -> Schedule {
+        let count = self.graph.nodes.len();
+        if count < 2 {
+            return best;
+        }
+        let mut random = Random::new(options.variant);
+        // A short kernel has few orders worth trying.
+        let trials = (options.effort / count).min(count * count / 2);
+        for _ in 0..2 {
+            best = self.vary_habits(best);
+            for _ in 0..trials / 2 {
+                let order = shuffle(&best.order, &self.dependencies, &mut random);
+                if order != best.order {
+                    best.keep_better(self.schedule(order, best.habits));
+                }
             }
         }
+        best
     }
-    best
-}
 
-fn vary_habits(graph: &Graph, mut best: Schedule, pool: RegisterSet) -> Schedule {
-    let optional: Vec<Register> = pool.iter().filter(|register| register.is_callee_saved()).collect();
-    for kept in 0..=optional.len() {
-        let pool = optional[kept..].iter().fold(pool, |pool, &register| pool.without(register));
-        for (cache, shift_by_register) in [(false, false), (false, true), (true, false), (true, true)] {
-            best.keep_better(Schedule::new(graph, best.order.clone(), Habits { pool, cache, shift_by_register }));
-        }
-    }
-    best
-}
-
-/// Moves one node up with all that it needs, or down with all that needs it.
-fn shuffle(order: &[usize], dependencies: &[Vec<usize>], random: &mut Random) -> Vec<usize> {
-    let reach = 2 << random.below(5);
-    let length = (2 + random.below(reach)).min(order.len());
-    let start = random.below(order.len() - length + 1);
-    let mut order = order.to_vec();
-    let window = &mut order[start..start + length];
-    let mut moves = vec![false; dependencies.len()];
-    if random.below(2) == 0 {
-        moves[window[length - 1]] = true;
-        for &node in window.iter().rev() {
-            if moves[node] {
-                dependencies[node].iter().for_each(|&need| moves[need] = true);
+    fn vary_habits(&self, mut best: Schedule) -> Schedule {
+        let optional: Vec<Register> = self.pool.iter().filter(|register| register.is_callee_saved()).collect();
+        let fewest = if best.program.slots > 8 { optional.len() } else { 0 };
+        for kept in fewest..=optional.len() {
+            let pool = optional[kept..].iter().fold(self.pool, |pool, &register| pool.without(register));
+            for (cache, shift_by_register) in [(false, false), (false, true), (true, false), (true, true)] {
+                best.keep_better(self.schedule(best.order.clone(), Habits { pool, cache, shift_by_register }));
             }
         }
-        window.sort_by_key(|&node| !moves[node]);
-    } else {
-        moves[window[0]] = true;
-        for &node in window.iter() {
-            moves[node] |= dependencies[node].iter().any(|&need| moves[need]);
-        }
-        window.sort_by_key(|&node| moves[node]);
-    }
-    order
-}
-
-/// A xorshift generator. It is our own so that no update of a library can change the generated code.
-struct Random(u64);
-
-impl Random {
-    fn below(&mut self, limit: usize) -> usize {
-        self.0 ^= self.0 << 13;
-        self.0 ^= self.0 >> 7;
-        self.0 ^= self.0 << 17;
-        (((self.0 >> 32) * limit as u64) >> 32) as usize
+        best
     }
 }

@@ -4,7 +4,8 @@ mod kernels;
 mod mutants;
 mod runner;
 
-use limbsmith_ir::{Function, pow2};
+use limbsmith_ir::flat::Flat;
+use limbsmith_ir::{Function, X86, pow2};
 use limbsmith_machine::x86::{Options, Register, compile, estimate};
 
 use super::print_checked;
@@ -30,6 +31,9 @@ fn assert_agrees(functions: &[Function], options: &Options) -> String {
 fn random_kernels_agree_with_the_interpreter() {
     let functions: Vec<_> = (0..300).map(kernels::random).collect();
     assert_agrees(&functions, &quick());
+    for kind in [X86::Baseline, X86::Bmi2] {
+        assert_agrees(&functions[..150], &Options { kind, ..quick() });
+    }
 }
 
 #[test]
@@ -55,7 +59,10 @@ fn reserved_registers_stay_untouched() {
     for name in ["%rbx", "%ebx", "%rbp", "%ebp", "%r12", "%r13", "%r14", "%r15"] {
         assert!(!text.contains(name), "{name} is used");
     }
-    assert!(compile(&functions[0], &Options { reserved: vec![Register::Rdx], ..quick() }).is_err());
+    assert!(
+        compile(&Flat::of(&functions[0], None).unwrap(), &Options { reserved: vec![Register::Rdx], ..quick() })
+            .is_err()
+    );
 }
 
 #[test]
@@ -68,7 +75,7 @@ fn long_products_spill_and_agree() {
 #[test]
 fn estimates_lie_above_the_multiplier_bound() {
     for limbs in [4, 6, 12] {
-        let estimate = estimate(&kernels::montgomery(limbs)).unwrap();
+        let estimate = estimate(&kernels::montgomery(limbs), X86::Adx).unwrap();
         assert_eq!(estimate.products, 2 * limbs * limbs + limbs);
         assert!((1.0..3.0).contains(&(estimate.cycles / estimate.products as f64)), "{estimate:?}");
     }

@@ -1,6 +1,6 @@
 //! A kernel as operations that the machine has, before they have an order, flags or registers.
 
-use super::instruction::Shift;
+use limbsmith_ir::flat::{Flat, Parameter};
 
 /// An index into [`Graph::values`].
 pub type Id = usize;
@@ -17,10 +17,17 @@ pub enum Origin {
         param: usize,
         limb: usize,
     },
-    /// The address of the parameter at this index.
-    Pointer(usize),
-    /// A word or a flag that a node computes.
+    /// What is passed for the parameter at this index: its address, or the word itself.
+    Argument(usize),
+    /// A word or a flag that a node computes, or a limb that arrives in a register.
     Computed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Shift {
+    Left,
+    Right,
+    RightSigned,
 }
 
 /// What a node computes from its words `a` and `b` and its incoming flag.
@@ -48,8 +55,11 @@ pub enum Kind {
     /// `a` if the flag is set, else `b`.
     Select,
     Copy,
-    /// Stores `a` through the pointer `b`, at this limb.
-    Store(usize),
+    /// Stores `a` through `b`, which points to `param`.
+    Store {
+        param: usize,
+        limb: usize,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -64,11 +74,13 @@ pub struct Node {
     pub flag_out: Option<Id>,
     /// How many of the kernel's comments precede it.
     pub phase: usize,
+    /// Whether every instruction for it overwrites all flags. The back end says.
+    pub destroys_flags: bool,
 }
 
 impl Node {
     pub fn new(kind: Kind, a: Option<Id>, b: Option<Id>, flag_in: Option<Id>) -> Self {
-        Self { kind, a, b, flag_in, result: None, high: None, flag_out: None, phase: 0 }
+        Self { kind, a, b, flag_in, result: None, high: None, flag_out: None, phase: 0, destroys_flags: false }
     }
 
     pub fn words(&self) -> impl Iterator<Item = Id> + use<> {
@@ -87,21 +99,21 @@ impl Node {
     pub fn starts_sum(&self) -> bool {
         self.kind == Kind::Add && self.flag_in.is_none() && self.flag_out.is_some()
     }
-
-    /// Whether every instruction for it overwrites both flags.
-    pub fn destroys_flags(&self) -> bool {
-        matches!(self.kind, Kind::Sub | Kind::Funnel(_) | Kind::And | Kind::Or | Kind::Mask | Kind::Bit(_))
-    }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Graph {
     pub values: Vec<Origin>,
     /// Each node comes after those that it needs.
     pub nodes: Vec<Node>,
     pub comments: Vec<String>,
-    /// The pointer of each parameter.
-    pub pointers: Vec<Id>,
+    pub params: Vec<Parameter>,
+    /// What is passed for each parameter.
+    pub arguments: Vec<Id>,
+    /// For inline code: the limbs that arrive in registers, each with its parameter and its place.
+    pub arrivals: Vec<(Id, usize, usize)>,
+    /// For inline code: the limbs of the output, which stay in registers.
+    pub results: Vec<Id>,
 }
 
 impl Graph {
@@ -110,18 +122,18 @@ impl Graph {
     /// An output may be an input, so the store of a limb waits for all that read that limb of any input.
     pub fn dependencies(&self) -> Vec<Vec<usize>> {
         let mut producer = vec![None; self.values.len()];
-        let mut readers: Vec<Vec<usize>> = Vec::new();
+        let mut readers: Vec<(usize, (usize, usize))> = Vec::new();
         let mut all = Vec::new();
         for (index, node) in self.nodes.iter().enumerate() {
             let mut needs: Vec<usize> = node.operands().filter_map(|id| producer[id]).collect();
             for id in node.words() {
-                if let Origin::Input { limb, .. } = self.values[id] {
-                    readers.resize(readers.len().max(limb + 1), Vec::new());
-                    readers[limb].push(index);
+                if let Origin::Input { param, limb } = self.values[id] {
+                    readers.push((index, (param, limb)));
                 }
             }
-            if let Kind::Store(limb) = node.kind {
-                needs.extend(readers.get(limb).into_iter().flatten());
+            if let Kind::Store { param, limb } = node.kind {
+                let at_risk = readers.iter().filter(|(_, read)| Flat::may_coincide(&self.params, *read, (param, limb)));
+                needs.extend(at_risk.map(|&(reader, _)| reader));
             }
             node.results().for_each(|id| producer[id] = Some(index));
             all.push(needs);

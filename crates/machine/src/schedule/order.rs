@@ -8,6 +8,8 @@ pub struct Style {
     pub early_products: bool,
     /// A sum of the words that the previous sum makes runs beside it, on the other flag. That saves registers.
     pub weave: bool,
+    /// Whether two sums can be under way at once.
+    pub two_chains: bool,
 }
 
 /// The indices of the nodes, in an order that respects `dependencies`.
@@ -34,10 +36,11 @@ pub fn arrange(graph: &Graph, dependencies: &[Vec<usize>], style: Style) -> Vec<
         open: Vec::new(),
         order: Vec::new(),
     };
-    let (stores, others): (Vec<usize>, _) = (0..count).partition(|&i| matches!(graph.nodes[i].kind, Kind::Store(_)));
+    let (stores, others): (Vec<usize>, _) =
+        (0..count).partition(|&i| matches!(graph.nodes[i].kind, Kind::Store { .. }));
     let mut follower = Vec::new();
     for index in others {
-        if style.weave && graph.nodes[index].starts_sum() && !arranger.placed.contains(index) {
+        if style.weave && style.two_chains && graph.nodes[index].starts_sum() && !arranger.placed.contains(index) {
             follower = arranger.follower(index);
         }
         arranger.place(index);
@@ -126,9 +129,9 @@ impl Arranger<'_> {
         let (None, Some(flag)) = (node.flag_in, node.flag_out) else { return };
         for other in self.rest_of_chain(flag) {
             let rival = self.nodes[other];
-            let breaks = rival.destroys_flags()
+            let breaks = rival.destroys_flags
                 || rival.kind == Kind::Select
-                || rival.starts_sum() && node.kind != Kind::Add
+                || rival.starts_sum() && (node.kind != Kind::Add || !self.style.two_chains)
                 || self.style.early_products
                     && self.open.is_empty()
                     && matches!(rival.kind, Kind::Mul | Kind::Shift(_));
@@ -141,13 +144,15 @@ impl Arranger<'_> {
     /// Ends as many open chains as the node cannot run beside, unless they need it.
     fn close_rivals(&mut self, index: usize) {
         let node = self.nodes[index];
-        if !node.destroys_flags() && node.flag_out.is_none() && node.kind != Kind::Add {
+        if !node.destroys_flags && node.flag_out.is_none() && node.kind != Kind::Add {
             return;
         }
         for flag in self.open.clone() {
             let only_adds = |reader: &usize| matches!(self.nodes[*reader].kind, Kind::Add | Kind::Widen);
-            let collides = node.destroys_flags()
-                || node.starts_sum() && (self.open.len() > 1 || !self.readers[flag].iter().all(only_adds));
+            let collides = node.destroys_flags
+                || node.starts_sum()
+                    && (self.open.len() > usize::from(self.style.two_chains)
+                        || !self.readers[flag].iter().all(only_adds));
             if Some(flag) == node.flag_in {
                 // The node overwrites its flag, so the other readers go first.
                 for reader in self.readers[flag].clone() {

@@ -4,38 +4,36 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use limbsmith_ir::kernel::{Array, Cell, Kernel, LocalKind, Op, Statement, Value};
-use limbsmith_ir::{Function, Mode, Storage};
+use limbsmith_ir::flat::Flat;
+use limbsmith_ir::kernel::{Array, Cell, Kernel, Op, Statement, Value};
 
-use super::Unsupported;
-use super::graph::{Graph, Id, Kind, Node, Origin, ZERO};
-use super::instruction::{Register, Shift};
+use super::graph::{Graph, Id, Kind, Node, Origin, Shift, ZERO};
 
-pub fn select(function: &Function) -> Result<Graph, Unsupported> {
-    let kernel = function.kernel().ok_or(Unsupported("it is not a kernel"))?;
-    if function.params.len() > Register::ARGUMENTS.len() {
-        return Err(Unsupported("it has more than six parameters"));
-    }
-    for param in &function.params {
-        let is_struct = param.encoding().is_some_and(|it| it.bits == 64 && matches!(it.storage, Storage::Struct(_)));
-        if !is_struct || param.mode == Mode::InOut {
-            return Err(Unsupported("a parameter is not an input or an output of 64-bit limbs"));
-        }
-    }
-    let graph = Graph { values: Vec::new(), nodes: Vec::new(), comments: Vec::new(), pointers: Vec::new() };
+/// How a kernel becomes a graph.
+#[derive(Clone, Copy)]
+pub struct Style {
+    /// For inline code, whose output stays in registers: how many of the first inputs arrive there too.
+    pub inputs_in_registers: Option<usize>,
+    /// Whether a shift across two words is one node.
+    pub funnels: bool,
+}
+
+/// `None` if the kernel has an operation with no instruction.
+pub fn select(flat: &Flat, style: Style) -> Option<Graph> {
+    let kernel = &flat.kernel;
     let mut selector = Selector {
         kernel,
-        graph,
+        style,
+        graph: Graph { params: flat.params.clone(), ..Graph::default() },
         ids: vec![ZERO; kernel.values.len()],
         leaves: HashMap::new(),
         known: HashMap::new(),
         producers: HashMap::new(),
         conditions: HashMap::new(),
-        locals: HashMap::new(),
         outputs: BTreeMap::new(),
     };
     selector.constant(0);
-    selector.graph.pointers = (0..function.params.len()).map(|param| selector.leaf(Origin::Pointer(param))).collect();
+    selector.graph.arguments = (0..flat.params.len()).map(|param| selector.leaf(Origin::Argument(param))).collect();
     let live = kernel.live_values();
     for statement in &kernel.body {
         let results = statement.results();
@@ -43,11 +41,18 @@ pub fn select(function: &Function) -> Result<Graph, Unsupported> {
             selector.statement(statement)?;
         }
     }
-    Ok(selector.finish())
+    Some(selector.finish())
+}
+
+/// The parameter and the word of a cell.
+fn place(Cell(array, index): &Cell) -> Option<(usize, usize)> {
+    let Array::Param(param) = *array else { return None };
+    Some((param, index.at(&[])?))
 }
 
 struct Selector<'a> {
     kernel: &'a Kernel,
+    style: Style,
     graph: Graph,
     /// What each of the kernel's values became. One of a single bit is a flag or a constant.
     ids: Vec<Id>,
@@ -57,7 +62,6 @@ struct Selector<'a> {
     producers: HashMap<Id, Node>,
     /// The flag behind each mask.
     conditions: HashMap<Value, Id>,
-    locals: HashMap<(usize, usize), Id>,
     /// The last value stored in each limb of each parameter.
     outputs: BTreeMap<(usize, usize), Id>,
 }
@@ -93,7 +97,7 @@ impl Selector<'_> {
         }
         let mut result = |wanted: bool| wanted.then(|| self.fresh(Origin::Computed));
         let node = Node {
-            result: result(!matches!(key.kind, Kind::Bit(_) | Kind::Store(_))),
+            result: result(!matches!(key.kind, Kind::Bit(_) | Kind::Store { .. })),
             high: result(key.kind == Kind::MulWide),
             flag_out: result(matches!(key.kind, Kind::Add | Kind::Sub | Kind::Bit(_))),
             phase: self.graph.comments.len(),
@@ -161,6 +165,7 @@ impl Selector<'_> {
             if let Some(((high, left), (low, right))) =
                 self.shifted(upper, Shift::Left).zip(self.shifted(lower, Shift::Right))
                 && left + right == 64
+                && self.style.funnels
             {
                 return self.word(Kind::Funnel(left as u32), high, low);
             }
@@ -168,18 +173,17 @@ impl Selector<'_> {
         self.word(Kind::Or, a, b)
     }
 
-    fn load(&mut self, Cell(array, index): &Cell) -> Option<Id> {
-        let limb = index.at(&[])?;
-        match *array {
-            Array::Param(param) => {
-                let stored = self.outputs.get(&(param, limb)).copied();
-                Some(stored.unwrap_or_else(|| self.leaf(Origin::Input { param, limb })))
-            }
-            Array::Local(local) => match &self.kernel.locals.get(local)?.kind {
-                LocalKind::Table(words) => Some(self.constant(*words.get(limb)?)),
-                _ => self.locals.get(&(local, limb)).copied(),
-            },
+    fn load(&mut self, cell: &Cell) -> Option<Id> {
+        let (param, limb) = place(cell)?;
+        if self.graph.params[param].by_value {
+            return Some(self.graph.arguments[param]);
         }
+        if self.style.inputs_in_registers.is_none_or(|count| param > count) {
+            return Some(self.leaf(Origin::Input { param, limb }));
+        }
+        let id = self.fresh(Origin::Computed);
+        self.graph.arrivals.push((id, param, limb));
+        Some(id)
     }
 
     fn assign(&mut self, result: Value, op: &Op) -> Option<Id> {
@@ -220,21 +224,13 @@ impl Selector<'_> {
                 }
                 self.push(Node::new(Kind::Select, Some(a), Some(b), Some(flag))).result?
             }
-            (_, Op::Truncate(_) | Op::NonZero(_)) => return None,
+            _ => return None,
         })
     }
 
-    fn statement(&mut self, statement: &Statement) -> Result<(), Unsupported> {
-        let results = statement.results();
-        let is_wide = |&value: &Value| self.kernel.bits(value) == 64;
-        let is_pair = results.len() == 2;
-        if results.first().is_some_and(|first| !is_wide(first) && (is_pair || self.kernel.bits(*first) != 1)) {
-            return Err(Unsupported("it has values that are neither words of 64 bits nor carries"));
-        }
+    fn statement(&mut self, statement: &Statement) -> Option<()> {
         let (first, second) = match *statement {
-            Statement::Assign(result, ref op) => {
-                (self.assign(result, op).ok_or(Unsupported("it has an operation with no instruction"))?, ZERO)
-            }
+            Statement::Assign(result, ref op) => (self.assign(result, op)?, ZERO),
             Statement::AddCarry { a, b, carry_in, .. } => {
                 self.link(Kind::Add, self.id(a), self.id(b), self.id(carry_in))
             }
@@ -245,39 +241,41 @@ impl Selector<'_> {
                 let node = self.push(Node::new(Kind::MulWide, Some(self.id(a)), Some(self.id(b)), None));
                 (node.result.unwrap_or(ZERO), node.high.unwrap_or(ZERO))
             }
-            Statement::Store(Cell(array, ref index), value) => {
-                let (limb, id) = (index.at(&[]).ok_or(Unsupported("an index is not constant"))?, self.id(value));
-                match array {
-                    Array::Param(param) => self.outputs.insert((param, limb), id),
-                    Array::Local(local) => self.locals.insert((local, limb), id),
-                };
-                return Ok(());
+            Statement::Store(ref cell, value) => {
+                self.outputs.insert(place(cell)?, self.id(value));
+                return Some(());
             }
             Statement::Comment(ref text) => {
                 self.graph.comments.push(text.clone());
-                return Ok(());
+                return Some(());
             }
-            Statement::Hint(_) => return Ok(()),
-            Statement::Loop { .. } => return Err(Unsupported("it has a loop")),
+            _ => return None,
         };
-        for (value, id) in results.into_iter().zip([first, second]) {
+        for (value, id) in statement.results().into_iter().zip([first, second]) {
             self.ids[value.0 as usize] = id;
         }
-        Ok(())
+        Some(())
     }
 
-    /// Appends the stores, and drops what they do not need.
+    /// Appends the stores, and drops what the outputs do not need.
     fn finish(mut self) -> Graph {
         let mut stores = Vec::new();
         for ((param, limb), mut id) in std::mem::take(&mut self.outputs) {
             if matches!(self.graph.values[id], Origin::Input { .. }) {
                 id = self.push(Node::new(Kind::Copy, Some(id), None, None)).result.unwrap_or(id);
             }
-            stores.push(Node::new(Kind::Store(limb), Some(id), Some(self.graph.pointers[param]), None));
+            match self.style.inputs_in_registers {
+                Some(_) => self.graph.results.push(id),
+                None => {
+                    let pointer = Some(self.graph.arguments[param]);
+                    stores.push(Node::new(Kind::Store { param, limb }, Some(id), pointer, None));
+                }
+            }
         }
         let mut graph = self.graph;
         graph.nodes.extend(stores);
         let mut read = vec![false; graph.values.len()];
+        graph.results.iter().for_each(|&id| read[id] = true);
         graph.nodes.reverse();
         graph.nodes.retain_mut(|node| {
             for result in [&mut node.result, &mut node.high, &mut node.flag_out] {
@@ -286,7 +284,12 @@ impl Selector<'_> {
             if node.kind == Kind::MulWide && node.high.is_none() {
                 node.kind = Kind::Mul;
             }
-            let needed = matches!(node.kind, Kind::Store(_)) || node.results().next().is_some();
+            // x << 1 is x + x, which needs neither a copy nor the flags.
+            if node.kind == Kind::Shift(Shift::Left) && node.b.is_some_and(|by| graph.values[by] == Origin::Constant(1))
+            {
+                (node.kind, node.b) = (Kind::Add, node.a);
+            }
+            let needed = matches!(node.kind, Kind::Store { .. }) || node.results().next().is_some();
             node.operands().for_each(|id| read[id] |= needed);
             needed
         });
