@@ -33,6 +33,7 @@ mod project;
 mod rank;
 mod read_back;
 pub mod report;
+mod rocq;
 mod size;
 mod target;
 #[cfg(feature = "cli")]
@@ -51,6 +52,7 @@ pub use options::{Optimize, Options, methods};
 pub use output::Overwrite;
 pub use project::{Built, Project, build_script};
 pub use rank::explain;
+pub use rocq::check_with_rocq;
 pub use target::Target;
 #[cfg(feature = "cli")]
 pub use test::{TestMethod, TestOutcome, TestReport, TestResult, test};

@@ -109,7 +109,7 @@ fn create(folder: &Path, files: &[File]) -> io::Result<()> {
 }
 
 /// Stages the new files, then swaps them for the old by renaming, and undoes that if any step fails.
-fn replace(folder: &Path, files: &[File], outgoing: &[String]) -> io::Result<()> {
+pub(crate) fn replace(folder: &Path, files: &[File], outgoing: &[String]) -> io::Result<()> {
     let staging = staging_in(folder)?;
     let (new, old) = (staging.path().join("new"), staging.path().join("old"));
     fill(&new, files)?;

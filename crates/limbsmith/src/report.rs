@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+pub use crate::rocq::RocqReport;
 use crate::{Language, Optimize, Target};
 
 /// A prime as it was understood.
@@ -304,4 +305,7 @@ pub struct CheckReport {
     pub functions: Vec<CheckedFunction>,
     /// Source files in the folder that no manifest lists.
     pub unchecked: Vec<String>,
+    /// From [`check_with_rocq`](crate::check_with_rocq()).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rocq: Option<RocqReport>,
 }

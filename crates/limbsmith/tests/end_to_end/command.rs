@@ -87,7 +87,6 @@ fn bad_input_exits_with_2_and_writes_nothing() {
         ("field 13 --name=", "empty"),
         ("field 13 --ext 3", "the one extension is the quadratic one"),
         ("field 13 --tune 5", "--tune does not exist"),
-        ("check . --rocq", "--rocq does not exist"),
         ("list fish", "presets"),
     ];
     for (arguments, cause) in cases {

@@ -87,7 +87,8 @@ Example:
         /// A folder that `field` or `curve` wrote
         #[arg(value_name = "DIR")]
         folder: PathBuf,
-        #[arg(long, hide = true)]
+        /// Also write DIR/rocq, and have Rocq ($COQC, default coqc) certify each kernel and formula
+        #[arg(long)]
         rocq: bool,
     },
     /// Compile generated code with your toolchain, and test its results and its timing behaviour

@@ -65,7 +65,7 @@ fn run(Cli { json, command }: Cli) -> Result<String, Failure> {
             let explanation = limbsmith::explain(&read_prime(arguments.prime()?)?, &options)?;
             Ok(render(json, &explanation, |explanation| show::explanation(explanation, all)))
         }
-        Command::Check { rocq: true, .. } => Err(absent("check --rocq")),
+        Command::Check { folder, rocq: true } => Ok(render(json, &limbsmith::check_with_rocq(folder)?, show::check)),
         Command::Check { folder, .. } => Ok(render(json, &limbsmith::check(folder)?, show::check)),
         Command::Bench(arguments) => bench::bench(&arguments, json),
         Command::List { topic } => Ok(list::list(topic, json)),

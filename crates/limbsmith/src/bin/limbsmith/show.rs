@@ -187,6 +187,16 @@ pub fn check(report: &CheckReport) -> String {
     let tested = report.functions.iter().filter(|function| function.program == Status::Tested).count();
     let all = report.functions.len();
     sheet.add("Tested", format!("{tested} of the {all} functions are checked for types and secrecy, not proved"));
+    if let Some(rocq) = &report.rocq {
+        let (count, folder) = (rocq.certified.len(), rocq.folder.display());
+        sheet.add(
+            "Certified",
+            format!("{count} kernels and formulas, by Rocq {} without axioms: {folder}", rocq.version),
+        );
+        if !rocq.by_lanes.is_empty() {
+            sheet.add("", format!("and the scalar kernels into which {} split", rocq.by_lanes.join(", ")));
+        }
+    }
     if !report.unchecked.is_empty() {
         sheet.add("Ignored", format!("{}: no manifest lists them", report.unchecked.join(", ")));
     }
