@@ -1,0 +1,87 @@
+//! `check --rocq`: writes a folder's programs beside the verified checker, and has Rocq certify them.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use limbsmith_rocq::{Coqc, CoqcError, Source};
+use serde::Serialize;
+
+use crate::manifest::{self, Manifest};
+use crate::report::CheckReport;
+use crate::{Error, File};
+
+/// On the first line of each file. No file without it is replaced or removed.
+const MARK: &str = "Written by `limbsmith check --rocq`, which replaces this file on each run.";
+
+/// What Rocq has certified. Functions have their prefix, and those that are not exported are listed too.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct RocqReport {
+    /// Where the development and the certificates are.
+    pub folder: PathBuf,
+    /// The version of `coqc`.
+    pub version: String,
+    /// The kernels and formulas that meet their contracts, by a theorem without axioms.
+    pub certified: Vec<String>,
+    /// Vector programs. Their scalar kernels are certified; the split into those is the Rust checker's.
+    pub by_lanes: Vec<String>,
+    /// Routines, of which Rocq says nothing.
+    pub not_certified: Vec<String>,
+}
+
+/// Does all that [`check`](crate::check()) does, then writes `folder/rocq` and has `$COQC` or `coqc` certify it.
+///
+/// If that is missing, the files are still written, and the result is [`Error::Toolchain`].
+pub fn check_with_rocq(folder: impl AsRef<Path>) -> Result<CheckReport, Error> {
+    let folder = folder.as_ref();
+    let checked = crate::check(folder)?;
+    let mut report = RocqReport { folder: folder.join("rocq"), ..RocqReport::default() };
+    let mut sources = limbsmith_rocq::library();
+    for path in manifest::paths(folder)? {
+        let (Manifest { name, module, .. }, _) = Manifest::read(&path)?;
+        let export = limbsmith_rocq::export(&name, &module);
+        let export = export.map_err(|reason| Error::Proof(format!("{}: {reason}", path.display())))?;
+        for function in &module.functions {
+            let list = match &function.name {
+                name if export.functions.contains(name) => &mut report.certified,
+                name if export.by_lanes.contains(name) => &mut report.by_lanes,
+                _ => &mut report.not_certified,
+            };
+            list.push(format!("{name}_{}", function.name));
+        }
+        sources.extend([export.programs, export.certificate]);
+    }
+    sources.iter_mut().for_each(|source| source.text.insert_str(0, &format!("(* {MARK} *)\n")));
+    write(&report.folder, &sources)?;
+
+    let failure = |error| match error {
+        CoqcError::Refused { .. } => Error::Proof(format!("{}: {error}", report.folder.display())),
+        _ => Error::Toolchain(format!("{error}\n{} is written, but not certified.", report.folder.display())),
+    };
+    let coqc = Coqc::find().map_err(failure)?;
+    coqc.compile(&sources).map_err(failure)?;
+    report.version = coqc.version().into();
+    Ok(CheckReport { rocq: Some(report), ..checked })
+}
+
+/// Replaces what an earlier run wrote, and leaves all else.
+fn write(folder: &Path, sources: &[Source]) -> Result<(), Error> {
+    let project = File { name: "_CoqProject".into(), text: format!("# {MARK}\n{}", limbsmith_rocq::project(sources)) };
+    let file = |source: &Source| File { name: source.name.clone(), text: source.text.clone() };
+    let files: Vec<File> = sources.iter().map(file).chain([project]).collect();
+    fs::create_dir_all(folder).map_err(Error::io(folder))?;
+    let is_ours = |name: &String| {
+        let path = folder.join(name);
+        let is_marked = |text: String| text.lines().next().is_some_and(|line| line.contains(MARK));
+        let is_ours_by_name = files.iter().any(|file| file.name == *name)
+            || name.ends_with(".v") && ["Programs_", "Certificate_"].iter().any(|start| name.starts_with(start));
+        is_ours_by_name && path.is_file() && !path.is_symlink() && fs::read_to_string(path).is_ok_and(is_marked)
+    };
+    let outgoing: Vec<String> = manifest::file_names(folder)?.into_iter().filter(is_ours).collect();
+    let in_the_way = files.iter().filter(|file| !outgoing.contains(&file.name)).map(|file| folder.join(&file.name));
+    if let Some(path) = in_the_way.into_iter().find(|path| path.symlink_metadata().is_ok()) {
+        let cause = io::Error::new(io::ErrorKind::AlreadyExists, "limbsmith did not write it; move it away");
+        return Err(Error::Io { path, cause });
+    }
+    crate::output::replace(folder, &files, &outgoing).map_err(Error::io(folder))
+}

@@ -1,0 +1,113 @@
+//! Runs `coqc`.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::Command;
+use std::sync::OnceLock;
+use std::{env, fs, io, thread};
+
+use crate::{LIBRARY, Source};
+
+/// What `Print Assumptions` says of a theorem that rests on no axiom.
+const CLOSED: &str = "Closed under the global context";
+/// How much of a complaint is passed on. It may quote a whole kernel.
+const MAX_MESSAGE_CHARS: usize = 1500;
+
+/// Why nothing was certified.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum CoqcError {
+    #[error(
+        "cannot run `{program}`: {cause}\n\
+         Install Rocq (Coq) 8.16 or later: `sudo apt install coq` on Debian and Ubuntu, `brew install coq` on macOS, \
+         or `opam install coq`. If it is not on the PATH, set COQC to it."
+    )]
+    Missing { program: String, cause: String },
+    /// It gave no verdict.
+    #[error("{0}")]
+    Failed(String),
+    #[error("Rocq refuses {file}: {message}")]
+    Refused { file: String, message: String },
+}
+
+/// A Rocq compiler that runs.
+#[derive(Clone, Debug)]
+pub struct Coqc {
+    program: OsString,
+    version: String,
+}
+
+impl Coqc {
+    /// `$COQC`, or else `coqc`.
+    pub fn find() -> Result<Self, CoqcError> {
+        let program = env::var_os("COQC").filter(|program| !program.is_empty()).unwrap_or("coqc".into());
+        let missing = |cause| CoqcError::Missing { program: program.to_string_lossy().into(), cause };
+        let output =
+            Command::new(&program).arg("--print-version").output().map_err(|error| missing(error.to_string()))?;
+        let text = String::from_utf8_lossy(&output.stdout);
+        let is_version =
+            |word: &&str| output.status.success() && word.starts_with(|first: char| first.is_ascii_digit());
+        let version = text.split_whitespace().next().filter(is_version);
+        let version = version.ok_or_else(|| missing("it does not give a version".into()))?.into();
+        // It will run in another folder.
+        let is_path = Path::new(&program).components().count() > 1;
+        let absolute = std::path::absolute(&program).ok().filter(|_| is_path);
+        Ok(Self { program: absolute.map_or(program, Into::into), version })
+    }
+
+    pub fn version(&self) -> &str {
+        &self.version
+    }
+
+    /// Compiles `sources` afresh in a temporary folder, and returns what each printed.
+    ///
+    /// It fails unless every `Print Assumptions` reports that there are none.
+    pub fn compile(&self, sources: &[Source]) -> Result<Vec<String>, CoqcError> {
+        let failed = |error: io::Error| CoqcError::Failed(format!("cannot fill a temporary folder: {error}"));
+        let folder = tempfile::tempdir().map_err(failed)?;
+        sources
+            .iter()
+            .try_for_each(|source| fs::write(folder.path().join(&source.name), &source.text))
+            .map_err(failed)?;
+        let results: Vec<OnceLock<Result<String, CoqcError>>> = sources.iter().map(|_| OnceLock::new()).collect();
+        thread::scope(|scope| {
+            for (place, source) in sources.iter().enumerate() {
+                let (results, folder) = (&results, folder.path());
+                scope.spawn(move || {
+                    let needed = sources[..place].iter().zip(results).filter(|(other, _)| requires(source, other));
+                    let blocked = needed.filter_map(|(_, result)| result.wait().clone().err()).next();
+                    results[place].get_or_init(|| blocked.map_or_else(|| self.compile_one(folder, source), Err));
+                });
+            }
+        });
+        results.iter().map(|result| result.wait().clone()).collect()
+    }
+
+    fn compile_one(&self, folder: &Path, source: &Source) -> Result<String, CoqcError> {
+        let mut command = Command::new(&self.program);
+        command.current_dir(folder).args(["-q", "-noglob", "-Q", ".", LIBRARY, &source.name]);
+        let output = command.output().map_err(|error| CoqcError::Failed(format!("cannot run coqc: {error}")))?;
+        let (printed, complaint) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+        let refused = |why: &str, text: &str| {
+            let message = why.chars().chain(text.trim().chars().take(MAX_MESSAGE_CHARS)).collect();
+            Err(CoqcError::Refused { file: source.name.clone(), message })
+        };
+        let questions = source.text.lines().filter(|line| line.starts_with("Print Assumptions")).count();
+        match output.status.code() {
+            None => Err(CoqcError::Failed(format!("coqc did not finish {} ({})", source.name, output.status))),
+            Some(0) if printed.lines().filter(|&line| line == CLOSED).count() == questions => Ok(printed.into()),
+            Some(0) => refused("a theorem is not shown to be free of assumptions\n", &printed),
+            Some(_) => refused(&lemma_at_fault(source, &complaint).unwrap_or_default(), &complaint),
+        }
+    }
+}
+
+fn requires(source: &Source, other: &Source) -> bool {
+    let imports = source.text.lines().filter_map(|line| line.strip_prefix("From ")?.strip_prefix(LIBRARY));
+    imports.flat_map(|line| line.split([' ', '.'])).any(|word| other.name.strip_suffix(".v") == Some(word))
+}
+
+/// The statement of the lemma around the line that `complaint` names.
+fn lemma_at_fault(source: &Source, complaint: &str) -> Option<String> {
+    let line = complaint.rsplit_once(", line ")?.1.split(',').next()?.parse().ok()?;
+    source.text.lines().take(line).filter(|line| line.starts_with("Lemma ")).last().map(|lemma| format!("{lemma}\n"))
+}
