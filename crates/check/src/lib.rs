@@ -4,6 +4,7 @@
 //! operation, and takes only hints from the generator. The one way to get a [`Proved`] is [`prove`].
 
 pub mod c;
+mod divsteps;
 mod facade;
 mod formula;
 mod kernel;
@@ -82,7 +83,7 @@ pub fn prove(module: Module) -> Result<Proved, ProofError> {
             }
             Body::Routine(_) => routine::check(&module, index).map(|named| {
                 assumptions.extend(named);
-                Status::Tested
+                divsteps::status(&module, index).unwrap_or(Status::Tested)
             }),
         });
         statuses.push(status.map_err(|reason| ProofError { function: function.name.clone(), reason })?);
