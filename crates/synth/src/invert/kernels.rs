@@ -8,11 +8,12 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::Signed;
 
+use super::cofactors;
 use super::plan::Plan;
 use crate::builder::{At, Builder, Sum, digits};
 
 /// Above this many limbs, the columns are a loop.
-const MAX_UNROLLED_LIMBS: usize = 14;
+pub(super) const MAX_UNROLLED_LIMBS: usize = 14;
 
 fn finish(builder: Builder, name: &str, summary: &str, operation: Operation) -> Function {
     builder.finish(name, summary, operation).expect("the plan leaves room for every step")
@@ -36,78 +37,99 @@ pub(super) fn to_signed(plan: &Plan, frozen: &Encoding) -> Function {
 
 /// `update_fg(new_f, new_g, f, g, u, v, q, r)`: the matrix times (f, g), divided by 2^steps.
 pub(super) fn update_fg(plan: &Plan) -> Function {
-    let (b, expression) = apply_matrix(plan, ["f", "g"], false);
-    let operation = Operation::Quotient { expression, shift: plan.steps };
-    finish(b, "update_fg", "Applies the matrix of a batch of divsteps to f and g.", operation)
+    let operation = Operation::Quotient { expression: rows(), shift: plan.steps };
+    let summary = "Applies the matrix of a batch of divsteps to f and g.";
+    finish(apply_matrix(plan, ["f", "g"], false), "update_fg", summary, operation)
 }
 
-/// As [`update_fg`], but the division is mod p.
+/// As [`update_fg`], but the division is by 2^shift, and mod p.
 pub(super) fn update_de(plan: &Plan) -> Function {
-    let (b, mut expression) = apply_matrix(plan, ["d", "e"], true);
-    let scale = expression.push(Node::Constant(inverse_pow2(plan.steps, &plan.prime)));
-    expression.outputs = [0, 1].map(|row| expression.push(Node::Mul(expression.outputs[row], scale))).into();
-    finish(
-        b,
-        "update_de",
-        "Applies the matrix of a batch of divsteps to d and e, mod p.",
-        Operation::Modular(expression),
-    )
+    match plan.carries_cofactors() {
+        true => finish_modular(apply_matrix(plan, ["d", "e"], true), plan),
+        false => cofactors::update_de(plan),
+    }
 }
 
-fn widen(b: &mut Builder, value: Value) -> Value {
+pub(super) fn finish_modular(b: Builder, plan: &Plan) -> Function {
+    let mut expression = rows();
+    let scale = expression.push(Node::Constant(inverse_pow2(plan.shift, &plan.prime)));
+    expression.outputs = [0, 1].map(|row| expression.push(Node::Mul(expression.outputs[row], scale))).into();
+    let summary = "Applies the matrix of a batch of divsteps to d and e, mod p.";
+    finish(b, "update_de", summary, Operation::Modular(expression))
+}
+
+pub(super) fn widen(b: &mut Builder, value: Value) -> Value {
     b.resize(value, 2 * b.word, true)
 }
 
-/// The digits of p in [−2^(steps − 1), 2^(steps − 1)), so that runs of ones become zeros too.
-fn balanced_digits(plan: &Plan) -> Vec<BigInt> {
-    let weights = plan.signed.weights();
-    let half_of = |place: usize| if place + 1 < weights.len() { pow2(plan.steps - 1) } else { BigInt::ZERO };
+/// The digits of `prime`, each but the last centred on 0, so that runs of ones become zeros too.
+pub(super) fn balanced_digits(prime: &BigInt, weights: &[u32]) -> Vec<BigInt> {
+    let half_of = |place: usize| weights.get(place + 1).map_or(BigInt::ZERO, |next| pow2(next - weights[place] - 1));
     let offset: BigInt = weights.iter().enumerate().map(|(place, weight)| half_of(place) << weight).sum();
-    let raised = digits(&(&plan.prime + offset), &weights);
+    let raised = digits(&(prime + offset), weights);
     raised.into_iter().enumerate().map(|(place, digit)| digit - half_of(place)).collect()
 }
 
+/// Signed digits of p, for a loop to read.
+pub(super) fn digit_table(b: &mut Builder, digits: &[BigInt]) -> Array {
+    let word = |digit: &BigInt| digit.mod_floor(&pow2(b.word)).iter_u64_digits().next().unwrap_or(0);
+    b.table("p", digits.iter().map(word).collect())
+}
+
 /// `sum` + `factor`·`digit`, in double words.
-fn add_multiple(b: &mut Builder, sum: Value, factor: Value, digit: &BigInt) -> Value {
+pub(super) fn add_multiple(b: &mut Builder, sum: Value, factor: Value, digit: &BigInt) -> Value {
     let magnitude = b.constant(digit.abs(), 2 * b.word);
     let product = b.mul(factor, magnitude);
     if digit.is_negative() { b.sub(sum, product) } else { b.add(sum, product) }
 }
 
-/// The m in [0, 2^steps) that makes `sum` + m·p a multiple of 2^steps.
+/// The m in [0, 2^shift) that makes `sum` + m·p a multiple of 2^shift.
 fn cancelling_factor(b: &mut Builder, plan: &Plan, sum: Value) -> Value {
-    let modulus = pow2(plan.steps);
+    let modulus = pow2(plan.shift);
     let inverse = b.word((-plan.prime.modinv(&modulus).expect("p is odd")).mod_floor(&modulus));
     let low = b.resize(sum, b.word, false);
     let product = b.mul(low, inverse);
-    b.low(product, plan.steps)
+    b.low(product, plan.shift)
 }
 
 /// The low limb of a column, and the carry out of it.
-fn cut(b: &mut Builder, plan: &Plan, column: Value) -> (Value, Value) {
+fn cut(b: &mut Builder, radix: u32, column: Value) -> (Value, Value) {
     let word = b.resize(column, b.word, false);
-    (b.low(word, plan.steps), b.shift_right_signed(column, plan.steps))
+    (b.low(word, radix), b.shift_right_signed(column, radix))
 }
 
-/// The kernel's body, and the two rows as polynomials before the division.
-fn apply_matrix(plan: &Plan, names: [&str; 2], modular: bool) -> (Builder, Expression) {
-    let outputs = names.map(|name| Param::number(&format!("new_{name}"), Mode::Out, &plan.loose()));
-    let inputs = names.map(|name| Param::number(name, Mode::In, &plan.signed));
+/// A kernel on a pair of numbers and a matrix, and the rows of that matrix.
+pub(super) fn matrix_builder(
+    plan: &Plan,
+    names: [&str; 2],
+    output: &Encoding,
+    input: &Encoding,
+) -> (Builder, [[Value; 2]; 2]) {
+    let outputs = names.map(|name| Param::number(&format!("new_{name}"), Mode::Out, output));
+    let inputs = names.map(|name| Param::number(name, Mode::In, input));
     let entries = ["u", "v", "q", "r"].map(|name| Param::number(name, Mode::In, &plan.entry()));
     let mut b = Builder::new(plan.word, [&outputs[..], &inputs, &entries].concat());
     let matrix = [[4, 5], [6, 7]].map(|row| row.map(|param| b.load(Array::Param(param), 0)));
+    (b, matrix)
+}
+
+/// The matrix, in double words, times the pair's limbs at `place`.
+pub(super) fn products(b: &mut Builder, matrix: [[Value; 2]; 2], place: At) -> [Value; 2] {
+    let limbs = [2, 3].map(|param| b.load(Array::Param(param), place)).map(|limb| widen(b, limb));
+    matrix.map(|row| {
+        let [left, right] = [0, 1].map(|i| b.mul(row[i], limbs[i]));
+        b.add(left, right)
+    })
+}
+
+/// The body of a kernel that carries each column into the next.
+fn apply_matrix(plan: &Plan, names: [&str; 2], modular: bool) -> Builder {
+    let (mut b, matrix) = matrix_builder(plan, names, &plan.loose(), &plan.signed);
     let matrix = matrix.map(|row| row.map(|entry| widen(&mut b, entry)));
-    let products = |b: &mut Builder, place: At| {
-        let limbs = [2, 3].map(|param| b.load(Array::Param(param), place)).map(|limb| widen(b, limb));
-        matrix.map(|row| {
-            let [left, right] = [0, 1].map(|i| b.mul(row[i], limbs[i]));
-            b.add(left, right)
-        })
-    };
-    let prime = balanced_digits(plan);
+    let prime = balanced_digits(&plan.prime, &plan.signed.weights());
 
     b.comment(if modular { "A multiple of p clears the lowest column." } else { "The lowest column is dropped." });
-    let mut carries = products(&mut b, 0.into());
+    let mut carries = products(&mut b, matrix, 0.into());
     let mut factors = [None; 2];
     for row in 0..2 {
         if modular {
@@ -119,7 +141,7 @@ fn apply_matrix(plan: &Plan, names: [&str; 2], modular: bool) -> (Builder, Expre
             factors[row] = Some(factor);
         }
         b.name(carries[row], format!("col0_{}", names[row]));
-        let (low, carry) = cut(&mut b, plan, carries[row]);
+        let (low, carry) = cut(&mut b, plan.steps, carries[row]);
         if !modular {
             b.hint(Hint::Dropped(row, Sum::of(low).into()));
         }
@@ -129,13 +151,13 @@ fn apply_matrix(plan: &Plan, names: [&str; 2], modular: bool) -> (Builder, Expre
     b.comment("Each other column gives the limb below it.");
     let top = plan.limbs() - 1;
     let close = |b: &mut Builder, row: usize, below: At, column: Value| {
-        let (limb, carry) = cut(b, plan, column);
+        let (limb, carry) = cut(b, plan.steps, column);
         b.store(Array::Param(row), below, limb);
         carry
     };
     if plan.limbs() <= MAX_UNROLLED_LIMBS {
         for (place, digit) in prime.iter().enumerate().skip(1) {
-            for (row, sum) in products(&mut b, place.into()).into_iter().enumerate() {
+            for (row, sum) in products(&mut b, matrix, place.into()).into_iter().enumerate() {
                 let sum = factors[row].map_or(sum, |factor| add_multiple(&mut b, sum, factor, digit));
                 let column = b.add(sum, carries[row]);
                 b.name(column, format!("col{place}_{}", names[row]));
@@ -143,13 +165,12 @@ fn apply_matrix(plan: &Plan, names: [&str; 2], modular: bool) -> (Builder, Expre
             }
         }
     } else {
-        let word = |digit: &BigInt| digit.mod_floor(&pow2(plan.word)).iter_u64_digits().next().unwrap_or(0);
-        let table = modular.then(|| b.table("p", prime[1..].iter().map(word).collect()));
+        let table = modular.then(|| digit_table(&mut b, &prime[1..]));
         let cells = names.map(|name| b.local(&format!("carry_{name}"), 2 * plan.word, 1, LocalKind::Scratch));
         (0..2).for_each(|row| b.store(cells[row], 0, carries[row]));
         b.repeat(0, top, |b, below| {
             let digit = table.map(|table| b.load(table, below)).map(|digit| widen(b, digit));
-            for (row, mut sum) in products(b, below + 1).into_iter().enumerate() {
+            for (row, mut sum) in products(b, matrix, below + 1).into_iter().enumerate() {
                 if let Some((factor, digit)) = factors[row].zip(digit) {
                     let product = b.mul(factor, digit);
                     sum = b.add(sum, product);
@@ -167,7 +188,7 @@ fn apply_matrix(plan: &Plan, names: [&str; 2], modular: bool) -> (Builder, Expre
         let limb = b.resize(carry, plan.word, false);
         b.store(Array::Param(row), top, limb);
     }
-    (b, rows())
+    b
 }
 
 /// u·x + v·y and q·x + r·y, for the inputs x, y, u, v, q and r.
@@ -181,26 +202,26 @@ fn rows() -> Expression {
     expression
 }
 
-/// `from_signed(r, d, sign)`: the element whose value is sign·d / 2^steps mod p.
+/// `from_signed(r, d, sign)`: the element whose value is sign·d / 2^shift mod p.
 pub(super) fn from_signed(plan: &Plan, element: &Encoding) -> Function {
     let params = vec![
         Param::number("r", Mode::Out, element),
-        Param::number("d", Mode::In, &plan.signed),
+        Param::number("d", Mode::In, &plan.cofactors),
         Param::number("sign", Mode::In, &Encoding::scalar(plan.word, Interval::new(-1, 1))),
     ];
     let mut b = Builder::new(plan.word, params);
-    let (d, weights) = (b.input(1), plan.signed.weights());
+    let (d, weights) = (b.input(1), plan.cofactors.weights());
     let sign = b.load(Array::Param(2), 0);
     let wide_sign = widen(&mut b, sign);
 
-    b.comment(format!("x = (sign*d + m*p) / 2^{}, where m is centred on 0, lies between -p and p.", plan.steps));
+    b.comment(format!("x = (sign*d + m*p) / 2^{}, where m is centred on 0, lies between -p and p.", plan.shift));
     let (mut limbs, mut factor, mut carry) = (Vec::new(), None, b.constant(0, 2 * plan.word));
-    for (&limb, digit) in d.limbs.iter().zip(&balanced_digits(plan)) {
+    for (&limb, digit) in d.limbs.iter().zip(&balanced_digits(&plan.prime, &weights)) {
         let limb = widen(&mut b, limb);
         let product = b.mul(wide_sign, limb);
         let is_lowest = factor.is_none();
         let factor = *factor.get_or_insert_with(|| {
-            let half = b.word(pow2(plan.steps - 1));
+            let half = b.word(pow2(plan.shift - 1));
             let low = b.resize(product, plan.word, false);
             let raised = b.add(low, half);
             let raised = cancelling_factor(&mut b, plan, raised);
@@ -211,9 +232,9 @@ pub(super) fn from_signed(plan: &Plan, element: &Encoding) -> Function {
         let sum = add_multiple(&mut b, product, factor, digit);
         let column = b.add(sum, carry);
         if is_lowest {
-            b.hint(Hint::Divisible(column, plan.steps));
+            b.hint(Hint::Divisible(column, plan.shift));
         }
-        let (low, high) = cut(&mut b, plan, column);
+        let (low, high) = cut(&mut b, plan.shift, column);
         limbs.extend((!is_lowest).then_some(low));
         carry = high;
     }
@@ -222,7 +243,7 @@ pub(super) fn from_signed(plan: &Plan, element: &Encoding) -> Function {
     b.name_limbs(&limbs, "x");
     let x = b.number(limbs, &weights);
     let dividend = Sum::of(sign) * Sum::from(Atom::Input(1)) + Sum::of(factor.expect("there is a limb")) * &plan.prime;
-    b.learn((x.value.clone() << plan.steps) - dividend);
+    b.learn((x.value.clone() << plan.shift) - dividend);
 
     b.comment("Add p if x is negative.");
     let negative = b.mask(top);
@@ -234,8 +255,8 @@ pub(super) fn from_signed(plan: &Plan, element: &Encoding) -> Function {
         let sum = b.add(limb, digit);
         let sum = b.add(sum, carry);
         if place + 1 < weights.len() {
-            limbs.push(b.low(sum, plan.steps));
-            carry = b.shift_right(sum, plan.steps);
+            limbs.push(b.low(sum, plan.shift));
+            carry = b.shift_right(sum, plan.shift);
         } else {
             limbs.push(sum);
         }
@@ -245,7 +266,7 @@ pub(super) fn from_signed(plan: &Plan, element: &Encoding) -> Function {
     let r = b.repack(&y, &element.weights(), element.bits);
     b.output(0, &r);
 
-    let scale = inverse_pow2(plan.steps + element.montgomery_bits, &plan.prime);
+    let scale = inverse_pow2(plan.shift + element.montgomery_bits, &plan.prime);
     let nodes = vec![Node::Input(0), Node::Input(1), Node::Mul(0, 1), Node::Constant(scale), Node::Mul(2, 3)];
     let operation = Operation::Modular(Expression { nodes, outputs: vec![4] });
     finish(b, "from_signed", "Reduces the result of the divsteps to an element.", operation)

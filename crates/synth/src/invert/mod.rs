@@ -1,11 +1,12 @@
 //! Inversion: by batched divsteps (Bernstein and Yang) or by Fermat's theorem, whichever is estimated to be faster.
 
+mod cofactors;
 pub(crate) mod jacobi;
 mod kernels;
 mod plan;
 mod steps;
 
-use limbsmith_ir::{Module, Type};
+use limbsmith_ir::{Encoding, Module, Type};
 use num_bigint::BigInt;
 
 use self::plan::{Plan, RANGES, STEP_BOUND};
@@ -26,24 +27,25 @@ pub(crate) fn add(module: &mut Module, context: &Context, costs: &Costs) {
     }
 }
 
-/// It keeps d·x ≡ f·e₀ and e·x ≡ g·e₀ mod p, where x is the value of a. In the end f = ±1, so ±d ≡ e₀/x.
+/// It keeps d·x ≡ c·f and e·x ≡ c·g mod p, where x is the value of a and c a power of two. In the end f = ±1.
 fn by_divsteps(module: &mut Module, plan: &Plan) {
     add_shared(module, plan);
     module.functions.extend([kernels::update_de(plan), kernels::from_signed(plan, &module.element)]);
     steps::add(module, plan, Kind::Plain);
-    // One R undoes that of x, one is the result's, and `from_signed` divides by 2^steps.
-    let scale_bits = 2 * module.element.montgomery_bits + plan.steps;
+    // One R undoes that of x, and one is the result's. The rest makes up for what the kernels divide by in excess.
+    let scale_bits = 2 * module.element.montgomery_bits + plan.batches as u32 * (plan.shift - plan.steps) + plan.shift;
     let scale = (BigInt::from(1) << scale_bits) % &module.prime;
-    add_signed(module, plan, "signed_scale", &format!("2^{scale_bits} mod p."), &scale);
+    add_number(module, &plan.cofactors, "first_d", "0.", &BigInt::ZERO);
+    add_number(module, &plan.cofactors, "first_e", &format!("2^{scale_bits} mod p."), &scale);
 
     let total = plan.batches * plan.steps as usize;
     let b = RoutineBuilder::exported("inv", &format!("Sets r to 1/a, by {total} divsteps. The inverse of 0 is 0."));
     let (r, a) = (b.output("r", &element(module)), b.input("a", &element(module)));
     let state = State::start(&b, module, plan, Kind::Plain, a);
-    let (d, e) = (b.local("d", &plan.signed_type()), b.local("e", &plan.signed_type()));
-    b.copy(e, b.constant(module, "signed_scale"));
+    let [d, e] = ["d", "e"].map(|name| b.local(name, &Type::Number(plan.cofactors.clone())));
+    b.copy(d, b.constant(module, "first_d"));
+    b.copy(e, b.constant(module, "first_e"));
     b.assuming(STEP_BOUND, || {
-        b.upward("i", 0, plan.limbs(), |i| b.set(d.at(i), 0));
         b.upward("batch", 0, plan.batches, |_| {
             state.advance(&[("update_fg", [state.f, state.g]), ("update_de", [d, e])]);
         });
@@ -53,16 +55,16 @@ fn by_divsteps(module: &mut Module, plan: &Plan) {
     b.finish(module);
 }
 
-fn add_signed(module: &mut Module, plan: &Plan, name: &str, summary: &str, value: &BigInt) {
-    let words = plan.signed.words_of(value).expect("the limbs hold p").into_iter().map(|limb| limb as u64);
-    constants::add_words(module, name, summary, plan.signed_type(), words.collect());
+fn add_number(module: &mut Module, encoding: &Encoding, name: &str, summary: &str, value: &BigInt) {
+    let words = encoding.words_of(value).expect("the limbs hold p").into_iter().map(|limb| limb as u64);
+    constants::add_words(module, name, summary, Type::Number(encoding.clone()), words.collect());
 }
 
 /// Adds what both inversion and the Jacobi symbol use, unless it is there.
 fn add_shared(module: &mut Module, plan: &Plan) {
     if module.function("update_fg").is_none() {
         module.functions.extend([kernels::to_signed(plan, &result_of(module, "freeze")), kernels::update_fg(plan)]);
-        add_signed(module, plan, "signed_p", "p, in the limbs of the divsteps.", &plan.prime);
+        add_number(module, &plan.signed, "signed_p", "p, in the limbs of the divsteps.", &plan.prime);
     }
 }
 
@@ -101,6 +103,14 @@ impl<'f> State<'f> {
         };
         b.call_into(zeta, kind.name(), [results, zeta, low_word(self.f), low_word(self.g)]);
         b.assuming(RANGES, || {
+            if plan.word == 64 && (2..=kernels::MAX_UNROLLED_LIMBS).contains(&plan.limbs()) {
+                b.comment(
+                    "A compiler that knows these limbs to be positive would take two products for each signed one.",
+                );
+                b.upward("i", 0, plan.limbs() - 1, |i| {
+                    [self.f, self.g].into_iter().for_each(|number| b.set(number.at(i), number.at(i).barrier()));
+                });
+            }
             for &(kernel, [x, y]) in updates {
                 b.call(kernel, [x, y, x, y].into_iter().chain((0..4).map(|entry| results.at(entry).resize(plan.word))));
             }

@@ -3,13 +3,14 @@
 use limbsmith_ir::{Encoding, Interval, Storage, Type, pow2};
 use num_bigint::BigInt;
 
+use super::cofactors;
 use crate::builder::uniform_weights;
 
 pub(super) const STEP_BOUND: &str = "divstep bound: from delta = 1/2 and 0 <= g <= f <= 2^b with f odd, \
     n divsteps reach g = 0 if 4096n > 9437b (Bernstein and Harrison, proved in HOL Light)";
 
 pub(super) const RANGES: &str = "divstep ranges: the magnitudes in a row of the matrix of n divsteps sum to \
-    at most 2^n, so f and g stay within p, and d and e grow by at most p in each batch";
+    at most 2^n, so f and g stay within p, and with 16-bit words d and e grow by at most p in each batch";
 
 pub(super) struct Plan {
     pub prime: BigInt,
@@ -17,24 +18,40 @@ pub(super) struct Plan {
     pub batches: usize,
     /// The divsteps in a batch, and the radix of the limbs: so a batch's division drops one limb.
     pub steps: u32,
-    /// What f, g, d and e are kept in.
+    /// What f and g are kept in.
     pub signed: Encoding,
+    /// What d and e are kept in. A batch divides them by 2^`shift`, their radix.
+    pub cofactors: Encoding,
+    pub shift: u32,
 }
 
 impl Plan {
     pub fn new(prime: &BigInt, word: u32) -> Self {
         let needed = (9437 * prime.bits() + 1).div_ceil(4096);
-        // A column has three products and a sign, and a fourth pack would add too few steps to pay.
-        let most = (word - 2).min(3 * longest_pack(step_word(word), 0));
+        // In a 16-bit word, the room that uncarried cofactors need would cost a fifth of the steps.
+        let is_carried = word < 32;
+        // A carried column has three products and a sign. Uncarried limbs need a radix two bits above the steps.
+        let room = if is_carried { word - 2 } else { word - cofactors::SPARE_BITS - 2 };
+        // A fourth pack would add too few steps to pay.
+        let most = room.min(3 * longest_pack(step_word(word), 0));
         let batches = needed.div_ceil(most.into());
         let steps = needed.div_ceil(batches) as u32;
-        let limit = prime * (batches + 1);
+        let limit = prime * if is_carried { batches + 1 } else { 1 };
         // By bounds alone, a batch may double the top limb and add that of p, and carries.
         let top_fits = |count: &usize| ((2 * &limit + prime) >> (steps * (*count as u32 - 1))) + 8 < pow2(word - 1);
         let count = (1..).find(top_fits).expect("enough limbs hold any number");
         let (storage, weights) = (Storage::Struct("signed".into()), uniform_weights(steps, count));
         let signed = Encoding::carried(storage, word, &weights, Interval::new(-&limit, limit));
-        Self { prime: prime.clone(), word, batches: batches as usize, steps, signed }
+        let (cofactors, shift) = match is_carried {
+            true => (signed.clone(), steps),
+            false => (cofactors::encoding(prime, word), word - cofactors::SPARE_BITS),
+        };
+        Self { prime: prime.clone(), word, batches: batches as usize, steps, signed, cofactors, shift }
+    }
+
+    /// Whether d and e are kept like f and g, and so stay within their bounds only by [`RANGES`].
+    pub fn carries_cofactors(&self) -> bool {
+        self.cofactors == self.signed
     }
 
     pub fn limbs(&self) -> usize {

@@ -7,7 +7,8 @@
 //! both in one word: low bits + 2^a·u + 2^b·v, where u and v start as 2^k or 0 and stay within (−2^k, 2^k].
 //!
 //! Within a pack, f is kept as x = −(f + 1)/2. For odd g, (g + f)/2 is then ⌊g/2⌋ − x and (g − f)/2 is ⌊g/2⌋ − !x,
-//! so one xor stands for a negation, and a step takes twelve operations.
+//! so one xor stands for a negation, and a step takes twelve operations. They form a chain of five; one operation
+//! more shortens it to four and a half.
 
 use limbsmith_ir::Module;
 
@@ -27,6 +28,9 @@ pub(super) enum Kind {
 pub(super) const FLIPS: usize = 4;
 pub(super) const TURNS: usize = 5;
 
+/// Compilers unroll an inner loop of this length, and not a whole pack. That saves half a cycle in each step.
+const UNROLLED_STEPS: usize = 5;
+
 impl Kind {
     pub fn name(self) -> &'static str {
         if self == Self::Plain { "divsteps" } else { "jacobi_steps" }
@@ -44,7 +48,7 @@ impl Kind {
 
     /// The estimated cycles of a batch.
     pub fn cycles(self, plan: &Plan) -> f64 {
-        let per_step = if self == Self::Plain { 5.5 } else { 6.0 };
+        let per_step = if self == Self::Plain { 5.0 } else { 6.0 };
         per_step * f64::from(plan.steps) + 20.0 * plan.packs(self.extra_bits()).len() as f64
     }
 }
@@ -130,20 +134,31 @@ impl<'f> Pack<'f> {
         let (x, g) = (b.bind("x", (!pack(f, u_offset)).shr_signed(1)), b.bind("row_g", pack(g, v_offset)));
         let tallies =
             (self.kind == Kind::Jacobi).then(|| ["swaps", "halvings"].map(|name| b.bind(name, b.word(0, bits))));
-        b.upward("i", 0, self.steps, |_| {
+        // A core with 64-bit words has units to spare, unless the tallies take them.
+        let is_wide = bits == 64 && self.kind == Kind::Plain;
+        let step = |_| {
             let (odd, positive) = (b.bind("odd", g.mask_of_bit(0)), b.bind("positive", zeta.mask_of_sign()));
             let swap = b.bind("swap", positive & odd);
             b.set(g, g.shr_signed(1));
             if let Some([swaps, _]) = tallies {
                 b.set(swaps, swaps ^ (x & g & swap));
             }
-            b.set(g, g - ((x ^ positive) & odd));
+            if is_wide {
+                let next_x = b.bind("next_x", (x | swap) - (g & swap));
+                b.set(g, g - ((x ^ positive) & odd));
+                b.set(x, next_x);
+            } else {
+                b.set(g, g - ((x ^ positive) & odd));
+                b.set(x, x - (g & swap));
+            }
             b.set(zeta, (zeta ^ swap) - 1);
-            b.set(x, x - (g & swap));
             if let Some([_, halvings]) = tallies {
                 b.set(halvings, halvings ^ x);
             }
-        });
+        };
+        let rounds = if is_wide { self.steps / UNROLLED_STEPS } else { 0 };
+        b.upward("round", 0, rounds, |_| b.upward("i", 0, UNROLLED_STEPS, step));
+        b.upward("i", 0, self.steps - rounds * UNROLLED_STEPS, step);
         [b.bind("row_f", !(x << 1)), g]
     }
 

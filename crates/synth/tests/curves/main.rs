@@ -2,6 +2,7 @@
 
 mod code;
 mod group;
+mod inversion;
 mod ladder;
 mod side_field;
 mod toy;
