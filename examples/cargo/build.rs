@@ -1,0 +1,3 @@
+fn main() {
+    limbsmith::build_script("limbsmith.toml");
+}

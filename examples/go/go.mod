@@ -1,0 +1,3 @@
+module example.com/quotient
+
+go 1.19
