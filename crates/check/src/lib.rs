@@ -20,6 +20,11 @@ use std::collections::BTreeSet;
 use limbsmith_ir::{Body, Field, Function, Module};
 use num_bigint::BigInt;
 
+use crate::routine::meaning::Goals;
+
+/// The assumption of every function that relies on the theorems of Fermat and Euler.
+pub const PRIMALITY: &str = "p is prime";
+
 /// Why a function was not accepted.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("cannot prove `{function}`: {reason}")]
@@ -56,17 +61,18 @@ impl Proved {
         self.statuses.get(self.module.functions.iter().position(|candidate| candidate.name == function)?)
     }
 
-    /// The assumptions that the module's routines name.
+    /// The assumptions that the module's routines and statuses name.
     pub fn assumptions(&self) -> impl Iterator<Item = &str> {
         self.assumptions.iter().map(String::as_str)
     }
 }
 
-/// Proves every kernel and formula of `module`, and checks every routine.
+/// Proves every kernel and formula of `module`, checks every routine, and proves those that it can.
 pub fn prove(module: Module) -> Result<Proved, ProofError> {
     signature::check_module(&module).map_err(|reason| ProofError { function: "the module".into(), reason })?;
     let (mut statuses, mut assumptions) = (Vec::new(), BTreeSet::new());
     let parts: Vec<Cow<Module>> = module.fields().map(|field| part(&module, field)).collect();
+    let mut fields: Vec<Goals> = module.fields().map(|field| Goals::new(&module, field)).collect();
     for (index, function) in module.functions.iter().enumerate() {
         let promised = signature::check_export(&module, function).and(vector::check_export(&module, function));
         let status = promised.and_then(|()| match &function.body {
@@ -86,9 +92,15 @@ pub fn prove(module: Module) -> Result<Proved, ProofError> {
                 divsteps::status(&module, index).unwrap_or(Status::Tested)
             }),
         });
-        statuses.push(status.map_err(|reason| ProofError { function: function.name.clone(), reason })?);
+        let home = module.fields().position(|field| field.prefix == module.field_of(&function.name).prefix);
+        let status = status.and_then(|status| fields[home.unwrap_or(0)].judge(function, status));
+        let status = status.map_err(|reason| ProofError { function: function.name.clone(), reason })?;
+        if let Status::Assumed(named) = &status {
+            assumptions.extend(named.iter().cloned());
+        }
+        statuses.push(status);
     }
-    drop(parts);
+    drop((parts, fields));
     facade::check(&module).map_err(|reason| ProofError { function: "the facade".into(), reason })?;
     Ok(Proved { module, statuses, assumptions })
 }

@@ -1,5 +1,7 @@
 //! Shows that a C function computes its kernel: both leave the same term in each output limb.
 
+use std::collections::HashSet;
+
 use limbsmith_ir::kernel::{Array, Cell, Kernel, LocalKind, Op, Statement, Value};
 use limbsmith_ir::{Encoding, Function, Mode, Storage};
 
@@ -21,7 +23,7 @@ pub fn compare(unit: &Unit, symbol: Symbol, function: &Function, kernel: &Kernel
     let mut limbs =
         |number: &&Encoding| number.limbs.iter().map(|_| arithmetic.terms.unknown(ones(number.bits))).collect();
     let inputs: Vec<Vec<Term>> = numbers.iter().map(&mut limbs).collect();
-    let (expected, steps) =
+    let Outcome { params: expected, masks, steps } =
         outputs(kernel, inputs.clone(), &mut arithmetic.terms).ok_or_else(|| here("its kernel is malformed".into()))?;
     let shared = arithmetic.terms.forms.len();
 
@@ -70,7 +72,9 @@ pub fn compare(unit: &Unit, symbol: Symbol, function: &Function, kernel: &Kernel
         let site = origin.map_or(unit.site(symbol), |origin| origin.1);
         return Err(site.error(format!("this departs from the proved kernel, and {part} depends on it")));
     }
-    Ok(())
+    let hidden: HashSet<Term> = machine.hidden.into_iter().collect();
+    crate::require(masks.iter().all(|mask| hidden.contains(mask)), || "a mask passes through no barrier".into())
+        .map_err(here)
 }
 
 /// For an error's line: an early term on the way to `term` that is not among the kernel's `shared` ones.
@@ -84,20 +88,28 @@ fn first_departure(terms: &Terms, mut term: Term, shared: usize) -> usize {
     }
 }
 
-/// The terms that `kernel` leaves in the limbs of `params`, and the count of its steps.
-pub(super) fn outputs(kernel: &Kernel, params: Vec<Vec<Term>>, terms: &mut Terms) -> Option<(Vec<Vec<Term>>, usize)> {
+pub(super) struct Outcome {
+    /// The terms that a kernel leaves in each limb.
+    pub params: Vec<Vec<Term>>,
+    /// The low words of its masks. A compiler that sees through one may turn it into a branch.
+    masks: Vec<Term>,
+    steps: usize,
+}
+
+pub(super) fn outputs(kernel: &Kernel, params: Vec<Vec<Term>>, terms: &mut Terms) -> Option<Outcome> {
     let locals = kernel.locals.iter().map(|local| match &local.kind {
         LocalKind::Table(words) => words.iter().map(|&word| terms.constant(word.into())).collect(),
         LocalKind::Scratch | LocalKind::ProofOnly => vec![ZERO; local.len],
     });
     let (locals, live) = (locals.collect(), kernel.live_values());
     let mut run = Run { kernel, terms, values: vec![ZERO; kernel.values.len()], params, locals };
-    let (mut steps, mut count) = (kernel.steps(), 0);
+    let (mut steps, mut count, mut masks) = (kernel.steps(), 0, Vec::new());
     while let Some(statement) = steps.next() {
         count += 1;
         let (first, second, (low, high)) = match *statement {
             Statement::Assign(result, ref op) if live[result.0 as usize] => {
                 run.values[result.0 as usize] = run.op(op, kernel.bits(result), steps.counters())?;
+                masks.extend(matches!(op, Op::Mask(_)).then(|| run.terms.low(64, run.get(result))));
                 continue;
             }
             Statement::Store(ref cell, value) => {
@@ -120,7 +132,7 @@ pub(super) fn outputs(kernel: &Kernel, params: Vec<Vec<Term>>, terms: &mut Terms
         };
         (run.values[first.0 as usize], run.values[second.0 as usize]) = (low, high);
     }
-    Some((run.params, count))
+    Some(Outcome { params: run.params, masks, steps: count })
 }
 
 struct Run<'r> {

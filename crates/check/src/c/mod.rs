@@ -9,7 +9,7 @@
 //!    undefined: a signed overflow or a long shift. `run` adds memory and helpers, and refuses an index out of range, a
 //!    word read before it is set, effects in an unspecified order, and any path or address that depends on data.
 //! 4. `kernel` requires the C of a kernel to leave the same term in each output limb as the kernel, and to read no limb
-//!    that an output may have overwritten.
+//!    that an output may have overwritten. Each mask must also meet a barrier.
 //! 5. `calls` requires the C of a formula or a proved routine to be that program, statement for statement.
 //! 6. `layout` requires each signature, struct and constant to be that of the module.
 //!
@@ -26,6 +26,8 @@ mod parse;
 mod run;
 mod syntax;
 mod term;
+#[cfg(test)]
+mod tests;
 pub mod tokens;
 mod unit;
 mod value;

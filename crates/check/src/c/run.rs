@@ -48,6 +48,8 @@ pub struct Machine<'u, 'a> {
     pub cells: Vec<Cell>,
     /// Pairs of objects that may be one. No word of the first may be read once that of the second is written.
     pub aliases: Vec<(Range<usize>, usize)>,
+    /// What has passed through a barrier.
+    pub hidden: Vec<Term>,
     /// How many more statements may run.
     pub fuel: usize,
     /// The statements of the outermost function that made terms, each with the first that it could make.
@@ -70,8 +72,8 @@ impl Evaluate for Machine<'_, '_> {
 
 impl<'u, 'a> Machine<'u, 'a> {
     pub fn new(unit: &'u Unit<'a>, arithmetic: Arithmetic, fuel: usize) -> Self {
-        let (cells, aliases, origins, variables, frames) = Default::default();
-        Self { unit, arithmetic, cells, aliases, fuel, origins, variables, frames }
+        let (cells, aliases, hidden, origins, variables, frames) = Default::default();
+        Self { unit, arithmetic, cells, aliases, hidden, fuel, origins, variables, frames }
     }
 
     /// Room for `count` objects, none of whose words is set.
@@ -313,7 +315,8 @@ impl<'u, 'a> Machine<'u, 'a> {
             Action::Barrier(words) => {
                 for word in words {
                     let place = self.place(word)?;
-                    self.store(&place, self.load(&place)?)?;
+                    let value = self.load(&place)?;
+                    self.store(&place, value).map(|()| self.hidden.push(value.term))?;
                 }
             }
             Action::Return(value) => {

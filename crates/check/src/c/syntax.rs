@@ -161,6 +161,8 @@ pub struct Variable {
     pub name: String,
     pub ty: Type,
     pub is_constant: bool,
+    /// Only a word is, and its address is never taken.
+    pub is_volatile: bool,
     /// For a parameter that is written as an array, its length.
     pub length: Option<usize>,
 }

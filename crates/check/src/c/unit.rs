@@ -147,21 +147,27 @@ impl<'a> Unit<'a> {
         Ok(all)
     }
 
-    /// The names in `proved`, and those of the helpers that were read and that nothing unread uses.
+    /// The names in `proved`, and those of the helpers that were read and need not be matched.
     ///
-    /// A helper is proved only for the calls that were read, so any other caller needs its text to be matched.
+    /// A helper is proved only for the calls that were read, so any other caller needs its text to be matched. So is
+    /// the text of a barrier, whose purpose is not in what it computes.
     pub fn read_names(&self, proved: &BTreeSet<Symbol>) -> BTreeSet<String> {
-        let mut read: BTreeSet<Symbol> = self.functions.borrow().keys().map(|key| key.0).collect();
-        read.extend(proved);
-        // A function uses only what is declared before it, and a prototype counts as a use.
-        for item in self.items.iter().rev() {
-            if !item.is_definition
-                || item.name().and_then(|name| self.symbol(name)).is_none_or(|it| !read.contains(&it))
-            {
-                let used = item.tokens.iter().filter_map(|token| self.symbol(token.text));
-                used.filter(|symbol| !proved.contains(symbol)).for_each(|symbol| _ = read.remove(&symbol));
+        let mut helpers: BTreeSet<Symbol> = self.functions.borrow().keys().map(|key| key.0).collect();
+        helpers.retain(|symbol| !proved.contains(symbol));
+        let is_matched = |item: &&Item| match item.name().and_then(|name| self.symbol(name)) {
+            Some(symbol) if item.is_definition && proved.contains(&symbol) => false,
+            Some(symbol) if item.is_definition && helpers.contains(&symbol) => {
+                item.tokens.iter().any(|token| token.text == "__asm__")
+            }
+            _ => true,
+        };
+        let mut matched: Vec<&Item> = self.items.iter().filter(is_matched).collect();
+        while let Some(item) = matched.pop() {
+            let used = item.tokens.iter().filter_map(|token| self.symbol(token.text));
+            for Symbol(index) in used.filter(|symbol| helpers.remove(symbol)) {
+                matched.extend(self.names[index].1.iter().map(|&place| &self.items[place]));
             }
         }
-        read.into_iter().map(|symbol| self.name(symbol).into()).collect()
+        helpers.union(proved).map(|&symbol| self.name(symbol).into()).collect()
     }
 }

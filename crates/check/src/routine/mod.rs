@@ -1,4 +1,4 @@
-//! Checks the types and the secrecy of a routine. What it computes is left to tests.
+//! Checks the types and the secrecy of a routine. What it computes is left to [`meaning`], or else to tests.
 //!
 //! If the check passes:
 //! - only public values steer a branch, a loop, an index, a shift count or a division;
@@ -6,9 +6,10 @@
 //! - each number stays within the encoding of its type, so every callee's precondition holds,
 //!   given the assumptions that the routine names.
 //!
-//! Indices and lengths are checked where they are literals. The interpreter tests the others, and that
-//! nothing is read before it is written.
+//! Indices and lengths are checked where they are literals. In a routine that is only tested, the interpreter
+//! tests the others, and that nothing is read before it is written.
 
+pub(crate) mod meaning;
 mod scope;
 mod types;
 

@@ -78,6 +78,8 @@ fn c_is_read_not_compared() {
     check("a->limb[0]", "a->limb[1]").fails(1, "in f_add, this departs from the proved kernel");
     check_edited(&folder, "f.c", |text| change_constant(text, "void f_mul(")).fails(1, "f.c: line");
     check_edited(&folder, "f.c", |text| text.replacen("    return", "// \\\n    return", 1)).fails(1, "backslash");
+    check_edited(&folder, "f.c", |text| replace_after(text, "void f_select(", "f_mask32(", "0u - (uint32_t)("))
+        .fails(1, "no barrier");
     check_edited(&folder, "f.h", |text| text.replace("F_BYTES 32", "F_BYTES 31")).fails(1, "f.h: line");
     fs::remove_file(folder.path("f.c")).unwrap();
     run(folder.scratch.path(), "check .").fails(1, "f.c");

@@ -76,7 +76,14 @@ impl Parser<'_, '_> {
             match first {
                 "-" => return Ok(Expr::Negate(parser.unary()?.into())),
                 "~" => return Ok(Expr::Complement(parser.unary()?.into())),
-                "&" => return Ok(Expr::Address(parser.unary()?.into())),
+                "&" => {
+                    return match parser.unary()? {
+                        Expr::Variable(index) if parser.variables[index].is_volatile => {
+                            Err(parser.site().error("the address of a volatile word is taken"))
+                        }
+                        object => Ok(Expr::Address(object.into())),
+                    };
+                }
                 "*" => return Ok(pointee(parser.unary()?)),
                 "(" => {
                     if let Some(Type::Word(word)) = parser.base_type()? {

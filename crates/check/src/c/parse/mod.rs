@@ -158,7 +158,7 @@ impl<'u, 'a> Parser<'u, 'a> {
             return Err(self.site().error(format!("`{name}` is declared twice, or hides another name")));
         }
         self.declared.push(name);
-        self.variables.push(Variable { name: name.into(), ty, is_constant, length: None });
+        self.variables.push(Variable { name: name.into(), ty, is_constant, is_volatile: false, length: None });
         Ok(self.variables.len() - 1)
     }
 
@@ -283,7 +283,6 @@ impl<'u, 'a> Parser<'u, 'a> {
 
     fn param(&mut self) -> Result<(), CError> {
         let is_constant = self.eat(&["const"]);
-        self.eat(&["volatile"]);
         let (base, is_pointer, name) = (self.required_type()?, self.eat(&["*"]), self.name()?);
         let (ty, length) = match (self.lengths(&base)?, is_pointer) {
             (Type::Array(item, length), false) => (Type::Pointer(item, is_constant), Some(length)),

@@ -71,7 +71,7 @@ impl Parser<'_, '_> {
         // A static variable would keep its value from call to call, so it must be a table of literals.
         let is_static = self.eat(&["static", "const"]);
         let is_constant = is_static || self.eat(&["const"]);
-        self.eat(&["volatile"]);
+        let is_volatile = self.eat(&["volatile"]);
         let Some(base) = self.base_type()? else {
             return if self.next == start { Ok(false) } else { Err(self.unexpected()) };
         };
@@ -83,8 +83,13 @@ impl Parser<'_, '_> {
             if is_static && !words.iter().all(|(_, value)| matches!(value, Expr::Literal(..))) {
                 return Err(site.error("a static table holds only literals"));
             }
+            if is_volatile && !matches!(ty, Type::Word(_)) {
+                return Err(site.error("only a word may be volatile"));
+            }
+            let variable = self.declare(name, ty, is_constant)?;
+            self.variables[variable].is_volatile = is_volatile;
             let converted = words.into_iter().map(|(word, value)| Expr::Cast(word, value.into())).collect();
-            body.push(Statement { site, action: Action::Declare(self.declare(name, ty, is_constant)?, converted) });
+            body.push(Statement { site, action: Action::Declare(variable, converted) });
             if !self.eat(&[","]) {
                 return self.expect(&[";"]).map(|()| true);
             }
