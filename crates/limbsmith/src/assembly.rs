@@ -30,7 +30,6 @@ pub(crate) struct BackEnd {
     /// The time of a kernel in a chain of calls, if it can be compiled.
     pub estimate: fn(&Function) -> Option<Estimate>,
     /// The cycles that a kernel adds to a fused formula.
-    #[allow(dead_code)]
     pub throughput: fn(&Function) -> Option<f64>,
 }
 

@@ -64,7 +64,7 @@ pub(crate) fn generate(
 ) -> Result<Field, Error> {
     let options = &language::with_generators(options, &module)?;
     let additions = Additions::of(options)?;
-    additions.add(&mut module, &ranking.compiler(&ranking.costs()))?;
+    additions.add(&mut module, &ranking.compiler(&ranking.formula_costs()))?;
     let explanation = ranking.explanation;
     let proved = limbsmith_check::prove(module).map_err(our_fault)?;
     let back_end = explanation.target.back_end();

@@ -69,10 +69,16 @@ impl Ranking {
         }
     }
 
+    /// As `costs`, for a kernel inside a formula, where its neighbours hide its latency.
+    pub fn formula_costs(&self) -> impl Fn(&Function) -> f64 + use<> {
+        let (back_end, costs) = (self.explanation.target.back_end(), self.costs());
+        move |kernel| back_end.and_then(|back_end| (back_end.throughput)(kernel)).unwrap_or_else(|| costs(kernel))
+    }
+
     /// Puts the best few of each layout first, in the order of `cycles`. Room for unreduced sums can outweigh a
     /// slower multiplication.
     pub fn rank_finalists(&mut self, cycles: impl Fn(&Compiler) -> f64) {
-        let (costs, best) = (self.costs(), self.explanation.candidates[0].clone());
+        let (costs, best) = (self.formula_costs(), self.explanation.candidates[0].clone());
         let mut ranked: Vec<_> = self.explanation.candidates.drain(..).zip(self.candidates.drain(..)).collect();
         let mut finalists: Vec<&Candidate> = Vec::new();
         for (described, candidate) in &mut ranked {
