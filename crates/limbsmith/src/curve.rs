@@ -54,7 +54,7 @@ pub fn curve(curve: &Curve, options: &Options) -> Result<Field, Error> {
     let scalars = rank_by_products(curve.order(), &unpinned)?;
 
     let mut module = build(&ranking);
-    limbsmith_synth::curve::add(&mut module, build(&scalars), curve, ranking.compiler(&ranking.costs()));
+    limbsmith_synth::curve::add(&mut module, build(&scalars), curve, ranking.compiler(&ranking.formula_costs()));
     let report = report(curve, &module, scalars);
     generate(name, module, ranking, options, Some(report))
 }

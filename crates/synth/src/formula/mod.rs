@@ -1,14 +1,15 @@
 //! Compiles a formula into calls of kernels that carry and reduce only where the bounds, or the costs, say so.
 //!
 //! `read` parses the text, and `transcribe` writes it out as the contract. `graph` cuts it into sums of products,
-//! `recipe` finds the calls for each from the `library`, and `plan` chooses which stay unreduced. `schedule` places
-//! the results, and `assemble` writes the function.
+//! `recipe` finds the calls for each from the `library`, and `plan` chooses which stay unreduced. `order` lines the
+//! calls up, `schedule` places their results, and `assemble` writes the function.
 
 mod assemble;
 mod graph;
 mod kernels;
 mod library;
 mod nodes;
+mod order;
 mod plan;
 mod read;
 mod recipe;
@@ -128,7 +129,7 @@ fn compile(module: &Module, library: &mut Library, Task { source, params, .. }: 
         plan::plan(&graph::cut(&program, &contract, &module.prime, &flags), library)
     });
     let best = plans.min_by(|a, b| a.cycles.total_cmp(&b.cycles)).expect("there is always the plain method");
-    (contract.expression, schedule::schedule(best, params, library.is_small()))
+    (contract.expression, schedule::schedule(best, params, library))
 }
 
 /// `stem`, with a number if the module or `reserved` has that name.

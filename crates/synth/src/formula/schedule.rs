@@ -3,7 +3,8 @@
 use limbsmith_ir::formula::Slot;
 use limbsmith_ir::{Mode, Param};
 
-use super::library::Callee;
+use super::library::{Callee, Library};
+use super::order::{Job, order};
 use super::plan::{Argument, Call, Plan};
 
 /// How far a call may move ahead of its place in the text. It bounds the locals that this costs.
@@ -43,38 +44,7 @@ fn copy_of(argument: Argument) -> Call {
     Call { callee: Callee::Copy, arguments: vec![argument], equals: None, origins: Vec::new() }
 }
 
-/// Waves of calls that do not depend on each other, so that the processor can overlap them.
-fn in_waves(calls: &[Call], window: usize) -> Vec<usize> {
-    let (mut order, mut pending) = (Vec::new(), (0..calls.len()).collect::<Vec<_>>());
-    while !pending.is_empty() {
-        let near = &pending[..window.min(pending.len())];
-        let is_ready = |index: &usize| results(&calls[*index]).all(|earlier| !near.contains(&earlier));
-        let wave: Vec<usize> = near.iter().copied().filter(is_ready).collect();
-        pending.retain(|index| !wave.contains(index));
-        order.extend(wave);
-    }
-    order
-}
-
-/// `order`, but that a call which writes an output waits, if it can, until every input has been read.
-fn outputs_last(mut order: Vec<usize>, calls: &[Call], targets: &[Option<Slot>]) -> Vec<usize> {
-    let mut is_early: Vec<bool> = calls.iter().map(|call| inputs(call).next().is_some()).collect();
-    let end = order.iter().rposition(|&index| is_early[index]).map_or(0, |last| last + 1);
-    for index in (0..calls.len()).rev() {
-        if is_early[index] {
-            results(&calls[index]).for_each(|earlier| is_early[earlier] = true);
-        }
-    }
-    let mut waits = vec![false; calls.len()];
-    for (place, &index) in order.iter().enumerate() {
-        let is_held = targets[index].is_some() || results(&calls[index]).any(|earlier| waits[earlier]);
-        waits[index] = place >= end || (is_held && !is_early[index]);
-    }
-    order.sort_by_key(|&index| waits[index]);
-    order
-}
-
-pub(super) fn schedule(Plan { mut calls, outputs, .. }: Plan, params: &[Param], is_small: bool) -> Schedule {
+pub(super) fn schedule(Plan { mut calls, outputs, .. }: Plan, params: &[Param], library: &Library) -> Schedule {
     let mut targets: Vec<Option<Slot>> = vec![None; calls.len()];
     for (output, slot) in outputs.into_iter().zip(slots_of(params, Mode::Out)) {
         match output {
@@ -86,10 +56,17 @@ pub(super) fn schedule(Plan { mut calls, outputs, .. }: Plan, params: &[Param], 
         }
     }
 
-    let mut order = outputs_last(in_waves(&calls, if is_small { 1 } else { WINDOW }), &calls, &targets);
+    let input_slots = slots_of(params, Mode::In);
+    let job = |(index, call): (usize, &Call)| {
+        let is_spoilt = |input: usize| targets[index].iter().any(|slot| may_overlap(params, slot, &input_slots[input]));
+        let readers = 0..if targets[index].is_some() { calls.len() } else { 0 };
+        let follows = readers.filter(|&other| other != index && inputs(&calls[other]).any(is_spoilt)).collect();
+        Job { cycles: library.cycles(call.callee), needs: results(call).collect(), follows }
+    };
+    let jobs: Vec<Job> = calls.iter().enumerate().map(job).collect();
+    let mut order = order(&jobs, if library.is_small() { 1 } else { WINDOW });
 
     // An output that is ready too soon waits in a local.
-    let input_slots = slots_of(params, Mode::In);
     for place in 0..order.len() {
         let index = order[place];
         let still_read = || order[place + 1..].iter().flat_map(|&later| inputs(&calls[later]));
