@@ -4,6 +4,7 @@
 
 pub mod c;
 pub mod contract;
+pub mod facade;
 pub mod go;
 pub mod lines;
 pub mod rust;

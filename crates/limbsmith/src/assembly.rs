@@ -93,7 +93,8 @@ impl BackEnd {
 
     /// The assembly file, and for a small field the header of inline assembly. `variant` seeds the scheduler.
     pub fn print(&self, proved: &Proved, prefix: &str, functions: &[&str], variant: u32) -> Result<Vec<File>, String> {
-        let mut texts = vec![(self.file_suffix, x86::print_for(self.processors, proved, prefix, functions, variant))];
+        let symbols = &crate::compat::prefix(proved.module(), prefix);
+        let mut texts = vec![(self.file_suffix, x86::print_for(self.processors, proved, symbols, functions, variant))];
         if x86::has_inline_header(proved.module(), functions) {
             texts.push((INLINE_SUFFIX, x86::print_inline(self.processors, proved, prefix, functions, variant)));
         }
@@ -119,9 +120,10 @@ impl BackEnd {
             flat.map_err(|reason| (file.clone(), format!("{name:?} is listed as assembly, but {reason}")))
         };
         let flats = functions.iter().map(flat).collect::<Result<Vec<_>, _>>()?;
-        let mut claim = self.processors.claim(prefix, &flats);
+        let symbols = crate::compat::prefix(module, prefix);
+        let mut claim = self.processors.claim(&symbols, &flats);
         // The first release declared its functions `sysv_abi` on Windows.
-        let declarations = format!("{prefix}.h");
+        let declarations = format!("{prefix}.{}", if module.facade.is_some() { "c" } else { "h" });
         claim.both_conventions = tokens::split(&text(&declarations)?)
             .map_err(|error| (declarations, error.to_string()))?
             .iter()

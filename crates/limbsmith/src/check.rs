@@ -51,6 +51,7 @@ fn check_field(folder: &Path, path: &Path, report: &mut CheckReport) -> Result<(
             program,
         });
     }
+    report.functions.extend(crate::compat::checked_functions(&proved));
     report.fields.push(generated);
     Ok(())
 }

@@ -44,6 +44,9 @@ pub fn read_curve(name_or_path: &str) -> Result<Curve, Error> {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn curve(curve: &Curve, options: &Options) -> Result<Field, Error> {
+    if options.compat.is_some() {
+        return Err(Error::Options("--compat is for `field`: those tools generate no curves".into()));
+    }
     let own_name = Some(curve.name()).filter(|name| !name.is_empty()).unwrap_or("curve");
     let name = name::choose(options.name.as_deref().or(Some(own_name)), curve.prime())?;
     let mut ranking = rank_by_products(curve.prime(), options)?;

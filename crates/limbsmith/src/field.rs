@@ -51,7 +51,11 @@ impl Field {
 pub fn field(prime: &Prime, options: &Options) -> Result<Field, Error> {
     let name = name::choose(options.name.as_deref(), prime)?;
     let ranking = rank(prime, options)?;
-    generate(name, build(&ranking), ranking, options, None)
+    let module = match options.compat {
+        Some(compat) => crate::compat::build(compat, &name, &ranking, options)?,
+        None => build(&ranking),
+    };
+    generate(name, module, ranking, options, None)
 }
 
 /// Adds what the options ask for to `module`, which is built on the best candidate, and proves and prints it.
@@ -96,6 +100,7 @@ fn introduction(explanation: &Explanation, options: &Options) -> Vec<String> {
     let Explanation { prime, target, word, candidates, .. } = explanation;
     let report::Candidate { strategy, limbs, radix, product, reduction, carry, .. } = &candidates[0];
     let size = if options.optimize == Optimize::Size { " --optimize size" } else { "" };
+    let size = options.compat.map_or(size.into(), |compat| format!(" --compat {}", compat.name()));
     vec![
         format!("Constant-time arithmetic modulo the {}-bit prime p = {}.", prime.bits, prime.expression),
         String::new(),
@@ -138,7 +143,7 @@ fn report(
         proved.module().functions.iter().filter(listed).map(describe).collect()
     };
     FieldReport {
-        functions: functions(true),
+        functions: [functions(true), crate::compat::functions(proved, assembly)].concat(),
         private_functions: functions(false),
         name,
         prime: explanation.prime,
@@ -146,6 +151,7 @@ fn report(
         language: options.language,
         target: explanation.target,
         word: explanation.word,
+        compat: options.compat,
         optimize: options.optimize,
         choice: explanation.candidates.swap_remove(0),
         nonresidue: None,

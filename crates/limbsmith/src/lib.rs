@@ -20,6 +20,7 @@
 
 mod assembly;
 mod check;
+mod compat;
 mod curve;
 mod error;
 mod field;
@@ -40,6 +41,7 @@ mod target;
 mod test;
 
 pub use check::{Recorded, check};
+pub use compat::Compat;
 pub use curve::{curve, read_curve};
 pub use error::Error;
 pub use field::{Field, File, field};

@@ -157,6 +157,7 @@ impl Manifest<'_> {
             word: module.element.bits,
             strategy: self.strategy.clone(),
             limbs: module.element.limbs.len(),
+            compat: self.options.compat,
             files,
         })
     }

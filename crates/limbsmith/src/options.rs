@@ -74,6 +74,12 @@ pub struct Options {
     /// The same for the scalar field of a curve.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scalar_generator: Option<u64>,
+    /// The tool whose interface the field has, in place of ours.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub compat: Option<crate::Compat>,
+    /// For Fiat's Solinas form: each of these gets a function `carry_scmul_K`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub scmul: Vec<u32>,
 }
 
 impl Options {

@@ -113,7 +113,7 @@ fn rank_for(target: Target, prime: &Prime, options: &Options) -> Result<Ranking,
         optimize: options.goal(),
         pins: options.pins(word)?,
     };
-    let survey = limbsmith_synth::survey(&request);
+    let survey = crate::compat::survey(options, &request)?;
     let refusals: Vec<Refusal> =
         survey.refusals.into_iter().map(|refusal| Refusal { method: refusal.method, reason: refusal.reason }).collect();
     if survey.candidates.is_empty() {

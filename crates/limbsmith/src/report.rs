@@ -216,6 +216,9 @@ pub struct FieldReport {
     pub shape: String,
     /// The language of the code.
     pub language: Language,
+    /// The tool whose interface it has, in place of ours.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub compat: Option<crate::Compat>,
     /// The target, with `native` resolved.
     pub target: Target,
     /// The width of a limb.
@@ -265,6 +268,9 @@ pub struct Generated {
     pub strategy: String,
     /// The count of limbs.
     pub limbs: usize,
+    /// The tool whose interface it has, in place of ours.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub compat: Option<crate::Compat>,
     /// The names of the source files.
     pub files: Vec<String>,
 }

@@ -17,6 +17,7 @@
 //! caller must match them with what was generated. Nothing here depends on the printer.
 
 mod calls;
+mod facade;
 mod hash;
 mod items;
 mod kernel;
@@ -87,6 +88,12 @@ impl Site {
 ///
 /// It returns the symbols whose definitions were read, and so need not be matched.
 pub fn verify(proved: &Proved, sources: &Sources) -> Result<BTreeSet<String>, CError> {
+    let Some(own) = &proved.module().facade else { return read(proved, sources) };
+    let core = facade::Core::of(own, sources.source)?;
+    read(proved, &core.sources(sources)).map_err(|error| CError { file: File::Source, ..error })
+}
+
+fn read(proved: &Proved, sources: &Sources) -> Result<BTreeSet<String>, CError> {
     let (module, unit) = (proved.module(), Unit::new(sources)?);
     check_lengths(&unit, module)?;
     let (mut read, mut called) = (BTreeSet::new(), BTreeSet::new());
@@ -94,7 +101,7 @@ pub fn verify(proved: &Proved, sources: &Sources) -> Result<BTreeSet<String>, CE
     for function in module.functions.iter().rev() {
         let (name, prefix) = (function.name.as_str(), sources.prefix);
         let Some(symbol) = unit.own_symbol(name) else {
-            if function.exported || called.contains(name) {
+            if module.is_root(function) || called.contains(name) {
                 return Err(Site { file: File::Source, line: 1 }.error(format!("{prefix}_{name} is missing")));
             }
             continue;

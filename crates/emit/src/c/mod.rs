@@ -2,6 +2,7 @@
 
 mod data;
 mod expr;
+mod facade;
 pub(crate) mod folding;
 mod formula;
 mod helper;
@@ -61,6 +62,9 @@ pub struct PrintError(String);
 
 /// Prints the exported functions, and whatever they use.
 pub fn print(proved: &Proved, options: &Options) -> Result<Files, PrintError> {
+    if let Some(own) = &proved.module().facade {
+        return facade::print(proved, own, options);
+    }
     print_module(proved.module(), &|name| proved.status(name).cloned(), options)
 }
 

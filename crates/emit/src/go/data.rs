@@ -29,6 +29,10 @@ pub fn structs(module: &Module, names: &Names, types: &[&Type], out: &mut Lines)
         let (name, own_name) = (spelling(names, ty)?, struct_name(ty).unwrap_or_default());
         let field = module.fields().find(|field| field.element.storage == Storage::Struct(own_name.into()));
         out.gap();
+        if let (Type::Number(number), true) = (ty, names.bare_limbs) {
+            out.line(format!("type {name} [{}]{}", number.limbs.len(), word(Width::Bits(number.bits))));
+            continue;
+        }
         out.comment("//", &api::type_documentation(module, &name));
         out.open(format!("type {name} struct"));
         if let Some(field) = field {
@@ -82,7 +86,11 @@ fn braces(names: &Names, ty: &Type, words: &mut dyn Iterator<Item = u64>) -> Res
         Type::Number(number) if !is_word(ty) => {
             let limbs = list(number.limbs.iter().map(|_| next()).collect())?;
             let array = format!("[{}]{}", number.limbs.len(), word(Width::Bits(number.bits)));
-            Ok(if number.storage == Storage::Bytes { limbs } else { format!("{{limb: {array}{limbs}}}") })
+            Ok(if number.storage == Storage::Bytes || names.bare_limbs {
+                limbs
+            } else {
+                format!("{{limb: {array}{limbs}}}")
+            })
         }
         Type::Record(record) => {
             let field = |(_, ty): &(String, Type)| {

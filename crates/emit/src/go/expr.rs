@@ -42,6 +42,7 @@ impl Unit<'_> {
     pub fn place(&self, place: &Place) -> Syntax {
         place.steps.iter().fold(atom(&place.root), |whole, step| match step {
             Step::Field(name) => whole.member(&super::data::field_name(name)),
+            Step::Limb(index) if self.names.bare_limbs => Syntax::Index(whole.into(), self.value(index).into()),
             Step::Limb(index) => Syntax::Index(whole.member("limb").into(), self.value(index).into()),
             Step::Item(index) => Syntax::Index(whole.into(), self.value(index).into()),
             Step::From(index, _) => Syntax::Tail(whole.into(), self.value(index).into()),

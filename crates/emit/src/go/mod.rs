@@ -7,6 +7,7 @@ mod api;
 mod body;
 mod data;
 mod expr;
+mod facade;
 mod helper;
 mod syntax;
 
@@ -53,6 +54,9 @@ struct Unit<'a> {
 
 /// The whole file.
 pub fn print(proved: &Proved, options: &Options) -> Result<Printed, PrintError> {
+    if let Some(own) = &proved.module().facade {
+        return facade::print(proved, own, options);
+    }
     let Printed { text, mut imports, functions } = arithmetic(proved)?;
     imports.insert(0, "errors");
     let mut out = Lines::go(0);
@@ -96,6 +100,7 @@ pub fn names(module: &Module) -> Result<Names, PrintError> {
     };
     let has_points = tree::api::has(module, "point_add");
     let structure = |name: &str| match name {
+        "fe" if module.facade.is_some() => "feLimbs".into(),
         "fe" => "Element".into(),
         "fe2" => "Element2".into(),
         "scalar_fe" => "Scalar".into(),

@@ -41,6 +41,7 @@ pub fn constant_functions(module: &Module) -> Vec<String> {
 /// The doc comment of the struct that the module calls `name`. A private one has none.
 pub fn type_documentation(module: &Module, name: &str) -> Vec<String> {
     let paragraphs: &[&str] = match name {
+        _ if module.facade.is_some() => &["The limbs of a number."],
         "fe" => &[
             "An integer modulo the prime [`Fe::MODULUS`].",
             "",

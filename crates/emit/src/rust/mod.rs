@@ -8,6 +8,7 @@ mod body;
 mod call;
 mod data;
 mod expr;
+mod facade;
 mod helper;
 mod inline;
 mod traits;
@@ -56,6 +57,9 @@ pub struct Printed {
 /// The whole file.
 pub fn print(proved: &Proved, options: &Options) -> Result<Printed, PrintError> {
     let module = proved.module();
+    if let Some(own) = &module.facade {
+        return facade::print(proved, own, options);
+    }
     let constant = api::constant_functions(module);
     let constant: Vec<&str> = constant.iter().map(String::as_str).collect();
     let Printed { text, functions } = arithmetic(proved, &Options { constant: &constant, ..*options })?;
@@ -89,7 +93,10 @@ pub fn arithmetic(proved: &Proved, options: &Options) -> Result<Printed, PrintEr
     let module = proved.module();
     let mut names = names(module)?;
     let outlined = inline::outlined_names(module, options.optimize, &mut names);
-    let trees = tree::lower(module, &names, &tree::exports(module))?;
+    // Behind a facade, a `const fn` serves at run time too.
+    let mut roots = tree::exports(module);
+    roots.retain(|root| module.facade.is_none() || !options.constant.contains(root));
+    let trees = tree::lower(module, &names, &roots)?;
     let constant_trees = tree::lower(module, &names, options.constant)?;
     let unit = |is_const| Unit::new(proved, &names, &outlined, options.optimize, is_const);
 
@@ -97,12 +104,13 @@ pub fn arithmetic(proved: &Proved, options: &Options) -> Result<Printed, PrintEr
     out.comment("//", &["The arithmetic. The comment above each function says what is proved of it."]);
     out.line(format!("#[rustfmt::skip]\n{ALLOWED}"));
     out.open("mod arithmetic");
-    let constants = tree::constants(module, &names, &trees);
-    data::structs(&unit(false), &tree::types(&trees, &constants), &mut out)?;
+    let all = if trees.is_empty() { &constant_trees } else { &trees };
+    let constants = tree::constants(module, &names, all);
+    data::structs(&unit(false), &tree::types(all, &constants), &mut out)?;
     functions(&unit(false), &trees, &mut out)?;
     if !constant_trees.is_empty() {
         out.gap();
-        out.comment("//", &["The same programs as `const fn`, which can hold no `asm!`."]);
+        out.comment("//", &["Programs as `const fn`, which can hold no `asm!`."]);
         out.open("pub(super) mod constant");
         out.line("use super::*;");
         functions(&unit(true), &constant_trees, &mut out)?;
@@ -110,20 +118,25 @@ pub fn arithmetic(proved: &Proved, options: &Options) -> Result<Printed, PrintEr
     }
     constants.iter().try_for_each(|constant| data::constant(&unit(false), constant, &mut out))?;
     out.close();
-    Ok(Printed { text: out.finish(), functions: trees.iter().map(|tree| tree.function.name.clone()).collect() })
+    Ok(Printed { text: out.finish(), functions: all.iter().map(|tree| tree.function.name.clone()).collect() })
 }
 
 /// Prints `trees`, and then the helpers that they call.
 fn functions(unit: &Unit, trees: &[Tree], out: &mut Lines) -> Result<(), PrintError> {
     for tree in trees {
         out.gap();
-        if !unit.is_const {
+        if !unit.is_const || unit.proved.module().facade.is_some() {
             out.comment("//", &tree::description(unit.proved, tree.function));
         }
         let name = unit.names.function(&tree.function.name)?;
         let visibility = if unit.is_const { "pub(in super::super) " } else { "pub(super) " };
         out.line(inline::attribute(unit, tree));
-        out.open(unit.signature(if tree.function.exported { visibility } else { "" }, name, tree, out.room())?);
+        out.open(unit.signature(
+            if unit.proved.module().is_root(tree.function) { visibility } else { "" },
+            name,
+            tree,
+            out.room(),
+        )?);
         body::print(unit, tree, out)?;
         out.close();
         if inline::has_cold_call(unit, tree.function, trees) {

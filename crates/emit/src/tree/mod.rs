@@ -132,7 +132,7 @@ impl<'m> Tree<'m> {
 
 /// The names of the exported functions.
 pub fn exports(module: &Module) -> Vec<&str> {
-    module.functions.iter().filter(|function| function.exported).map(|function| &*function.name).collect()
+    module.functions.iter().filter(|function| module.is_root(function)).map(|function| &*function.name).collect()
 }
 
 /// The constants that `trees` read, in the module's order.

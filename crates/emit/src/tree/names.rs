@@ -55,6 +55,8 @@ pub struct Names {
     constants: HashMap<String, String>,
     structures: HashMap<String, String>,
     namer: Namer,
+    /// In Go, whether limbs are a plain array, as the types of a facade are.
+    pub(crate) bare_limbs: bool,
 }
 
 impl Names {
@@ -67,7 +69,7 @@ impl Names {
         let structures = table(structs(&types)?.into_iter().filter_map(struct_name).collect(), style.structure);
         let functions = table(module.functions.iter().map(|function| &*function.name).collect(), style.function);
         let constants = table(module.constants.iter().map(|constant| &*constant.name).collect(), style.constant);
-        Ok(Self { functions, constants, structures, namer })
+        Ok(Self { functions, constants, structures, namer, bare_limbs: module.facade.is_some() })
     }
 
     /// The identifier of the module's function `name`.

@@ -22,7 +22,7 @@ const MAX_OPERANDS: usize = 30;
 
 /// Whether a module with these functions in `assembly` has the header.
 pub fn has_inline_header(module: &Module, assembly: &[&str]) -> bool {
-    module.element.limbs.len() <= MAX_LIMBS && !inline_functions(module, assembly).is_empty()
+    module.facade.is_none() && module.element.limbs.len() <= MAX_LIMBS && !inline_functions(module, assembly).is_empty()
 }
 
 /// The functions that the header may replace.

@@ -24,6 +24,9 @@ static void split(void) {
 
 /// Links a driver with the subject's `objects`.
 pub fn build(subject: &Subject, toolchain: &Toolchain, objects: &Objects) -> Result<Program, Error> {
+    if let Some(facade) = &subject.module.facade {
+        return super::facade::c::build(subject, facade, toolchain, objects);
+    }
     let passings = subject.exported().flat_map(|function| &function.params).map(Passing::of);
     let types: BTreeSet<&str> =
         passings.filter_map(|passing| if let Passing::Registers(ty, _) = passing { Some(ty) } else { None }).collect();

@@ -57,6 +57,10 @@ pub fn build(subject: &Subject, toolchain: &Toolchain) -> Result<Program, Error>
     for file in &sources.files {
         let path = sources.folder.join(file);
         let text = fs::read(&path).map_err(|error| Error(format!("{}: {error}", path.display())))?;
+        if let Some(facade) = &subject.module.facade {
+            let calls = super::facade::go::calls(&subject.module, facade, &String::from_utf8_lossy(&text));
+            fs::write(root.join("subject/driver_calls.go"), calls)?;
+        }
         fs::write(root.join("subject").join(file), text)?;
     }
     fs::write(root.join("go.mod"), GO_MOD)?;
@@ -75,13 +79,16 @@ fn type_name(name: &str) -> &'static str {
     }
 }
 
-fn camel_case(name: &str) -> String {
+pub(super) fn camel_case(name: &str) -> String {
     let capitalise = |part: &str| part.get(..1).map(|first| first.to_ascii_uppercase() + &part[1..]);
     name.split('_').filter_map(capitalise).collect()
 }
 
 /// The registers, and the function that answers a line.
 fn calls(subject: &Subject) -> String {
+    if subject.module.facade.is_some() {
+        return super::facade::go::CALL.into();
+    }
     let types = subject.register_types();
     let registers: String =
         types.iter().map(|ty| format!("var {ty} [{REGISTERS}]subject.{}\n", type_name(ty))).collect();

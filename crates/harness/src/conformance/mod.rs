@@ -16,6 +16,7 @@
 pub mod c;
 mod curve;
 mod extension;
+pub mod facade;
 mod field;
 mod formula;
 pub mod go;
@@ -67,6 +68,9 @@ pub enum Verdict {
 
 /// Runs `driver` on edge values and random ones, with outputs that are often inputs too.
 pub fn compare(subject: &Subject, driver: &Program, seed: u64) -> Result<Verdict, Error> {
+    if let Some(own) = &subject.module.facade {
+        return facade::compare(&subject.module, own, driver, seed);
+    }
     let mut script = Script::new(seed);
     let mut models: Vec<_> = subject.module.fields().map(|field| field::Model::new(field, &mut script)).collect();
     models.iter_mut().for_each(|model| model.exercise(&mut script));

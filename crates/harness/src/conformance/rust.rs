@@ -98,6 +98,9 @@ fn type_name(name: &str) -> &'static str {
 
 /// The type that holds the registers, with a method for each function.
 fn registers(subject: &Subject) -> String {
+    if let Some(facade) = &subject.module.facade {
+        return super::facade::rust::registers(&subject.module, facade);
+    }
     let types = subject.register_types();
     let fields: String = types.iter().map(|ty| format!("{ty}: Vec<{}>, ", type_name(ty))).collect();
     let values: String = types.iter().map(|ty| format!("{ty}: vec![Default::default(); {REGISTERS}], ")).collect();

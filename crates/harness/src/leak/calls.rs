@@ -34,6 +34,10 @@ impl Secrets {
 
 /// Adds the lines of one round. The answers are not given.
 pub fn round(subject: &Subject, secrets: Secrets, script: &mut Script) {
+    if let Some(facade) = &subject.module.facade {
+        let largest = (secrets != Secrets::Random).then_some(secrets == Secrets::Largest);
+        return crate::conformance::facade::round(&subject.module, facade, largest, script);
+    }
     for field in subject.module.fields() {
         for register in 0..INPUTS {
             let value = hex(&secrets.below(field.prime, script), field.byte_count(), false);

@@ -17,6 +17,8 @@ pub(super) const OPTIONS: &[(&str, Setter)] = &[
     ("word", |options, text| assign(&mut options.word, number(text)?)),
     ("optimize", |options, text| assign(&mut options.optimize, text.parse()?)),
     ("ext", |options, text| assign(&mut options.extension, number(text)?)),
+    ("compat", |options, text| assign(&mut options.compat, Some(text.parse()?))),
+    ("scmul", |options, text| assign(&mut options.scmul, Vec::from_iter(number::<u32>(text)?))),
     ("strategy", |options, text| assign(&mut options.strategy, Some(text.into()))),
     ("limbs", |options, text| assign(&mut options.limbs, number(text)?)),
     ("radix", |options, text| assign(&mut options.radix, number(text)?)),

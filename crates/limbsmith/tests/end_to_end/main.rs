@@ -3,6 +3,7 @@
 mod build;
 mod check;
 mod command;
+mod compat;
 mod curves;
 mod formula;
 mod integration;

@@ -41,7 +41,10 @@ fn layouts(request: &Request, count: usize) -> Vec<Montgomery> {
     let mut ranked: Vec<_> = radices
         .filter(|radix| (n - 1) * radix <= bits)
         .map(|radix| {
-            let (cost, digits) = signed_digits(prime, radix, count);
+            // With that round, the top digit may be 2^radix itself, which lets runs of ones become zeros.
+            let (cost, mut digits) = signed_digits(prime, radix, count + usize::from(n * radix == bits));
+            let above: BigInt = digits.drain(count..).sum();
+            digits[count - 1] += above << radix;
             ((cost, n * radix < bits + 3, radix), digits)
         })
         .collect();

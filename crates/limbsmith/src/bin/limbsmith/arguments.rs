@@ -174,6 +174,12 @@ pub struct FieldArguments {
     /// Compile the formula in this file into one function; it may be given again
     #[arg(long, value_name = "FILE")]
     formula: Vec<PathBuf>,
+    /// Have another tool's names, limbs and Montgomery radix: fiat or modarith
+    #[arg(long, value_name = "TOOL")]
+    compat: Option<limbsmith::Compat>,
+    /// With --compat fiat, add carry_scmul_K; it may be given again
+    #[arg(long, value_name = "K")]
+    scmul: Vec<u32>,
     /// The representation of elements
     #[arg(long, value_name = "NAME", help_heading = PINS)]
     strategy: Option<String>,
@@ -196,8 +202,6 @@ pub struct FieldArguments {
     tune: Option<String>,
     #[arg(long, hide = true)]
     lanes: Option<String>,
-    #[arg(long, hide = true)]
-    compat: Option<String>,
 }
 
 /// `curve` takes the arguments of `field`, of which two need other words.
@@ -245,8 +249,7 @@ impl FieldArguments {
     }
 
     pub fn options(&self) -> Result<Options, Failure> {
-        let unsupported =
-            [("--tune", self.tune.is_some()), ("--lanes", self.lanes.is_some()), ("--compat", self.compat.is_some())];
+        let unsupported = [("--tune", self.tune.is_some()), ("--lanes", self.lanes.is_some())];
         if let Some((option, _)) = unsupported.iter().find(|(_, given)| *given) {
             return Err(absent(&format!("the option {option}")));
         }
@@ -265,6 +268,8 @@ impl FieldArguments {
         options.reduction = self.reduction.clone();
         options.carry = self.carry.clone();
         options.extension = self.ext;
+        options.compat = self.compat;
+        options.scmul = self.scmul.clone();
         options.formulas = self.formula.iter().map(Formula::read).collect::<Result<_, _>>()?;
         Ok(options)
     }

@@ -106,6 +106,9 @@ pub fn bench(arguments: &Arguments, json: bool) -> Result<String, Failure> {
     let mut fields = Vec::new();
     for folder in &arguments.folders {
         for field in limbsmith::generated_in(folder)? {
+            if field.compat.is_some() {
+                return Err(Failure::BadInput(format!("{} was made with --compat, so it lacks our API", field.name)));
+            }
             if field.language != limbsmith::Language::C {
                 let reason = format!("{} is {}, and `bench` measures only C", field.name, field.language);
                 return Err(limbsmith::Error::Options(reason).into());

@@ -67,9 +67,11 @@ pub fn field(report: &FieldReport, folder: &Path) -> String {
     if let Some(nonresidue) = report.nonresidue {
         sheet.add("Fp2", format!("{name}_fe2 is c0 + c1*i, where i^2 = {nonresidue}"));
     }
+    let prefix = format!("{name}_");
     let names = |wanted: &dyn Fn(&limbsmith::report::Function) -> bool| {
         let functions = report.functions.iter().filter(|function| wanted(function));
-        let names: Vec<&str> = functions.map(|function| &function.name[name.len() + 1..]).collect();
+        let names = functions.map(|function| function.name.strip_prefix(&prefix).unwrap_or(&function.name));
+        let names: Vec<&str> = names.collect();
         let (scalar, mut names): (Vec<_>, Vec<_>) = names.into_iter().partition(|name| name.starts_with("scalar_"));
         let is_mirror = scalar.iter().all(|name| names.contains(&&name["scalar_".len()..]));
         let summary = format!("(and {} of these for scalars)", scalar.len());

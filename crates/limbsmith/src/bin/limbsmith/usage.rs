@@ -8,6 +8,12 @@ use limbsmith::report::FieldReport;
 /// Each line with its label. C has none here.
 pub fn lines(report: &FieldReport, folder: &Path) -> Option<[(&'static str, String); 2]> {
     let name = &report.name;
+    if let Some(compat) = report.compat {
+        let is_source = |file: &&String| !file.ends_with(".h") && !file.ends_with(".json");
+        let sources: Vec<&str> = report.files.iter().filter(is_source).map(String::as_str).collect();
+        let swap = format!("{} in the place of the file that {} generated", sources.join(" and "), compat.name());
+        return Some([("Use", swap), ("", "compare the limbs and R above with that file's".into())]);
+    }
     let (import, field, curve) = match report.language {
         Language::Rust => (
             format!("#[path = {:?}] mod {name};", folder.join(&report.files[0])),
