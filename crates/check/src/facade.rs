@@ -10,6 +10,12 @@ use crate::require;
 
 pub fn check(module: &Module) -> Result<(), String> {
     let Some(facade) = &module.facade else { return Ok(()) };
+    let formals = facade.entries.iter().flat_map(|entry| entry.formals.iter().map(|formal| &formal.name));
+    let mut words = (facade.entries.iter().map(|entry| &entry.name).chain(formals))
+        .chain(facade.aliases.iter().map(|alias| &alias.name))
+        .chain(facade.settings.iter().map(|(name, _)| name));
+    let is_plain = |name: &String| !name.is_empty() && name.bytes().all(|c| c.is_ascii_alphanumeric() || c == b'_');
+    require(is_plain(&facade.stem) && words.all(is_plain), || "a name is no identifier".into())?;
     let mut names = BTreeSet::new();
     for entry in &facade.entries {
         require(names.insert(&entry.name), || format!("`{}` is defined twice", entry.name))?;

@@ -15,6 +15,8 @@ pub enum Tool {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Facade {
     pub tool: Tool,
+    /// The tool's name for the field: the `p256` of `fiat_p256_mul`.
+    pub stem: String,
     pub aliases: Vec<Alias>,
     pub settings: Vec<(String, Setting)>,
     pub entries: Vec<Entry>,
@@ -132,6 +134,21 @@ impl Entry {
 }
 
 impl Facade {
+    /// How the tool's names start in C and Rust.
+    pub fn prefix(&self) -> String {
+        if self.tool == Tool::Fiat { format!("fiat_{}_", self.stem) } else { String::new() }
+    }
+
+    /// The prefix of our own symbols, which keeps them apart from the tool's and the user's.
+    pub fn core_prefix(&self) -> String {
+        format!("{}_{}_core", if self.tool == Tool::Fiat { "fiat" } else { "modarith" }, self.stem)
+    }
+
+    /// A macro of the facade in C.
+    pub fn macro_name(&self, name: &str) -> String {
+        format!("{}{name}", self.core_prefix().trim_end_matches("core")).to_ascii_uppercase()
+    }
+
     pub fn alias(&self, name: &str) -> Option<&Alias> {
         self.aliases.iter().find(|alias| alias.name == name)
     }

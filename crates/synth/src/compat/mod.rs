@@ -17,8 +17,8 @@ use crate::{Candidate, Pins, Refusal, Request, Survey};
 #[derive(Clone, Copy, Debug)]
 pub struct Interface<'a> {
     pub tool: Tool,
-    /// The name that the user gave the field.
-    pub name: &'a str,
+    /// The tool's name for the field.
+    pub stem: &'a str,
     /// modarith's Rust has other signatures than its C.
     pub is_rust: bool,
     /// The constants that get a `carry_scmul` of Fiat's.
@@ -50,7 +50,7 @@ pub fn field(
     let mut module = Module::new(request.prime.clone(), candidate.element.clone());
     candidate.design.complete(&mut module)?;
     let facade = match interface.tool {
-        Tool::Fiat => fiat::add(&mut module, candidate, interface.factors)?,
+        Tool::Fiat => fiat::add(&mut module, candidate, interface)?,
         Tool::Modarith => modarith::add(&mut module, request, candidate, interface, costs)?,
     };
     Ok(hide_behind(module, facade))

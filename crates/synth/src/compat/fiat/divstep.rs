@@ -1,5 +1,6 @@
 //! One divstep of Bernstein and Yang on whole numbers, as Fiat's users loop over it to invert.
 
+use limbsmith_ir::hint::Hint;
 use limbsmith_ir::{Encoding, Function, Interval, Module, Node, Storage, Type};
 use num_bigint::BigInt;
 
@@ -27,7 +28,7 @@ fn add_words(term: &Encoding, sum: &Encoding) -> Result<Function, String> {
     kernel(term.bits, ("add_words", ""), operation, &[sum, term, term, &Encoding::flag()], |b, x| {
         let (mut limbs, mut carry) = (Vec::new(), b.non_zero(x[2].limbs[0]));
         // The proof needs the flag to equal its own test against zero.
-        b.hint(limbsmith_ir::hint::Hint::Cases(carry));
+        b.hint(Hint::Cases(carry));
         for (&left, &right) in x[0].limbs.iter().zip(&x[1].limbs) {
             let limb;
             (limb, carry) = b.add_carry(left, right, carry);

@@ -1,15 +1,16 @@
-//! The interfaces of Fiat-Crypto's `unsaturated_solinas` and `word_by_word_montgomery`.
+//! The interfaces of Fiat-Crypto's `unsaturated_solinas`, `word_by_word_montgomery` and `solinas_reduction`.
 
 mod divstep;
 mod layout;
 mod montgomery;
 mod primitives;
+mod saturated;
 mod solinas;
 
 use limbsmith_ir::facade::{Alias, Entry, Facade, Kind, Tool};
 use limbsmith_ir::{Encoding, Mode, Module};
 
-use super::{entry, formal, kernels};
+use super::{Interface, entry, formal, kernels};
 use crate::{Candidate, Request};
 
 pub fn candidates(request: &Request) -> Result<Vec<Candidate>, String> {
@@ -17,7 +18,8 @@ pub fn candidates(request: &Request) -> Result<Vec<Candidate>, String> {
     match pins.strategy.as_deref() {
         Some("solinas") => solinas::candidates(request),
         Some("montgomery" | "saturated-montgomery") => montgomery::candidates(request),
-        Some(_) => Err("its strategies are solinas and montgomery".into()),
+        Some("saturated-solinas") => saturated::candidates(request),
+        Some(_) => Err("its strategies are solinas, montgomery and saturated-solinas".into()),
         None if layout::prefers_solinas(&request.prime) => {
             solinas::candidates(request).or_else(|reason| montgomery::candidates(request).map_err(|_| reason))
         }
@@ -26,11 +28,12 @@ pub fn candidates(request: &Request) -> Result<Vec<Candidate>, String> {
 }
 
 /// Adds the functions behind the interface to `module`, which has the candidate's arithmetic.
-pub fn add(module: &mut Module, candidate: &Candidate, factors: &[u32]) -> Result<Facade, String> {
+pub fn add(module: &mut Module, candidate: &Candidate, interface: &Interface) -> Result<Facade, String> {
     let field = candidate.design.arithmetic().ok_or("the strategy has loops")?;
-    let mut entries = primitives::add(module)?;
+    let mut entries = primitives::add(module, candidate.is_saturated())?;
     let (aliases, own) = match module.element.montgomery_bits {
-        0 => solinas::add(module, field, factors)?,
+        0 if candidate.is_saturated() => (Vec::new(), saturated::add(module, candidate)),
+        0 => solinas::add(module, field, interface.factors)?,
         _ => montgomery::add(module, field)?,
     };
     entries.extend(own);
@@ -39,7 +42,7 @@ pub fn add(module: &mut Module, candidate: &Candidate, factors: &[u32]) -> Resul
     module.functions.push(kernels::select("select_words", &kernels::any_words(&module.element))?);
     let summary = "Sets out1 to arg2 if arg1 is 0, and else to arg3.";
     entries.push(function("selectznz", "select_words", summary, &[&limbs], &[&Kind::Bit, &limbs, &limbs]));
-    Ok(Facade { tool: Tool::Fiat, aliases, settings: Vec::new(), entries })
+    Ok(Facade { tool: Tool::Fiat, stem: interface.stem.into(), aliases, settings: Vec::new(), entries })
 }
 
 /// An entry with the parameters `out1`, `out2` and so on, and then `arg1`, `arg2` and so on.

@@ -4,6 +4,7 @@ use limbsmith_ir::facade::{Entry, Kind};
 use limbsmith_ir::{Encoding, Function, Interval, Module, Node, Storage, pow2};
 
 use super::function;
+use crate::builder::Builder;
 use crate::compat::kernels::{self, exactly, kernel};
 
 /// A digit of `width` bits, and what is above it.
@@ -18,11 +19,12 @@ fn with_carry(name: &str, word: u32, width: u32, subtracts: bool) -> Result<Func
     let node = if subtracts { Node::Sub } else { Node::Add };
     let operation = exactly(vec![Node::Input(0), Node::Input(1), Node::Input(2), node(0, 1), node(3, 2)]);
     kernel(word, (name, ""), operation, &[&pair(word, width, values), &digit, &digit, &bit], |b, x| {
-        let step = |b: &mut crate::builder::Builder, x, y| if subtracts { b.minus(x, y) } else { b.plus(x, y) };
+        let step = |b: &mut Builder, x, y| if subtracts { b.minus(x, y) } else { b.plus(x, y) };
         let partial = step(b, x[0].limbs[0], x[1].limbs[0]);
         let whole = step(b, partial, x[2].limbs[0]);
         b.name(whole, "whole");
-        let (low, high) = b.split(whole, width);
+        let low = b.low(whole, width);
+        let (low, high) = (b.narrowed(low), b.above(whole, width));
         b.number(vec![low, high], &[0, width])
     })
 }
@@ -36,36 +38,38 @@ fn wide_product(name: &str, word: u32) -> Result<Function, String> {
     })
 }
 
-pub fn add(module: &mut Module) -> Result<Vec<Entry>, String> {
-    let (word, is_saturated) = (module.element.bits, module.element.montgomery_bits > 0);
+pub fn add(module: &mut Module, is_saturated: bool) -> Result<Vec<Entry>, String> {
+    let word = module.element.bits;
     let ends = [module.element.weights(), vec![module.prime.bits() as u32]].concat();
     let mut widths: Vec<u32> = if is_saturated { vec![word] } else { ends.windows(2).map(|w| w[1] - w[0]).collect() };
     widths.sort_unstable_by(|a, b| b.cmp(a));
     widths.dedup();
 
     let (any, bit, mut entries) = (&Kind::Word, &Kind::Bit, Vec::new());
-    let mut offer = |callee: Function, summary: &str, outputs: &[&Kind], inputs: &[&Kind]| {
-        entries.push(function(&callee.name, &callee.name, summary, outputs, inputs));
+    let mut offer = |name: &str, callee: Function, summary: &str, outputs: &[&Kind], inputs: &[&Kind]| {
+        entries.push(function(name, &callee.name, summary, outputs, inputs));
         module.functions.push(callee);
     };
     for width in widths {
-        for (stem, sign, subtracts) in [("addcarryx", '+', false), ("subborrowx", '-', true)] {
+        for (stem, own, sign) in [("addcarryx", "add_digits", '+'), ("subborrowx", "sub_digits", '-')] {
             let summary = format!(
                 "Splits arg2 {sign} arg3 {sign} arg1 into out1 {sign} 2^{width} * out2. The words are below 2^{width}."
             );
-            offer(
-                with_carry(&format!("{stem}_u{width}"), word, width, subtracts)?,
-                &summary,
-                &[any, bit],
-                &[bit, any, any],
-            );
+            let callee = with_carry(&format!("{own}{width}"), word, width, sign == '-')?;
+            offer(&format!("{stem}_u{width}"), callee, &summary, &[any, bit], &[bit, any, any]);
         }
     }
     if is_saturated {
         let summary = format!("Splits arg1 * arg2 into out1 + 2^{word} * out2.");
-        offer(wide_product(&format!("mulx_u{word}"), word)?, &summary, &[any, any], &[any, any]);
+        offer(&format!("mulx_u{word}"), wide_product("mul_words", word)?, &summary, &[any, any], &[any, any]);
     }
-    let select = kernels::select(&format!("cmovznz_u{word}"), &Encoding::scalar(word, Interval::unsigned(word)))?;
-    offer(select, "Sets out1 to arg2 if arg1 is 0, and else to arg3.", &[any], &[bit, any, any]);
+    let select = kernels::select("select_word", &Encoding::scalar(word, Interval::unsigned(word)))?;
+    offer(
+        &format!("cmovznz_u{word}"),
+        select,
+        "Sets out1 to arg2 if arg1 is 0, and else to arg3.",
+        &[any],
+        &[bit, any, any],
+    );
     Ok(entries)
 }

@@ -3,6 +3,7 @@
 use limbsmith_ir::{Module, Type};
 
 use crate::api::builder::{RoutineBuilder, word};
+use crate::api::term::Term;
 use crate::api::{element, result_of};
 use crate::builder::digits;
 use crate::compat::kernels::any_words;
@@ -63,13 +64,19 @@ fn final_subtract(module: &mut Module, &Layout { bits, .. }: &Layout) {
     f.finish(module);
 }
 
+/// n, and the rest of a limb. Both stay below the word even for an n outside the contract, which C would not forgive.
+fn shift_counts<'f>(f: &'f RoutineBuilder, n: Term<'f>, radix: usize, bits: u32) -> [Term<'f>; 2] {
+    [n, f.size(radix) - n].map(|count| count % bits as usize)
+}
+
 fn shift_left(module: &mut Module, &Layout { ref limbs, bits, radix, top, mask }: &Layout) {
     let f = RoutineBuilder::private("shift_left", "Multiplies a by 2^n. The top limb takes what it can hold.");
     let (a, n, mask) = (f.in_out("a", limbs), f.input("n", &Type::Size), f.word(mask, bits));
+    let [n, across] = shift_counts(&f, n, radix, bits);
     f.call_into(f.local("sign", &word(bits)), "propagate", [a]);
     f.set(a.at(top), a.at(top) << n);
     f.downward("i", 0, top, |i| {
-        f.set(a.at(i + 1), a.at(i + 1) | a.at(i) >> (f.size(radix) - n));
+        f.set(a.at(i + 1), a.at(i + 1) | a.at(i) >> across);
         f.set(a.at(i), a.at(i) << n & mask);
     });
     f.finish(module);
@@ -78,10 +85,11 @@ fn shift_left(module: &mut Module, &Layout { ref limbs, bits, radix, top, mask }
 fn shift_right(module: &mut Module, &Layout { ref limbs, bits, radix, top, mask }: &Layout) {
     let f = RoutineBuilder::private("shift_right", "Divides a by 2^n, and returns the remainder.");
     let (rest, a, n) = (f.output("rest", &word(bits)), f.in_out("a", limbs), f.input("n", &Type::Size));
+    let [n, across] = shift_counts(&f, n, radix, bits);
     f.call_into(f.local("sign", &word(bits)), "propagate", [a]);
     f.set(rest, a.at(0) & ((f.word(1, bits) << n) - 1));
     f.upward("i", 0, top, |i| {
-        f.set(a.at(i), a.at(i) >> n | a.at(i + 1) << (f.size(radix) - n) & f.word(mask, bits));
+        f.set(a.at(i), a.at(i) >> n | a.at(i + 1) << across & f.word(mask, bits));
     });
     f.set(a.at(top), a.at(top) >> n);
     f.finish(module);

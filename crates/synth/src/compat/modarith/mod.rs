@@ -7,7 +7,7 @@ mod roots;
 
 use limbsmith_ir::facade::{Alias, Facade, Setting, Tool};
 use limbsmith_ir::formula::{Formula, Slot, Step};
-use limbsmith_ir::{Body, Encoding, Function, Interval, Module, Operation, pow2};
+use limbsmith_ir::{Body, Encoding, Function, Interval, Module, Operation, Type, pow2};
 use num_bigint::BigInt;
 
 pub use self::layout::candidates;
@@ -47,7 +47,13 @@ pub fn add(
 
     let entries = entries::all(module, interface.is_rust);
     let aliases = vec![Alias { name: entries::ELEMENT.into(), summary: "An element.".into(), encoding: fe }];
-    Ok(Facade { tool: Tool::Modarith, aliases, settings: settings(module, radix, interface), entries })
+    Ok(Facade {
+        tool: Tool::Modarith,
+        stem: interface.stem.into(),
+        aliases,
+        settings: settings(module, radix, interface),
+        entries,
+    })
 }
 
 /// Adds `from_small` and `mul_small`, for integers of `bits` bits.
@@ -101,7 +107,7 @@ fn add_import(module: &mut Module) {
     f.finish(module);
 
     let f = RoutineBuilder::private("power_of_two", "Sets r to 2^n, or to 0 if that does not fit an element's bytes.");
-    let (r, n) = (f.output("r", &fe), f.input("n", &limbsmith_ir::Type::Size));
+    let (r, n) = (f.output("r", &fe), f.input("n", &Type::Size));
     let little = f.local("little", &bytes(len));
     f.upward("i", 0, len, |i| {
         f.set(little.at(i), 0);
@@ -141,6 +147,6 @@ fn settings(module: &Module, radix: u32, interface: &Interface) -> Vec<(String, 
     if interface.is_rust {
         return settings[1..].iter().map(|(name, setting)| (name.to_ascii_uppercase(), *setting)).collect();
     }
-    settings.extend(curve_macro(prime, interface.name).map(|name| (name, Setting::Flag(true))));
+    settings.extend(curve_macro(prime, interface.stem).map(|name| (name, Setting::Flag(true))));
     settings.into_iter().map(|(name, setting)| (name.into(), setting)).collect()
 }
