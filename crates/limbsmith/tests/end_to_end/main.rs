@@ -9,6 +9,7 @@ mod formula;
 mod integration;
 mod oracle;
 mod pitfalls;
+mod rocq;
 mod support;
 mod sweep;
 mod test;
