@@ -12,7 +12,8 @@ Ltac succeeded H :=
   end;
   try (injection H as H); subst.
 
-Ltac conjuncts := repeat match goal with H : _ /\ _ |- _ => destruct H | H : _ && _ = true |- _ => apply andb_prop in H end.
+Ltac conjuncts :=
+  repeat match goal with H : _ /\ _ |- _ => destruct H | H : _ && _ = true |- _ => apply andb_prop in H end.
 
 (** * Powers of two *)
 

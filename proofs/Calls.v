@@ -75,7 +75,8 @@ Section Calls.
   Record tracks : Prop := {
     input_tracks : forall i m, of_input t i = Some m -> means (item_or 0 xs i) m;
     constant_tracks : forall z m, of_constant t z = Some m -> means z m;
-    call_tracks : forall hints m ys ins outs, of_call t hints m ins = Some outs -> Forall2 means ys ins -> Forall2 means (results p m ys) outs;
+    call_tracks : forall hints m ys ins outs,
+      of_call t hints m ins = Some outs -> Forall2 means ys ins -> Forall2 means (results p m ys) outs;
     wanted_tracks : forall outs, is_wanted t outs = true -> Forall2 means wanted outs
   }.
 
@@ -87,43 +88,55 @@ Section Calls.
   Lemma read_all_sound slots held ss : Forall (truly slots) held -> forall es ms, read_all held ss es = Some ms ->
     exists ns, traverse slots ss = Some ns /\ Forall2 within es ns /\ Forall2 means (map2 (residue p) es ns) ms.
   Proof.
-    intro H. rewrite Forall_forall in H. induction ss as [| s ss IH]; intros [| e es] ms; cbn [read_all traverse]; try discriminate.
+    intro H. rewrite Forall_forall in H.
+    induction ss as [| s ss IH]; intros [| e es] ms; cbn [read_all traverse]; try discriminate.
     { intros [= <-]. exists []. repeat constructor. }
-    destruct (find _ _) as [[o [has m]] |] eqn:F; [| discriminate]. apply find_some in F as [(n & N & W & R)%H <-%same_slot_eq].
+    destruct (find _ _) as [[o [has m]] |] eqn:F; [| discriminate].
+    apply find_some in F as [(n & N & W & R)%H <-%same_slot_eq].
     destruct (subset has e) eqn:S; [| discriminate]. destruct (read_all held _ _) eqn:E; intros [= <-].
     destruct (IH _ _ E) as (ns & -> & WS & RS), (subset_true p _ _ _ S W) as [W' R']. cbn [fst]. rewrite N.
     eexists. split; [reflexivity |]. split; constructor; trivial. now rewrite R'.
   Qed.
 
-  Lemma write_all_sound es ns : Forall2 within es ns -> forall ss ms slots held held', write_all held ss es ms = Some held' ->
-    Forall (truly slots) held -> Forall2 means (map2 (residue p) es ns) ms -> Forall (truly (fold_left (write c f) (combine ss ns) slots)) held'.
+  Lemma write_all_sound es ns :
+    Forall2 within es ns -> forall ss ms slots held held', write_all held ss es ms = Some held' ->
+    Forall (truly slots) held -> Forall2 means (map2 (residue p) es ns) ms ->
+    Forall (truly (fold_left (write c f) (combine ss ns) slots)) held'.
   Proof.
-    induction 1 as [| e n es ns W _ IH]; intros [| s ss] [| m ms] slots held held'; cbn [write_all]; try discriminate; [now intros [= <-] |].
-    destruct (can_hold s e); [| discriminate]. intros E H R. inversion_clear R. apply (IH _ _ _ _ _ E); trivial. constructor.
+    induction 1 as [| e n es ns W _ IH]; intros [| s ss] [| m ms] slots held held'; cbn [write_all]; try discriminate;
+      [now intros [= <-] |].
+    destruct (can_hold s e); [| discriminate]. intros E H R. inversion_clear R. apply (IH _ _ _ _ _ E); trivial.
+    constructor.
     - exists n. unfold write. cbn [fst snd]. now rewrite (proj2 (same_slot_eq s s)).
     - rewrite Forall_forall in *. intros [o []] [I%H [A B]%negb_true_iff%orb_false_elim]%filter_In.
       unfold truly, write. cbn [fst snd] in *. now rewrite A, B.
   Qed.
 
   Lemma means_trans l m ms : Forall2 (congruent p) l m -> Forall2 means m ms -> Forall2 means l ms.
-  Proof. intro H. revert ms. induction H; intros ms R; inversion_clear R; constructor; auto. etransitivity; eassumption. Qed.
+  Proof.
+    intro H. revert ms. induction H; intros ms R; inversion_clear R; constructor; auto. etransitivity; eassumption.
+  Qed.
 
   Lemma follow_call_sound slots held k held' : follow_call held k = Some held' -> Forall (truly slots) held ->
     exists slots', run_call c f slots k = Some slots' /\ Forall (truly slots') held'.
   Proof.
-    unfold follow_call, run_call. destruct (item _ _) as [g |] eqn:G; [| discriminate]. destruct (task _) eqn:T; try discriminate.
-    destruct (read_all _ _ _) eqn:R; [| discriminate]. destruct (of_call _ _ _ _) eqn:O; [| discriminate]. destruct (distinct _); [| discriminate].
+    unfold follow_call, run_call. destruct (item _ _) as [g |] eqn:G; [| discriminate].
+    destruct (task _) eqn:T; try discriminate.
+    destruct (read_all _ _ _) eqn:R; [| discriminate]. destruct (of_call _ _ _ _) eqn:O; [| discriminate].
+    destruct (distinct _); [| discriminate].
     intros E H. destruct (read_all_sound _ _ _ H _ _ R) as (ins & -> & W & I).
     destruct (proj1 (Forall_forall _ _) Callees g (nth_error_In _ _ G) ins W) as (outs & -> & V & C).
     unfold computes in C. rewrite T in C. eexists. split; [reflexivity |].
     apply (write_all_sound _ _ V _ _ _ _ _ E H), (means_trans _ _ _ C), (call_tracks Tracks _ _ _ _ _ O I).
   Qed.
 
-  Lemma follow_steps_sound ks : forall slots held held', steps follow_call ks held = Some held' -> Forall (truly slots) held ->
+  Lemma follow_steps_sound ks :
+    forall slots held held', steps follow_call ks held = Some held' -> Forall (truly slots) held ->
     exists slots', steps (run_call c f) ks slots = Some slots' /\ Forall (truly slots') held'.
   Proof.
     induction ks as [| k ks IH]; cbn [steps]; intros slots held held' E H; [injection E as <-; eauto |].
-    destruct (follow_call held k) eqn:K; [| discriminate]. destruct (follow_call_sound _ _ _ _ K H) as (next & -> & N). eauto.
+    destruct (follow_call held k) eqn:K; [| discriminate]. destruct (follow_call_sound _ _ _ _ K H) as (next & -> & N).
+    eauto.
   Qed.
 
   Lemma traverse_indexed {A B} (g : N * A -> option B) (Q : B -> Prop) l m :
@@ -140,16 +153,20 @@ Section Calls.
       /\ Forall2 (congruent p) (map2 (residue p) (outputs c) outs) wanted.
   Proof.
     unfold track, follow_calls, run_formula. set (start := fun s : slot => _). intros E W X.
-    destruct (traverse hold_input _) as [given |] eqn:G; [| discriminate]. destruct (traverse hold_literal _) as [fixed |] eqn:L; [| discriminate].
-    destruct (steps follow_call _ _) as [held |] eqn:S; [| discriminate]. destruct (read_all _ _ _) as [ms |] eqn:R; [| discriminate].
+    destruct (traverse hold_input _) as [given |] eqn:G; [| discriminate].
+    destruct (traverse hold_literal _) as [fixed |] eqn:L; [| discriminate].
+    destruct (steps follow_call _ _) as [held |] eqn:S; [| discriminate].
+    destruct (read_all _ _ _) as [ms |] eqn:R; [| discriminate].
     destruct (follow_steps_sound _ start _ _ S) as (slots & -> & H); [apply Forall_app; split |].
     - apply (traverse_indexed _ _ _ _ G). unfold hold_input. cbn [fst snd]. intros i e b I.
       destruct (of_input t i) eqn:O; intros [= <-]. destruct (item_Forall2 _ _ _ _ _ W I) as (n & N & V).
       exists n. split; [exact N | split; [exact V |]]. rewrite <- (input_tracks Tracks _ _ O), X. apply congruent_eq.
-      revert I N. clear - W. unfold item, item_or. generalize (N.to_nat i). induction W; intros []; cbn; auto; congruence.
+      revert I N. clear - W. unfold item, item_or. generalize (N.to_nat i).
+      induction W; intros []; cbn; auto; congruence.
     - apply (traverse_indexed _ _ _ _ L). unfold hold_literal. cbn [fst snd]. intros i l b I.
       destruct (member _ _) eqn:V; [| discriminate]. destruct (of_constant _ _) eqn:O; intros [= <-].
-      exists (read_literal l). cbn [start]. rewrite I, <- (constant_tracks Tracks _ _ O). auto using member_true, fast_residue_congruent.
+      exists (read_literal l). cbn [start]. rewrite I, <- (constant_tracks Tracks _ _ O).
+      auto using member_true, fast_residue_congruent.
     - destruct (read_all_sound _ _ _ H _ _ R) as (outs & T & V & D). exists outs. split; [| split; trivial].
       + rewrite <- T. clear. induction (indexed _) as [| o l IH]; cbn [map traverse]; now rewrite ?IH.
       + generalize wanted (wanted_tracks Tracks _ E). clear - D.

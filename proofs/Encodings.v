@@ -2,7 +2,8 @@
 
 From Limbsmith Require Export Formula Interval.
 
-Definition fast_value (e : encoding) (n : number) : Z := fold_right Z.add 0 (map2 (fun l x => shl x (weight l)) (limbs e) n).
+Definition fast_value (e : encoding) (n : number) : Z :=
+  fold_right Z.add 0 (map2 (fun l x => shl x (weight l)) (limbs e) n).
 
 Lemma fast_value_eq e n : fast_value e n = value e n.
 Proof.
@@ -31,7 +32,8 @@ Proof.
   { unfold within, residue. rewrite E, M. eauto using inside_true. }
   clear - L W. unfold value. revert n W. induction L as [| l m ls ms [E%N.eqb_eq I]%andb_prop _ IH]; intros n W.
   - now split.
-  - inversion_clear W as [| ? x ? xs X XS]. destruct (IH _ XS) as [B V]. cbn [map2 fold_right]. rewrite V, E. eauto using inside_true.
+  - inversion_clear W as [| ? x ? xs X XS]. destruct (IH _ XS) as [B V]. cbn [map2 fold_right]. rewrite V, E.
+    eauto using inside_true.
 Qed.
 
 (** The fully carried limbs of [v]. *)
@@ -76,7 +78,8 @@ Global Opaque pow2.
 
 Definition halve (p x : Z) : Z := Z.div2 (if Z.odd x then x + p else x).
 
-Definition fast_residue (p : Z) (e : encoding) (n : number) : Z := N.iter (montgomery_bits e) (halve p) (fast_value e n).
+Definition fast_residue (p : Z) (e : encoding) (n : number) : Z :=
+  N.iter (montgomery_bits e) (halve p) (fast_value e n).
 
 Lemma halve_congruent p x : Z.odd p = true -> congruent p (halve p x) (x * half p).
 Proof.
@@ -94,5 +97,6 @@ Proof.
   intro O. unfold fast_residue, residue. rewrite fast_value_eq, Nnat.N2Nat.inj_iter, <- N_nat_Z.
   induction (N.to_nat (montgomery_bits e)) as [| k IH]; [apply congruent_eq, Z.mul_1_r |].
   rewrite Nat2Z.inj_succ, Z.pow_succ_r by apply Nat2Z.is_nonneg. cbn [Nat.iter nat_rect].
-  rewrite (halve_congruent _ _ O). etransitivity; [| apply mul_congruent; [exact IH | reflexivity]]. apply congruent_eq. ring.
+  rewrite (halve_congruent _ _ O). etransitivity; [| apply mul_congruent; [exact IH | reflexivity]]. apply congruent_eq.
+  ring.
 Qed.

@@ -29,9 +29,11 @@ Proof.
   unfold node_values. set (add := fun earlier n => earlier ++ [node_value xs earlier n]).
   assert (Grows : forall l start, exists more, fold_left add l start = start ++ more /\ length more = length l).
   { induction l as [| a l IH]; intro start; cbn [fold_left]; [exists []; now rewrite app_nil_r |].
-    destruct (IH (add start a)) as (more & -> & L). unfold add. rewrite <- app_assoc. eexists. split; cbn; auto. cbn. auto. }
+    destruct (IH (add start a)) as (more & -> & L). unfold add. rewrite <- app_assoc. eexists. split; cbn; auto. cbn.
+    auto. }
   intros (before & after & -> & I)%nth_error_split O. rewrite fold_left_app. cbn [fold_left].
-  destruct (Grows before []) as (earlier & -> & L). cbn [app]. destruct (Grows after (add earlier n)) as (more & -> & _).
+  destruct (Grows before []) as (earlier & -> & L). cbn [app].
+  destruct (Grows after (add earlier n)) as (more & -> & _).
   unfold add. rewrite <- app_assoc. unfold item_or at 1. rewrite <- I, <- L. cbn [app]. rewrite nth_middle.
   assert (Same : forall rest a, (a <? i)%N = true -> item_or 0 (earlier ++ rest) a = item_or 0 earlier a).
   { intros rest a A%N.ltb_lt. apply app_nth1. lia. }
@@ -39,15 +41,18 @@ Proof.
 Qed.
 
 Definition reduce_term (modulus : Z) (t : term) : term :=
-  let c := shl (mantissa (fst t)) (exponent (fst t)) in if Z.abs c <? modulus then t else (of_Z (Z.rem c modulus), snd t).
+  let c := shl (mantissa (fst t)) (exponent (fst t)) in
+  if Z.abs c <? modulus then t else (of_Z (Z.rem c modulus), snd t).
 
 (** Makes each coefficient smaller than [modulus], unless that is 0. *)
-Definition reduce (modulus : Z) (p : polynomial) : polynomial := fold_right (fun t => prepend (reduce_term modulus t)) [] p.
+Definition reduce (modulus : Z) (p : polynomial) : polynomial :=
+  fold_right (fun t => prepend (reduce_term modulus t)) [] p.
 
 Lemma reduce_congruent modulus r p : congruent modulus (eval r (reduce modulus p)) (eval r p).
 Proof.
   unfold reduce. induction p as [| t p IH]; [reflexivity |]. cbn [fold_right eval]. rewrite eval_prepend.
-  apply add_congruent; trivial. unfold reduce_term. rewrite shl_eq. fold (amount (fst t)). destruct (_ <? _); [reflexivity |].
+  apply add_congruent; trivial. unfold reduce_term. rewrite shl_eq. fold (amount (fst t)).
+  destruct (_ <? _); [reflexivity |].
   evaluated. apply mul_congruent; [| reflexivity]. apply (congruent_by (- Z.quot (amount (fst t)) modulus)).
   pose proof (Z.quot_rem' (amount (fst t)) modulus). lia.
 Qed.
@@ -58,7 +63,7 @@ Section Expand.
 
   Notation expander := (N -> table polynomial -> option (polynomial * table polynomial)).
 
-  Definition expand_both (go : expander) (f : polynomial -> polynomial -> polynomial) (a b : N) (memo : table polynomial) :=
+  Definition expand_both (go : expander) (f : polynomial -> polynomial -> polynomial) (a b : N) memo :=
     do (p, memo) <- go a memo; do (q, memo) <- go b memo; Some (f p q, memo).
 
   Definition expand_once (go : expander) (n : node) : expander := fun i memo =>
@@ -78,7 +83,8 @@ Section Expand.
     | S fuel, None =>
         do n <- item ns i;
         if in_order i n
-        then do (p, memo) <- expand_once (expand_node fuel) n i memo; let p := reduce modulus p in Some (p, set memo (key i) p)
+        then do (p, memo) <- expand_once (expand_node fuel) n i memo;
+             let p := reduce modulus p in Some (p, set memo (key i) p)
         else None
     end.
 
@@ -90,7 +96,8 @@ Section Expand.
 
   Let remembers := every (fun k => right (Pos.pred_N k)).
 
-  Let sound (go : expander) : Prop := forall i memo p memo', go i memo = Some (p, memo') -> remembers memo -> right i p /\ remembers memo'.
+  Let sound (go : expander) : Prop :=
+    forall i memo p memo', go i memo = Some (p, memo') -> remembers memo -> right i p /\ remembers memo'.
 
   Context (Leaves : forall i n p, item ns i = Some n -> leaf i n = Some p -> right i p).
 
@@ -113,7 +120,8 @@ Section Expand.
     induction fuel as [| fuel IH]; [easy |]. intros i memo p memo'. cbn [expand_node]. destruct (get memo _) eqn:K.
     { intros [= <- <-] M. split; trivial. apply M in K. now rewrite N.pos_pred_succ in K. }
     destruct (item ns i) eqn:I; [| easy]. destruct (in_order _ _) eqn:O; [| easy].
-    destruct (expand_once _ _ _ _) as [[q later] |] eqn:E; intros [= <- <-] [Q M]%(expand_once_sound _ _ _ _ _ _ IH I O E).
+    destruct (expand_once _ _ _ _) as [[q later] |] eqn:E;
+      intros [= <- <-] [Q M]%(expand_once_sound _ _ _ _ _ _ IH I O E).
     assert (right i (reduce modulus q)) by (unfold right; now rewrite reduce_congruent).
     split; trivial. apply every_set; trivial. now rewrite N.pos_pred_succ.
   Qed.
@@ -133,6 +141,8 @@ Lemma apply_to_sound modulus e argument r xs ps :
   (forall j p, argument j = Some p -> congruent modulus (item_or 0 xs j) (eval r p)) ->
   apply_to modulus e argument = Some ps -> Forall2 (fun x p => congruent modulus x (eval r p)) (evaluate e xs) ps.
 Proof.
-  intro A. unfold apply_to, evaluate. revert ps. induction (roots e); cbn [traverse map]; intros ps H; succeeded H; constructor; auto.
-  eapply expand_root_sound; [| eassumption]. intros i [] q I; try easy. rewrite (node_values_item _ _ _ _ I eq_refl). apply A.
+  intro A. unfold apply_to, evaluate. revert ps.
+  induction (roots e); cbn [traverse map]; intros ps H; succeeded H; constructor; auto.
+  eapply expand_root_sound; [| eassumption]. intros i [] q I; try easy. rewrite (node_values_item _ _ _ _ I eq_refl).
+  apply A.
 Qed.

@@ -85,7 +85,8 @@ Fixpoint fold_constants (f : facts) (c : coefficient) (m : monomial) : term :=
       match constant f x with Some k => (times c (of_Z k), m) | None => (c, insert x m) end
   end.
 
-Definition simplify (f : facts) (p : polynomial) : polynomial := collect (map (fun t => fold_constants f (fst t) (snd t)) p).
+Definition simplify (f : facts) (p : polynomial) : polynomial :=
+  collect (map (fun t => fold_constants f (fst t) (snd t)) p).
 
 (** What ties [x] to earlier variables, as a polynomial that is zero. *)
 Definition equation (f : facts) (x : var) : polynomial :=
@@ -124,7 +125,8 @@ Section Sound.
 
   Lemma known_sum_holds p x : known_sum f p = Some x -> r x = eval r p.
   Proof.
-    unfold known_sum. destruct (find _ _) eqn:E; intros [= <-]. apply find_some in E as [I <-%(all2_eq _ _ _ same_term_true)].
+    unfold known_sum. destruct (find _ _) eqn:E; intros [= <-].
+    apply find_some in E as [I <-%(all2_eq _ _ _ same_term_true)].
     exact (proj1 (Forall_forall _ _) (sums_hold _ _ F) _ I).
   Qed.
 
@@ -141,7 +143,8 @@ Section Sound.
     - succeeded H. apply multiply_contains; [now apply (ranges_hold _ _ F) | auto].
   Qed.
 
-  Lemma term_ranges_hold p : forall l, traverse (term_range f) p = Some l -> Forall2 (fun t i => contains i (eval_term r t)) p l.
+  Lemma term_ranges_hold p :
+    forall l, traverse (term_range f) p = Some l -> Forall2 (fun t i => contains i (eval_term r t)) p l.
   Proof.
     induction p; cbn [traverse]; intros l H; [succeeded H; constructor |]. unfold term_range at 1 in H.
     destruct (monomial_range _ _) eqn:E; [| easy]. cbn [option_map] in H. succeeded H. constructor; auto.
@@ -161,7 +164,9 @@ Section Sound.
   Qed.
 
   Lemma simplify_holds p : eval r (simplify f p) = eval r p.
-  Proof. unfold simplify. rewrite eval_collect. induction p; cbn [map eval]; now rewrite ?fold_constants_holds, ?IHp. Qed.
+  Proof.
+    unfold simplify. rewrite eval_collect. induction p; cbn [map eval]; now rewrite ?fold_constants_holds, ?IHp.
+  Qed.
 
   Lemma equation_holds x : eval r (equation f x) = 0.
   Proof.

@@ -21,14 +21,17 @@ Section Form.
   Definition readable_bits (a : array) : option N :=
     match a with
     | Input i => option_map word_bits (item (inputs c) i)
-    | Local i => do l <- item (locals k) i; match l with Scratch bits _ | Table bits _ => Some bits | ProofOnly _ _ => None end
+    | Local i =>
+        do l <- item (locals k) i;
+        match l with Scratch bits _ | Table bits _ => Some bits | ProofOnly _ _ => None end
     | Output _ => None
     end.
 
   Section Statement.
     Context (depth : nat) (lives : table life).
 
-    Definition has_width (test : N -> bool) (v : name) : bool := match get lives (key v) with Some (Live bits _) => test bits | _ => false end.
+    Definition has_width (test : N -> bool) (v : name) : bool :=
+      match get lives (key v) with Some (Live bits _) => test bits | _ => false end.
 
     Definition usable : name -> bool := has_width (fun _ => true).
 
@@ -46,10 +49,12 @@ Section Form.
       | Truncate a => (1 <? bits) && has_width (N.ltb bits) a
       | NonZero a => (bits =? 1) && usable a
       | Mask a => (1 <? bits) && has_width (fun w => (w =? 1) || (w =? bits)) a
-      | Select mask a b => alike [mask; a; b] && match get lives (key mask) with Some (Live _ is_mask) => is_mask | _ => false end
+      | Select mask a b =>
+          alike [mask; a; b] && match get lives (key mask) with Some (Live _ is_mask) => is_mask | _ => false end
       end.
 
-    Definition atom_ok (a : atom) : bool := match a with Unwrapped v | Wrapped v => usable v | Cell _ i => in_loops i | _ => true end.
+    Definition atom_ok (a : atom) : bool :=
+      match a with Unwrapped v | Wrapped v => usable v | Cell _ i => in_loops i | _ => true end.
 
     Definition statement_ok (s : statement) : bool :=
       let words bits vs := (2 <=? bits) && (bits <=? 64) && forallb (has_width (N.eqb bits)) vs in
@@ -57,7 +62,8 @@ Section Form.
       | Assign bits _ o => (1 <=? bits) && (bits <=? 128) && op_ok bits o
       | AddCarry bits _ _ a b flag | SubBorrow bits _ _ a b flag => words bits [a; b] && has_width (N.eqb 1) flag
       | MulWide bits _ _ a b => words bits [a; b]
-      | Store a i v => in_loops i && match writable c k a with Some (bits, _) => has_width (N.eqb bits) v | None => false end
+      | Store a i v =>
+          in_loops i && match writable c k a with Some (bits, _) => has_width (N.eqb bits) v | None => false end
       | Loop start stop _ => in_loops start && in_loops stop
       | Hint (Wrap v | Divisible v _ | Cases v) => usable v
       | Hint (Define _ sum | Learn sum | Dropped _ sum) => forallb (fun t => forallb atom_ok (factors t)) sum

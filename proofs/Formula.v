@@ -59,7 +59,8 @@ Definition run_call (c : contract) (f : formula) (slots : slot -> option number)
 Definition each_call (f : formula) : list call := flat_map (fun k => repeat k (N.to_nat (repetitions k))) (calls f).
 
 Definition run_formula (c : contract) (f : formula) (ins : list number) : option (list number) :=
-  let start s := match s with Given i => item ins i | Literal i => option_map read_literal (item (literals f) i) | _ => None end in
+  let start s :=
+    match s with Given i => item ins i | Literal i => option_map read_literal (item (literals f) i) | _ => None end in
   do slots <- steps (run_call c f) (each_call f) start;
   traverse (fun o => slots (Result (fst o))) (indexed (outputs c)).
 

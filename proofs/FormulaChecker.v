@@ -1,4 +1,4 @@
-(** The two kinds of meaning in a formula: an exponent of its one input, or a polynomial in the nodes of its expression. *)
+(** The two kinds of meaning in a formula: an exponent of its one input, or a polynomial in its nodes. *)
 
 From Limbsmith Require Export Calls Expansion.
 
@@ -20,11 +20,13 @@ Definition exponents (target : Z) : tracker N := {|
   is_wanted outs := match outs with [e] => Z.of_N e =? target | _ => false end
 |}.
 
-Lemma exponents_track p target xs : tracks (exponents target) p (fun e => item_or 0 xs 0 ^ Z.of_N e) xs (results p (Power target) xs).
+Lemma exponents_track p target xs :
+  tracks (exponents target) p (fun e => item_or 0 xs 0 ^ Z.of_N e) xs (results p (Power target) xs).
 Proof.
   split; cbn [exponents of_input of_constant of_call is_wanted]; [| easy | |].
   - intros i m. destruct (N.eqb_spec i 0) as [-> |]; intros [= <-]. now rewrite Z.pow_1_r.
-  - intros _ m ys ins outs. destruct (next_exponent m ins) as [e |] eqn:E; [| easy]. destruct (_ <=? _); intros [= <-] H.
+  - intros _ m ys ins outs. destruct (next_exponent m ins) as [e |] eqn:E; [| easy].
+    destruct (_ <=? _); intros [= <-] H.
     unfold next_exponent in E. succeeded E; repeat (inversion_clear H as [| ? ? ? ? ? T]; rename T into H);
       constructor; trivial; rewrite ?N2Z.inj_add, ?N2Z.inj_mul, ?Z.pow_add_r, ?Z.pow_mul_r by apply N2Z.is_nonneg;
       now (apply mul_congruent || apply congruent_pow).
@@ -58,7 +60,8 @@ Section Residues.
 
   Fixpoint rename (outs : list polynomial) (hints : list N) : option (list polynomial) :=
     match outs, hints with
-    | q :: outs, i :: hints => if confirm q i then do rest <- rename outs hints; Some (node_variable i :: rest) else None
+    | q :: outs, i :: hints =>
+        if confirm q i then do rest <- rename outs hints; Some (node_variable i :: rest) else None
     | _, _ => Some outs
     end.
 
@@ -73,7 +76,8 @@ Section Residues.
 
   Let node_at := item_or 0 (node_values (nodes e) xs).
 
-  Let r : valuation := fun x => match x with xO k => node_at (Pos.pred_N k) | xI k => item_or 0 xs (Pos.pred_N k) | xH => 0 end.
+  Let r : valuation :=
+    fun x => match x with xO k => node_at (Pos.pred_N k) | xI k => item_or 0 xs (Pos.pred_N k) | xH => 0 end.
 
   Lemma eval_node_variable i : eval r (node_variable i) = node_at i.
   Proof. unfold node_variable. evaluated. cbn [r]. rewrite N.pos_pred_succ. ring. Qed.
@@ -94,12 +98,16 @@ Section Residues.
   Proof.
     split; cbn [residues of_input of_constant of_call is_wanted].
     - intros i m [= <-]. now rewrite eval_input_variable.
-    - intros z m E. replace m with (reduce p [(of_Z z, [])]) by congruence. rewrite reduce_congruent. apply congruent_eq. evaluated. ring.
-    - intros hints m ys ins outs. destruct (expression_of p m) as [g |] eqn:G; [| easy]. rewrite (expression_of_results _ _ _ _ G).
+    - intros z m E. replace m with (reduce p [(of_Z z, [])]) by congruence. rewrite reduce_congruent.
+      apply congruent_eq. evaluated. ring.
+    - intros hints m ys ins outs. destruct (expression_of p m) as [g |] eqn:G; [| easy].
+      rewrite (expression_of_results _ _ _ _ G).
       destruct (apply_to _ _ _) as [qs |] eqn:A; [| easy]. intros R I. apply (apply_to_sound _ _ _ r ys) in A.
-      + revert hints outs R. induction A as [| y q zs qs Y A IH]; intros [| i hints] outs R; cbn [rename] in R; succeeded R; eauto.
+      + revert hints outs R.
+        induction A as [| y q zs qs Y A IH]; intros [| i hints] outs R; cbn [rename] in R; succeeded R; eauto.
         constructor; eauto. rewrite eval_node_variable, Y. symmetry. now apply confirm_true.
-      + intro j. unfold item, item_or. generalize (N.to_nat j). clear - I. induction I; intros [] q; cbn; auto; congruence.
+      + intro j. unfold item, item_or. generalize (N.to_nat j). clear - I.
+        induction I; intros [] q; cbn; auto; congruence.
     - intros outs H%all2_true. unfold evaluate. induction H; constructor; trivial. now apply confirm_true.
   Qed.
 End Residues.

@@ -25,7 +25,8 @@ Definition formal (j : N) : option polynomial := Some [(of_Z 1, [key j])].
 Definition arguments_at (xs : list Z) : valuation := fun x => item_or 0 xs (Pos.pred_N x).
 
 Lemma formal_sound modulus e xs ps :
-  apply_to modulus e formal = Some ps -> Forall2 (fun x p => congruent modulus x (eval (arguments_at xs) p)) (evaluate e xs) ps.
+  apply_to modulus e formal = Some ps ->
+  Forall2 (fun x p => congruent modulus x (eval (arguments_at xs) p)) (evaluate e xs) ps.
 Proof.
   apply apply_to_sound. intros j p E. replace p with [(of_Z 1, [key j])] by now injection E.
   apply congruent_eq. evaluated. unfold arguments_at. rewrite N.pos_pred_succ. ring.
@@ -50,7 +51,8 @@ Section Instantiate.
   Context (Means : forall q, congruent modulus (r (whole q)) (pow2 (radix q) * meaning q)).
 
   Lemma instantiate_term_sound c m : forall t,
-    instantiate_term c m = Some t -> congruent modulus (eval_term r t) (amount c * product (arguments_at (map meaning ins)) m).
+    instantiate_term c m = Some t ->
+    congruent modulus (eval_term r t) (amount c * product (arguments_at (map meaning ins)) m).
   Proof.
     induction m as [| x m IH]; cbn [instantiate_term product]; [now intros t [= <-] |]. intro t.
     destruct (item ins _) as [q |] eqn:I; [| easy]. destruct (instantiate_term c m) as [s |]; [| easy].
@@ -59,7 +61,8 @@ Section Instantiate.
     evaluated. rewrite (Means q), (divide_pow2_some _ _ _ D). apply congruent_eq. ring.
   Qed.
 
-  Lemma instantiate_sound p q : instantiate p = Some q -> congruent modulus (eval r q) (eval (arguments_at (map meaning ins)) p).
+  Lemma instantiate_sound p q :
+    instantiate p = Some q -> congruent modulus (eval r q) (eval (arguments_at (map meaning ins)) p).
   Proof.
     unfold instantiate. destruct (traverse _ _) as [l |] eqn:E; intros [= <-]. rewrite eval_collect. revert l E.
     induction p; cbn [traverse]; intros l E; succeeded E; [reflexivity |].
@@ -73,12 +76,14 @@ Section Goal.
   (** A congruence is scaled by [2^headroom], so that each division by a power of two is exact. *)
   Context (headroom : N) (p : Z) (ins : list parameter).
 
-  Definition slack_in (out : parameter) (i : interval) : prover unit := known <~ range_of (slack out) ;; require (inside known i).
+  Definition slack_in (out : parameter) (i : interval) : prover unit :=
+    known <~ range_of (slack out) ;; require (inside known i).
 
   Definition show_congruent (out : parameter) (wanted : polynomial) : prover unit :=
     slack_in out (point 0) ;;
     right <~ need (instantiate radix ins (times_constant (scaled 1 (headroom + radix out)) wanted)) ;;
-    show_zero (multiple_of p) (subtract (times_constant (scaled 1 headroom) (merge (slack out) [(of_Z 1, [whole out])])) right).
+    show_zero (multiple_of p)
+      (subtract (times_constant (scaled 1 headroom) (merge (slack out) [(of_Z 1, [whole out])])) right).
 
   Definition show_quotient (shift : N) (out : parameter) (dividend : polynomial) : prover unit :=
     slack_in out (window 0 shift) ;;
@@ -94,7 +99,8 @@ Section Goal.
 
   Definition show_goal (o : operation) (outs : list parameter) : prover unit :=
     match o, ins with
-    | Modular m, _ => e <~ need (expression_of p m) ;; wanted <~ need (apply_to p e formal) ;; for_pairs show_congruent outs wanted
+    | Modular m, _ =>
+        e <~ need (expression_of p m) ;; wanted <~ need (apply_to p e formal) ;; for_pairs show_congruent outs wanted
     | Quotient e shift, _ => dividends <~ need (apply_to 0 e formal) ;; for_pairs (show_quotient shift) outs dividends
     | Less limit, [a] =>
         i <~ range (whole a) ;; require ((most i <? limit) || (limit <=? least i)) ;;
@@ -125,7 +131,8 @@ Section Goal.
     rewrite eval_times_constant, amount_scaled, Z.mul_1_l in I.
     rewrite <- (cancel_pow2 (headroom + radix out) (eval _ wanted)), <- I.
     assert (R : congruent p (eval r right) (pow2 headroom * r (whole out))).
-    { apply congruent_witness in Z as [k Z]. apply (congruent_by (- k)). revert Z. autorewrite with eval. rewrite E. evaluated. lia. }
+    { apply congruent_witness in Z as [k Z]. apply (congruent_by (- k)). revert Z. autorewrite with eval. rewrite E.
+      evaluated. lia. }
     rewrite R, N2Z.inj_add, Z.pow_add_r, Z.mul_assoc, cancel_pow2 by apply N2Z.is_nonneg. reflexivity.
   Qed.
 
@@ -149,7 +156,8 @@ Section Goal.
   Lemma show_copies_rule P outs sources : ensures P (for_pairs show_copy outs sources) (fun _ r =>
     map (fun q => map r (digits q)) outs = map (fun q => map r (digits q)) sources).
   Proof.
-    eapply weaken_rule; [apply (for_pairs_rule (fun a b _ => digits a = digits b)) | intros ? r _ H; induction H; cbn; congruence].
+    eapply weaken_rule;
+      [apply (for_pairs_rule (fun a b _ => digits a = digits b)) | intros ? r _ H; induction H; cbn; congruence].
     intros O a b. unfold show_copy. next ?. last u r. eauto using all2_eq, Peqb_true_eq.
   Qed.
 
@@ -165,9 +173,11 @@ Section Goal.
       (eapply weaken_rule; [apply show_copies_rule |]); intros ? r [_ F] C ns ms I O;
       rewrite (Values _ _ _ _ I), (describes_digits _ _ _ _ O), (describes_digits _ _ _ _ I), C;
       change (item_or 0 _ 2) with (r (whole flag)); rewrite F; now destruct on.
-    - next e. next wanted. eapply weaken_rule; [apply for_pairs_rule, show_congruent_rule |]. intros ? r [[_ E] W] C ns ms I O.
+    - next e. next wanted. eapply weaken_rule; [apply for_pairs_rule, show_congruent_rule |].
+      intros ? r [[_ E] W] C ns ms I O.
       rewrite (Residues _ _ _ _ I), (Residues _ _ _ _ O), (expression_of_results _ _ _ _ E).
-      generalize (formal_sound _ _ (map (residue_at r) ins) _ W). generalize (evaluate e (map (residue_at r) ins)). clear - C.
+      generalize (formal_sound _ _ (map (residue_at r) ins) _ W). generalize (evaluate e (map (residue_at r) ins)).
+      clear - C.
       induction C; intros xs X; inversion_clear X; constructor; auto. etransitivity; [| symmetry]; eassumption.
     - next dividends. eapply weaken_rule; [apply for_pairs_rule, show_quotient_rule |]. intros ? r [_ W] C ns ms I O.
       rewrite (Values _ _ _ _ I), (Values _ _ _ _ O). set (vs := map _ ins) in *.

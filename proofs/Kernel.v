@@ -31,7 +31,8 @@ Inductive op :=
 | Select (mask if_set if_clear : name).
 
 (** Hints advise the checker. They have no effect on a run, so the theorem holds whatever they say. *)
-Inductive atom := Unwrapped (v : name) | Wrapped (v : name) | Cell (a : array) (i : index) | Whole (input : N) | Ghost (g : N).
+Inductive atom :=
+  Unwrapped (v : name) | Wrapped (v : name) | Cell (a : array) (i : index) | Whole (input : N) | Ghost (g : N).
 
 Record summand := Term { multiplier : Z; multiplier_shift : N; factors : list atom }.
 
@@ -54,11 +55,13 @@ Inductive statement :=
 
 Inductive local := Scratch (bits length : N) | ProofOnly (bits length : N) | Table (bits : N) (words : list Z).
 
-Record kernel := Kernel { locals : list local; body : list statement }.
+(** A parameter that is read and written is both an input and an output. [in_place] has these pairs. *)
+Record kernel := Kernel { in_place : list (N * N); locals : list local; body : list statement }.
 
 (** * Loops *)
 
-Definition position (counters : list Z) (i : index) : Z := fold_right Z.add (offset i) (map2 Z.mul (strides i) counters).
+Definition position (counters : list Z) (i : index) : Z :=
+  fold_right Z.add (offset i) (map2 Z.mul (strides i) counters).
 
 Definition count_up (start stop : Z) : list Z := map (fun n => start + Z.of_nat n) (seq 0 (Z.to_nat (stop - start))).
 
@@ -77,7 +80,8 @@ Record word := Word { width : N; unsigned : Z }.
 
 Definition word_of (bits : N) (x : Z) : word := Word bits (x mod pow2 bits).
 
-Definition signed (w : word) : Z := if unsigned w <? pow2 (width w - 1) then unsigned w else unsigned w - pow2 (width w).
+Definition signed (w : word) : Z :=
+  if unsigned w <? pow2 (width w - 1) then unsigned w else unsigned w - pow2 (width w).
 
 (** A limb whose bounds reach below zero is held in two's complement. *)
 Definition read_limb (l : limb) (w : word) : Z := if least (bounds l) <? 0 then signed w else unsigned w.
@@ -95,7 +99,8 @@ Definition writable (c : contract) (k : kernel) (a : array) : option (N * N) :=
   match a with
   | Input _ => None
   | Output i => do e <- item (outputs c) i; Some (word_bits e, N.of_nat (length (limbs e)))
-  | Local i => do l <- item (locals k) i; match l with Scratch w n | ProofOnly w n => Some (w, n) | Table _ _ => None end
+  | Local i =>
+      do l <- item (locals k) i; match l with Scratch w n | ProofOnly w n => Some (w, n) | Table _ _ => None end
   end.
 
 Definition may_store (c : contract) (k : kernel) (a : array) (i bits : N) : bool :=
@@ -108,16 +113,27 @@ Definition aliases (c : contract) (a : array) : list array :=
   | None => []
   end.
 
-(** To read a limb of an input that an output may have overwritten is an error. So a run that ends well gives the
-    same result when an output is the same object as an input. *)
-Definition load {T} (c : contract) (given : array -> list T) (stored : array -> N -> option T) (a : array) (i : N) :=
-  if existsb (fun o => is_some (stored o i)) (aliases c a) then None
-  else match stored a i with Some w => Some w | None => item (given a) i end.
+(** The array whose stores are seen in [a]. *)
+Definition home (k : kernel) (a : array) : array :=
+  match find (fun p => same_array a (Input (fst p))) (in_place k) with Some p => Output (snd p) | None => a end.
+
+Section Memory.
+  Context {T : Type} (c : contract) (k : kernel) (given : array -> list T) (stored : array -> N -> option T).
+
+  Definition peek (a : array) (i : N) : option T :=
+    match stored (home k a) i with Some w => Some w | None => item (given a) i end.
+
+  (** To read a limb of an input that another parameter may have overwritten is an error. So a run that ends well
+      gives the same result when an output is the same object as an input. *)
+  Definition load (a : array) (i : N) : option T :=
+    if existsb (fun o => is_some (stored o i) && negb (same_array o (home k a))) (aliases c a) then None else peek a i.
+End Memory.
 
 Definition on_entry {T} (arguments tables : list (list T)) (a : array) : list T :=
   match a with Input i => item_or [] arguments i | Local i => item_or [] tables i | Output _ => [] end.
 
-Definition table_words (l : local) : list word := match l with Table bits words => map (word_of bits) words | _ => [] end.
+Definition table_words (l : local) : list word :=
+  match l with Table bits words => map (word_of bits) words | _ => [] end.
 
 (** * Running *)
 
@@ -125,6 +141,9 @@ Record machine := Machine { registers : name -> word; stored : array -> N -> opt
 
 Definition assign (v : name) (w : word) (m : machine) : machine :=
   Machine (fun u => if (u =? v)%N then w else registers m u) (stored m).
+
+Definition store (a : array) (i : N) (w : word) (m : machine) : machine :=
+  Machine (registers m) (fun b j => if same_array b a && (j =? i)%N then Some w else stored m b j).
 
 (** The result of an operation, before it is cut to its width. *)
 Definition operate (get : name -> word) (fetch : array -> index -> option word) (o : op) : option Z :=
@@ -149,7 +168,7 @@ Definition operate (get : name -> word) (fetch : array -> index -> option word) 
 
 Definition step (c : contract) (k : kernel) (given : array -> list word) (m : machine) (s : list Z * statement) :=
   let u v := unsigned (registers m v) in
-  let fetch a i := do i <- locate (fst s) i; load c given (stored m) a i in
+  let fetch a i := do i <- locate (fst s) i; load c k given (stored m) a i in
   let pair low bits high high_bits x y := Some (assign high (word_of high_bits y) (assign low (word_of bits x) m)) in
   match snd s with
   | Assign bits result o => do x <- operate (registers m) fetch o; Some (assign result (word_of bits x) m)
@@ -159,9 +178,7 @@ Definition step (c : contract) (k : kernel) (given : array -> list word) (m : ma
   | MulWide bits low high a b => let x := u a * u b in pair low bits high bits x (x / pow2 bits)
   | Store a i v =>
       do i <- locate (fst s) i;
-      if may_store c k a i (width (registers m v))
-      then Some (Machine (registers m) (fun b j => if same_array b a && (j =? i)%N then Some (registers m v) else stored m b j))
-      else None
+      if may_store c k a i (width (registers m v)) then Some (store a i (registers m v) m) else None
   | Loop _ _ _ | Hint _ => Some m
   end.
 

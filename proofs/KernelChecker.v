@@ -33,7 +33,8 @@ Section Follow.
 
   Definition prove_kernel : prover unit :=
     ins <~ for_each new_input (inputs c) ;; tables <~ for_each new_table (locals k) ;;
-    follow ins (on_entry (map words_of ins) tables) (map whole ins) (flat_map (unroll []) (body k)) (Path empty empty empty empty).
+    follow ins (on_entry (map words_of ins) tables) (map whole ins) (flat_map (unroll []) (body k))
+      (Path empty empty empty empty).
 
   Context (Odd : Z.odd p = true) (ns : list number).
 
@@ -54,7 +55,8 @@ Section Follow.
         intro z. next ? by suppose_rule; [tauto |]. eapply strengthen_rule; [apply (IH here m) | tauto].
       + next there by (execute_rule c k given wholes counters here actual m). unfold ends_well. cbn [steps].
         destruct (step _ _ _ _ _) as [n |].
-        * eapply strengthen_rule; [apply (IH there n) |]. intros r [(I & G & R) E]. now destruct (E G R) as (? & [= <-] & ?).
+        * eapply strengthen_rule; [apply (IH there n) |]. intros r [(I & G & R) E].
+          now destruct (E G R) as (? & [= <-] & ?).
         * apply absurd_rule. intros r [(I & G & R) E]. now destruct (E G R) as (? & ? & _).
   Qed.
 

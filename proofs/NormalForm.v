@@ -93,11 +93,14 @@ Section NormalForm.
   Qed.
 
   Lemma eval_meld_all : forall l, eval_heap (meld_all l) = eval_heaps l.
-  Proof. fix IH 1. intros [| a [| b l]]; cbn [meld_all fold_right]; [reflexivity | ring |]. rewrite !eval_meld, IH. ring. Qed.
+  Proof.
+    fix IH 1. intros [| a [| b l]]; cbn [meld_all fold_right]; [reflexivity | ring |]. rewrite !eval_meld, IH. ring.
+  Qed.
 
   Lemma eval_push rest p h : eval_heap (push rest p h) = eval r p * product r rest + eval_heap h.
   Proof.
-    unfold push. induction p; cbn [fold_right]; trivial. rewrite eval_meld, IHp. cbn [eval_heap fold_right]. evaluated. ring.
+    unfold push. induction p; cbn [fold_right]; trivial. rewrite eval_meld, IHp. cbn [eval_heap fold_right]. evaluated.
+    ring.
   Qed.
 
   Lemma substitute_holds c x p : substitute f c x = Some p -> amount c * r x = eval r p.
@@ -113,7 +116,8 @@ Section NormalForm.
   Lemma substitute_first_holds c m : forall p rest,
     substitute_first f c m = Some (p, rest) -> amount c * product r m = eval r p * product r rest.
   Proof.
-    induction m as [| x m IH]; [easy |]. intros p rest. cbn [substitute_first product]. destruct (substitute f c x) eqn:S.
+    induction m as [| x m IH]; [easy |]. intros p rest. cbn [substitute_first product].
+    destruct (substitute f c x) eqn:S.
     - intros [= <- <-]. rewrite <- (substitute_holds _ _ _ S). ring.
     - destruct (substitute_first f c m) as [[] |]; intros [= <- <-].
       rewrite Z.mul_shuffle3, (IH _ _ eq_refl). cbn [product]. ring.
@@ -126,7 +130,8 @@ Section NormalForm.
     destruct s as [[| [c m] below] normal]; [reflexivity |]. unfold worth, advance. destruct (_ || _) eqn:E.
     - assert ((modulus | amount c)) as [k K].
       { apply orb_prop in E as [->%is_zero_true | E]; auto using Z.divide_0_r. }
-      apply (congruent_by (k * product r m)). cbn [fst snd eval_heap]. rewrite eval_meld_all. evaluated. rewrite K. ring.
+      apply (congruent_by (k * product r m)). cbn [fst snd eval_heap]. rewrite eval_meld_all. evaluated. rewrite K.
+      ring.
     - apply congruent_eq. destruct (substitute_first f c m) as [[p rest] |] eqn:S; cbn [fst snd eval_heap eval].
       + rewrite eval_push, eval_meld_all, <- (substitute_first_holds _ _ _ _ S). reflexivity.
       + rewrite eval_meld_all. ring.

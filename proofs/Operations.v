@@ -6,7 +6,8 @@ Section Operations.
   Context (lookup : name -> option symbol) (fetch : array -> index -> option symbol).
 
   (** A variable that is congruent to the value mod [2^bits]. *)
-  Definition loosely (bits : N) (v : name) : prover var := s <~ need (lookup v) ;; require (bits <=? fst s)%N ;; ret (snd s).
+  Definition loosely (bits : N) (v : name) : prover var :=
+    s <~ need (lookup v) ;; require (bits <=? fst s)%N ;; ret (snd s).
 
   (** A variable that equals the word. *)
   Definition exactly (v : name) : prover var := s <~ need (lookup v) ;; as_unsigned s.
@@ -16,7 +17,8 @@ Section Operations.
   Definition quotient (x : var) (bits : N) : prover var := parts <~ split_at x bits ;; ret (snd parts).
 
   (** Drops the bits from [bits] up, if there may be any. *)
-  Definition clip (x : var) (bits : N) : prover var := i <~ range x ;; if most i <? shl 1 bits then ret x else remainder x bits.
+  Definition clip (x : var) (bits : N) : prover var :=
+    i <~ range x ;; if most i <? shl 1 bits then ret x else remainder x bits.
 
   Definition prove_or (bits : N) (a b : name) : prover var :=
     high <~ need (lookup a) ;; require (bits <=? fst high)%N ;; low <~ exactly b ;; i <~ range low ;;
@@ -25,10 +27,12 @@ Section Operations.
 
   Definition prove_mask (a : name) : prover var :=
     s <~ need (lookup a) ;;
-    if (fst s =? 1)%N then bit <~ as_unsigned s ;; define [(of_Z (-1), [bit])] else x <~ as_signed s ;; quotient x (fst s - 1).
+    if (fst s =? 1)%N then bit <~ as_unsigned s ;; define [(of_Z (-1), [bit])]
+    else x <~ as_signed s ;; quotient x (fst s - 1).
 
   Definition prove_select (bits : N) (mask a b : name) : prover var :=
-    x <~ loosely bits mask ;; s <~ need (lookup mask) ;; require (fst s =? bits)%N ;; i <~ range x ;; z <~ need (only i) ;;
+    x <~ loosely bits mask ;; s <~ need (lookup mask) ;; require (fst s =? bits)%N ;; i <~ range x ;;
+    z <~ need (only i) ;;
     if z =? 0 then loosely bits b else require ((z =? -1) || (z =? shl 1 bits - 1)) ;; loosely bits a.
 
   Definition prove_op (bits : N) (o : op) : prover var :=
@@ -61,7 +65,8 @@ Section Operations.
 
   Notation u v := (unsigned (actual v)).
 
-  Lemma loosely_rule P bits v : ensures P (loosely bits v) (fun x r => values_agree r -> congruent (pow2 bits) (u v) (r x)).
+  Lemma loosely_rule P bits v :
+    ensures P (loosely bits v) (fun x r => values_agree r -> congruent (pow2 bits) (u v) (r x)).
   Proof. unfold loosely. next s. next ?. return_ r. intro V. rewrite (V v s) by trivial. now apply word_congruent. Qed.
 
   Lemma exactly_rule P v : ensures P (exactly v) (fun x r => values_agree r -> r x = u v).
@@ -91,12 +96,15 @@ Section Operations.
     ensures P (prove_or bits a b) (fun y r => values_agree r -> congruent (pow2 bits) (Z.lor (u a) (u b)) (r y)).
   Proof.
     unfold prove_or. next high. next ?. next low. next i. cbv zeta. generalize (N.size (Z.to_N (most i))). intro k.
-    next ?. next ?. last y r. intro V. agree V. unfold_var r y. replace (u b) with (r low). rewrite (V a high) by trivial.
-    cbn [word_at word_of unsigned]. rewrite (or_is_sum _ _ _ k); [| trivial | eapply (window_spec 0), inside_true; eassumption].
+    next ?. next ?. last y r. intro V. agree V. unfold_var r y. replace (u b) with (r low).
+    rewrite (V a high) by trivial.
+    cbn [word_at word_of unsigned].
+    rewrite (or_is_sum _ _ _ k); [| trivial | eapply (window_spec 0), inside_true; eassumption].
     rewrite congruent_narrow by now apply N.leb_le. apply congruent_eq. ring.
   Qed.
 
-  Lemma prove_mask_rule P a : ensures P (prove_mask a) (fun y r => values_agree r -> r y = if signed (actual a) <? 0 then -1 else 0).
+  Lemma prove_mask_rule P a :
+    ensures P (prove_mask a) (fun y r => values_agree r -> r y = if signed (actual a) <? 0 then -1 else 0).
   Proof.
     unfold prove_mask. next s. destruct (N.eqb_spec (fst s) 1) as [E |]; next x; last y r; intro V;
       rewrite (V a s) by trivial; unfold_var r y.
@@ -114,7 +122,8 @@ Section Operations.
     2: { intros r [[[[[_ C] S] W%N.eqb_eq] I] O] V. rewrite <- (only_some _ _ _ O I), <- (C V), (V _ _ S), <- W.
          symmetry. apply Z.mod_small, word_bound. }
     destruct (Z.eqb_spec z 0) as [-> |].
-    - eapply weaken_rule; [apply loosely_rule |]. intros y r M C V. rewrite (M V), Zmod_0_l, Z.land_0_l, Z.land_m1_l. exact (C V).
+    - eapply weaken_rule; [apply loosely_rule |]. intros y r M C V. rewrite (M V), Zmod_0_l, Z.land_0_l, Z.land_m1_l.
+      exact (C V).
     - next ?. eapply weaken_rule; [apply loosely_rule |]. intros y r [M E] C V. rewrite (M V).
       replace (z mod pow2 bits) with (-1 mod pow2 bits); [etransitivity; [apply select_set | exact (C V)] |].
       apply orb_prop in E as [->%Z.eqb_eq | ->%Z.eqb_eq]; trivial. apply (congruent_by (-1)). rewrite shl_eq. ring.

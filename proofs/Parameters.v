@@ -8,14 +8,16 @@ Record parameter := Operand { format : encoding; digits : list var; whole : var;
 Inductive describes (r : valuation) : list encoding -> list number -> list parameter -> Prop :=
 | describes_none : describes r [] [] []
 | describes_more e ds w slack es ns ps :
-    r w = value e (map r ds) -> describes r es ns ps -> describes r (e :: es) (map r ds :: ns) (Operand e ds w slack :: ps).
+    r w = value e (map r ds) -> describes r es ns ps ->
+    describes r (e :: es) (map r ds :: ns) (Operand e ds w slack :: ps).
 
 Definition weighted_sum (e : encoding) (ds : list var) : polynomial :=
   collect (map2 (fun l x => (scaled 1 (weight l), [x])) (limbs e) ds).
 
 Lemma eval_weighted_sum r e ds : eval r (weighted_sum e ds) = value e (map r ds).
 Proof.
-  unfold weighted_sum, value. rewrite eval_collect. revert ds. induction (limbs e) as [| l ls IH]; intros [| x ds]; trivial.
+  unfold weighted_sum, value. rewrite eval_collect. revert ds.
+  induction (limbs e) as [| l ls IH]; intros [| x ds]; trivial.
   cbn [map map2 fold_right eval]. rewrite IH. evaluated. ring.
 Qed.
 
@@ -23,16 +25,19 @@ Qed.
 
 Definition new_limbs (ls : list limb) : prover (list var) := for_each (fun l => free [] (bounds l)) ls.
 
-Lemma new_limbs_rule ls n : Forall2 (fun l x => contains (bounds l) x) ls n -> forall P, ensures P (new_limbs ls) (fun ds r => map r ds = n).
+Lemma new_limbs_rule ls n :
+  Forall2 (fun l x => contains (bounds l) x) ls n -> forall P, ensures P (new_limbs ls) (fun ds r => map r ds = n).
 Proof.
   unfold new_limbs. induction 1 as [| l x ls n X _ IH]; intro P; cbn [for_each]; [now return_ r |].
   next d by (free_rule (fun _ => x)); trivial. next ds by IH. return_ r. cbn. congruence.
 Qed.
 
 Definition new_input (e : encoding) : prover parameter :=
-  ds <~ new_limbs (limbs e) ;; w <~ ghost (weighted_sum e ds) ;; narrow w (value_bounds e) ;; spread w ;; ret (Operand e ds w []).
+  ds <~ new_limbs (limbs e) ;; w <~ ghost (weighted_sum e ds) ;; narrow w (value_bounds e) ;; spread w ;;
+  ret (Operand e ds w []).
 
-Lemma new_inputs_rule es ns : Forall2 within es ns -> forall P, ensures P (for_each new_input es) (fun ps r => describes r es ns ps).
+Lemma new_inputs_rule es ns :
+  Forall2 within es ns -> forall P, ensures P (for_each new_input es) (fun ps r => describes r es ns ps).
 Proof.
   induction 1 as [| e n es ns [L V] _ IH]; intro P; cbn [for_each]; [return_ r; constructor |].
   apply bind_rule with (Q := fun p r => exists ds w, p = Operand e ds w [] /\ map r ds = n /\ r w = value e (map r ds)).
@@ -51,7 +56,8 @@ Proof. induction 1; cbn [map2 map]; f_equal; trivial. unfold words_of. now rewri
 Definition new_table (l : local) : prover (list symbol) :=
   match l with Table bits words => ds <~ for_each number_of words ;; ret (map (pair bits) ds) | _ => ret [] end.
 
-Lemma new_tables_rule P ls : ensures P (for_each new_table ls) (fun ts r => map table_words ls = map (map (word_at r)) ts).
+Lemma new_tables_rule P ls :
+  ensures P (for_each new_table ls) (fun ts r => map table_words ls = map (map (word_at r)) ts).
 Proof.
   eapply weaken_rule; [apply (for_each_rule (fun l t r => table_words l = map (word_at r) t)) |].
   2: { intros ts r _ H. induction H; cbn; congruence. }
@@ -96,7 +102,8 @@ Section Exit.
   Qed.
 
   Let is_output (o : N * encoding) (q : parameter) (r : valuation) : Prop := cells_agree r p m ->
-    let n := map r (digits q) in read_output m o = Some n /\ within (snd o) n /\ format q = snd o /\ r (whole q) = value (snd o) n.
+    let n := map r (digits q) in
+    read_output m o = Some n /\ within (snd o) n /\ format q = snd o /\ r (whole q) = value (snd o) n.
 
   Lemma final_output_rule P o : ensures P (final_output o) (is_output o).
   Proof.
@@ -105,7 +112,8 @@ Section Exit.
     enough (read_output m o = Some (map r ds) /\ Forall2 (fun l x => contains (bounds l) x) (limbs (snd o)) (map r ds)).
     { unfold within. rewrite <- W. tauto. }
     clear W. revert ds L. unfold read_output, indexed. generalize 0%N.
-    induction (limbs (snd o)) as [| l ls IH]; intros i ds L; inversion_clear L as [| ? x ? xs X XS]; [repeat constructor |].
+    induction (limbs (snd o)) as [| l ls IH]; intros i ds L; inversion_clear L as [| ? x ? xs X XS];
+      [repeat constructor |].
     cbn [indexed_from traverse map]. destruct (X C) as [-> ?], (IH _ _ XS) as [-> ?]. auto.
   Qed.
 
@@ -114,7 +122,8 @@ Section Exit.
   Proof.
     eapply weaken_rule; [apply for_each_rule; intros o _; apply final_output_rule |]. intros qs r _ L C.
     revert qs L. unfold indexed. generalize 0%N.
-    induction es as [| e es IH]; intros i qs L; inversion_clear L as [| ? [] ? rest Q QS]; [exists []; repeat constructor |].
+    induction es as [| e es IH]; intros i qs L; inversion_clear L as [| ? [] ? rest Q QS];
+      [exists []; repeat constructor |].
     cbn [indexed_from traverse]. destruct (Q C) as (-> & W & E & V), (IH _ _ QS) as (outs & -> & WS & D).
     cbn in E. subst. eexists. split; [reflexivity |]. split; now constructor.
   Qed.

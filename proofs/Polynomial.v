@@ -84,7 +84,9 @@ Qed.
 Definition collect (p : polynomial) : polynomial := fold_right (fun t => merge (prepend t [])) [] p.
 
 Lemma eval_collect r p : eval r (collect p) = eval r p.
-Proof. unfold collect. induction p; cbn [fold_right]; trivial. rewrite eval_merge, eval_prepend, IHp. cbn [eval]. ring. Qed.
+Proof.
+  unfold collect. induction p; cbn [fold_right]; trivial. rewrite eval_merge, eval_prepend, IHp. cbn [eval]. ring.
+Qed.
 
 Definition times_term (s : term) (p : polynomial) : polynomial :=
   map (fun t => (times (fst t) (fst s), join (snd t) (snd s))) p.

@@ -92,9 +92,12 @@ Section Rules.
   Qed.
 
   Lemma weaken_rule m (Q S : A -> assertion) : ensures P m Q -> (forall a r, P r -> Q a r -> S a r) -> ensures P m S.
-  Proof. intros M H R s I F. specialize (M R s I F). destruct (m s); trivial. apply (forced_weaken _ _ _ M). intuition. Qed.
+  Proof.
+    intros M H R s I F. specialize (M R s I F). destruct (m s); trivial. apply (forced_weaken _ _ _ M). intuition.
+  Qed.
 
-  Lemma strengthen_rule (O : assertion) m (Q : A -> assertion) : ensures O m Q -> (forall r, P r -> O r) -> ensures P m Q.
+  Lemma strengthen_rule (O : assertion) m (Q : A -> assertion) :
+    ensures O m Q -> (forall r, P r -> O r) -> ensures P m Q.
   Proof. intros M H R s I. apply M. auto. Qed.
 
   Lemma need_rule (o : option A) : ensures P (need o) (fun a _ => o = Some a).
@@ -113,11 +116,13 @@ Proof. intros R s I F. apply (forced_weaken _ _ _ F). auto. Qed.
 Lemma variable_count_rule P : ensures P variable_count (fun _ _ => True).
 Proof. intros R s I F. apply (forced_weaken _ _ _ F). auto. Qed.
 
-Lemma update_rule (P : assertion) g : (forall r, P r -> forall f, holds f r -> holds (g f) r) -> ensures P (update g) (fun _ _ => True).
+Lemma update_rule (P : assertion) g :
+  (forall r, P r -> forall f, holds f r -> holds (g f) r) -> ensures P (update g) (fun _ _ => True).
 Proof. intros H R s I [c C]. exists c. intros r []%C. cbn. auto. Qed.
 
 Lemma fresh_rule (g : valuation -> Z) P ghost sources :
-  (forall r s, (forall x, In x sources -> r x = s x) -> g r = g s) -> ensures P (fresh ghost sources) (fun x r => r x = g r).
+  (forall r s, (forall x, In x sources -> r x = s x) -> g r = g s) ->
+  ensures P (fresh ghost sources) (fun x r => r x = g r).
 Proof.
   intros G R s I [c C]. unfold fresh. destruct (forallb _ _) eqn:S; trivial.
   exists (fun x => if allocated s x then c x else g c). intros r E.
@@ -161,8 +166,10 @@ Create HintDb rules discriminated.
 Global Hint Constants Opaque : rules.
 Global Hint Resolve need_rule require_rule current_rule variable_count_rule : rules.
 
-Tactic Notation "next" simple_intropattern(x) := eapply bind_rule; [solve [eauto 1 with rules nocore] | intros x; cbv beta].
-Tactic Notation "next" simple_intropattern(x) "by" uconstr(rule) := eapply bind_rule; [eapply rule | intros x; cbv beta].
+Tactic Notation "next" simple_intropattern(x) :=
+  eapply bind_rule; [solve [eauto 1 with rules nocore] | intros x; cbv beta].
+Tactic Notation "next" simple_intropattern(x) "by" uconstr(rule) :=
+  eapply bind_rule; [eapply rule | intros x; cbv beta].
 
 Ltac onward := repeat lazymatch goal with |- ensures _ (bind _ _) _ => next ? end.
 

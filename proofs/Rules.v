@@ -26,7 +26,8 @@ Proof.
 Qed.
 
 (** A variable of which only [i] is known. *)
-Definition free (sources : list var) (i : interval) : prover var := x <~ fresh false sources ;; update (set_range x i) ;; ret x.
+Definition free (sources : list var) (i : interval) : prover var :=
+  x <~ fresh false sources ;; update (set_range x i) ;; ret x.
 
 Lemma free_rule (g : valuation -> Z) (P : assertion) sources i :
   (forall r s, (forall x, In x sources -> r x = s x) -> g r = g s) -> (forall r, P r -> contains i (g r)) ->
@@ -42,7 +43,8 @@ Lemma number_of_rule P z : ensures P (number_of z) (fun x r => r x = z).
 Proof. apply (free_rule (fun _ => z)); trivial. split; reflexivity. Qed.
 
 Definition name_sum (ghost : bool) (p : polynomial) : prover var :=
-  i <~ range_of p ;; x <~ fresh ghost (variables p) ;; update (fun f => set_origin x (Defined p) (set_range x i f)) ;; ret x.
+  i <~ range_of p ;; x <~ fresh ghost (variables p) ;; update (fun f => set_origin x (Defined p) (set_range x i f)) ;;
+  ret x.
 
 Lemma name_sum_rule P ghost p : ensures P (name_sum ghost p) (fun x r => r x = eval r p).
 Proof.
@@ -115,7 +117,8 @@ Proof.
     { intros r s H. rewrite H; [trivial | now left]. }
     { assume r. now apply shift_right_contains. }
     next rest. apply strengthen_rule with (O := fun r => split_holds r x bits (rest, q)).
-    2: { intros r [[_ Q] R]. split; trivial. cbn [fst]. rewrite R, Zmod_eq_full, <- Q by (pose proof (pow2_pos bits); lia).
+    2: { intros r [[_ Q] R]. split; trivial. cbn [fst].
+         rewrite R, Zmod_eq_full, <- Q by (pose proof (pow2_pos bits); lia).
          evaluated. ring. }
     next ? by narrow_rule.
     { intros r [R _]. cbn [fst] in R. rewrite R. apply window_spec, Z.mod_pos_bound, pow2_pos. }
@@ -152,7 +155,8 @@ Global Hint Resolve split_rule show_multiple_rule : rules.
 
 (** Proves that [x] is a multiple of [2^bits], and records that dividing it leaves nothing. *)
 Definition divide_exactly (x : var) (bits : N) : prover unit :=
-  show_multiple x bits ;; parts <~ split_at x bits ;; update (add_vanished (fst parts) bits) ;; narrow (fst parts) (point 0).
+  show_multiple x bits ;; parts <~ split_at x bits ;; update (add_vanished (fst parts) bits) ;;
+  narrow (fst parts) (point 0).
 
 Lemma divide_exactly_rule P x bits : ensures P (divide_exactly x bits) (fun _ _ => True).
 Proof.

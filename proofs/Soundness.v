@@ -9,19 +9,23 @@ Proof.
 Qed.
 Print Assumptions kernel_sound.
 
-Theorem formula_sound p c f : Forall (correct p) (callees f) -> check_formula p c f = true -> correct p (of_formula c f).
+Theorem formula_sound p c f :
+  Forall (correct p) (callees f) -> check_formula p c f = true -> correct p (of_formula c f).
 Proof.
   unfold check_formula, track_operation, correct, computes. cbn [of_formula promise run].
   destruct (sensible p c) eqn:O; [apply sensible_odd in O | easy]. destruct (task c) as [m | | | |]; try easy.
   intros Callees T ins W. destruct (expression_of p m) as [e |] eqn:E.
-  - rewrite (expression_of_results _ _ _ _ E). exact (track_sound _ _ _ _ _ _ _ (residues_track _ _ _ _) O Callees ins T W eq_refl).
+  - rewrite (expression_of_results _ _ _ _ E).
+    exact (track_sound _ _ _ _ _ _ _ (residues_track _ _ _ _) O Callees ins T W eq_refl).
   - destruct m; try easy. exact (track_sound _ _ _ _ _ _ _ (exponents_track _ _ _) O Callees ins T W eq_refl).
 Qed.
 Print Assumptions formula_sound.
 
 (** No contract is accepted because nothing meets its precondition. *)
-Theorem inputs_exist p c k f : check_kernel p c k = true \/ check_formula p c f = true -> exists ins, Forall2 within (inputs c) ins.
+Theorem inputs_exist p c k f :
+  check_kernel p c k = true \/ check_formula p c f = true -> exists ins, Forall2 within (inputs c) ins.
 Proof.
-  unfold check_kernel, check_formula. intro H. apply (sensible_inhabited p). destruct (sensible p c); [reflexivity | now destruct H].
+  unfold check_kernel, check_formula. intro H. apply (sensible_inhabited p).
+  destruct (sensible p c); [reflexivity | now destruct H].
 Qed.
 Print Assumptions inputs_exist.

@@ -28,7 +28,8 @@ Lemma tighten_once_rule (P : assertion) zero :
   (forall r, P r -> eval r zero = 0) -> ensures P (tighten_once zero) (fun _ _ => True).
 Proof.
   intro Z. unfold tighten_once. next f. next parts. cbv zeta.
-  apply strengthen_rule with (O := fun r => eval r zero = 0 /\ Forall2 (fun t i => contains i (eval_term r t)) zero parts).
+  apply strengthen_rule
+    with (O := fun r => eval r zero = 0 /\ Forall2 (fun t i => contains i (eval_term r t)) zero parts).
   2: { assume r. split; [auto | eapply term_ranges_hold; eassumption]. }
   destruct (has _ 0) eqn:E.
   2: { apply absurd_rule. intros r [R T%total_contains]. rewrite R in T. apply has_spec in T. congruence. }
@@ -41,7 +42,8 @@ Qed.
 (** What the first pass learns, such as that a top limb is not negative, lets the second bound the rest. *)
 Definition tighten (zero : polynomial) : prover unit := tighten_once zero ;; tighten_once zero.
 
-Lemma tighten_rule (P : assertion) zero : (forall r, P r -> eval r zero = 0) -> ensures P (tighten zero) (fun _ _ => True).
+Lemma tighten_rule (P : assertion) zero :
+  (forall r, P r -> eval r zero = 0) -> ensures P (tighten zero) (fun _ _ => True).
 Proof. intro Z. unfold tighten. next ? by tighten_once_rule; trivial. apply tighten_once_rule. assume r. auto. Qed.
 
 (** Passes the bounds of [x] on to the variables that it is made of. *)

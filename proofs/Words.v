@@ -28,7 +28,8 @@ Definition as_unsigned (s : symbol) : prover var := wrap (snd s) 0 (fst s).
 Lemma as_unsigned_rule P s : ensures P (as_unsigned s) (fun y r => r y = unsigned (word_at r s)).
 Proof. eapply weaken_rule; [apply wrap_rule |]. intros y r _ ->. now rewrite Z.sub_0_r, Z.add_0_r. Qed.
 
-Lemma signed_eq bits x : (0 < bits)%N -> signed (word_of bits x) = (x + pow2 (bits - 1)) mod pow2 bits - pow2 (bits - 1).
+Lemma signed_eq bits x :
+  (0 < bits)%N -> signed (word_of bits x) = (x + pow2 (bits - 1)) mod pow2 bits - pow2 (bits - 1).
 Proof.
   intro B. unfold signed. cbn [word_of width unsigned]. rewrite <- Zplus_mod_idemp_l.
   pose proof (Z.mod_pos_bound x _ (pow2_pos bits)) as M. revert M. generalize (x mod pow2 bits). intro u.
@@ -69,7 +70,8 @@ Proof.
   rewrite !Z.land_spec, Z.bits_0 in *. destruct (Z.testbit x n); trivial. cbn in X. now rewrite X, !andb_false_r.
 Qed.
 
-Lemma select_set w a b : let mask := -1 mod pow2 w in congruent (pow2 w) (Z.lor (Z.land mask a) (Z.land (Z.lnot mask) b)) a.
+Lemma select_set w a b :
+  let mask := -1 mod pow2 w in congruent (pow2 w) (Z.lor (Z.land mask a) (Z.land (Z.lnot mask) b)) a.
 Proof.
   unfold congruent, pow2. cbv zeta. rewrite <- !Z.land_ones, Z.land_m1_l by apply N2Z.is_nonneg.
   apply Z.bits_inj'. intros n N. rewrite !Z.land_spec, Z.lor_spec, !Z.land_spec, Z.lnot_spec by trivial.
@@ -80,7 +82,11 @@ Global Opaque pow2.
 
 (** A word is not zero just if adding [2^w - 1] carries. *)
 Lemma nonzero_carries u m : 0 <= u < m -> (u + (m - 1)) / m = if u =? 0 then 0 else 1.
-Proof. intro. destruct (Z.eqb_spec u 0); [apply Z.div_small; lia | symmetry; apply (Z.div_unique_pos _ _ _ (u - 1)); lia]. Qed.
+Proof.
+  intro. destruct (Z.eqb_spec u 0); [apply Z.div_small; lia | symmetry; apply (Z.div_unique_pos _ _ _ (u - 1)); lia].
+Qed.
 
 Lemma sign_quotient x h : - h <= x < h -> x / h = if x <? 0 then -1 else 0.
-Proof. intro. destruct (Z.ltb_spec x 0); [symmetry; apply (Z.div_unique_pos _ _ _ (x + h)) | apply Z.div_small]; lia. Qed.
+Proof.
+  intro. destruct (Z.ltb_spec x 0); [symmetry; apply (Z.div_unique_pos _ _ _ (x + h)) | apply Z.div_small]; lia.
+Qed.

@@ -10,8 +10,9 @@ use crate::manifest::{self, Manifest};
 use crate::report::CheckReport;
 use crate::{Error, File};
 
-/// On the first line of each file. No file without it is replaced or removed.
-const MARK: &str = "Written by `limbsmith check --rocq`, which replaces this file on each run.";
+/// The first line of each Rocq file. None without it is replaced or removed.
+const MARK: &str = "(* Written by `limbsmith check --rocq`, which replaces this file on each run. *)";
+const PROJECT: &str = "_CoqProject";
 
 /// What Rocq has certified. Functions have their prefix, and those that are not exported are listed too.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -51,7 +52,7 @@ pub fn check_with_rocq(folder: impl AsRef<Path>) -> Result<CheckReport, Error> {
         }
         sources.extend([export.programs, export.certificate]);
     }
-    sources.iter_mut().for_each(|source| source.text.insert_str(0, &format!("(* {MARK} *)\n")));
+    sources.iter_mut().for_each(|source| source.text.insert_str(0, &format!("{MARK}\n")));
     write(&report.folder, &sources)?;
 
     let failure = |error| match error {
@@ -66,22 +67,28 @@ pub fn check_with_rocq(folder: impl AsRef<Path>) -> Result<CheckReport, Error> {
 
 /// Replaces what an earlier run wrote, and leaves all else.
 fn write(folder: &Path, sources: &[Source]) -> Result<(), Error> {
-    let project = File { name: "_CoqProject".into(), text: format!("# {MARK}\n{}", limbsmith_rocq::project(sources)) };
+    let project = File { name: PROJECT.into(), text: limbsmith_rocq::project(sources) };
     let file = |source: &Source| File { name: source.name.clone(), text: source.text.clone() };
     let files: Vec<File> = sources.iter().map(file).chain([project]).collect();
     fs::create_dir_all(folder).map_err(Error::io(folder))?;
+    let may_be_ours = |name: &str| files.iter().any(|file| file.name == name) || is_of_a_field(name);
     let is_ours = |name: &String| {
         let path = folder.join(name);
-        let is_marked = |text: String| text.lines().next().is_some_and(|line| line.contains(MARK));
-        let is_ours_by_name = files.iter().any(|file| file.name == *name)
-            || name.ends_with(".v") && ["Programs_", "Certificate_"].iter().any(|start| name.starts_with(start));
-        is_ours_by_name && path.is_file() && !path.is_symlink() && fs::read_to_string(path).is_ok_and(is_marked)
+        let is_as_written = |text: String| match name.as_str() {
+            PROJECT => text.lines().skip(1).all(may_be_ours) && text.starts_with(limbsmith_rocq::project(&[]).trim()),
+            _ => text.starts_with(MARK),
+        };
+        may_be_ours(name) && path.is_file() && !path.is_symlink() && fs::read_to_string(path).is_ok_and(is_as_written)
     };
     let outgoing: Vec<String> = manifest::file_names(folder)?.into_iter().filter(is_ours).collect();
-    let in_the_way = files.iter().filter(|file| !outgoing.contains(&file.name)).map(|file| folder.join(&file.name));
-    if let Some(path) = in_the_way.into_iter().find(|path| path.symlink_metadata().is_ok()) {
+    let mut new = files.iter().filter(|file| !outgoing.contains(&file.name)).map(|file| folder.join(&file.name));
+    if let Some(path) = new.find(|path| path.symlink_metadata().is_ok()) {
         let cause = io::Error::new(io::ErrorKind::AlreadyExists, "limbsmith did not write it; move it away");
         return Err(Error::Io { path, cause });
     }
     crate::output::replace(folder, &files, &outgoing).map_err(Error::io(folder))
+}
+
+fn is_of_a_field(name: &str) -> bool {
+    name.ends_with(".v") && ["Programs_", "Certificate_"].iter().any(|start| name.starts_with(start))
 }

@@ -6,6 +6,8 @@ use std::process::Command;
 use std::sync::OnceLock;
 use std::{env, fs, io, thread};
 
+use tempfile::TempDir;
+
 use crate::{LIBRARY, Source};
 
 /// What `Print Assumptions` says of a theorem that rests on no axiom.
@@ -29,11 +31,12 @@ pub enum CoqcError {
     Refused { file: String, message: String },
 }
 
-/// A Rocq compiler that runs.
-#[derive(Clone, Debug)]
+/// A Rocq compiler that runs, and a temporary folder of its own, so that no stale file can pass for a proof.
+#[derive(Debug)]
 pub struct Coqc {
     program: OsString,
     version: String,
+    folder: TempDir,
 }
 
 impl Coqc {
@@ -51,40 +54,41 @@ impl Coqc {
         // It will run in another folder.
         let is_path = Path::new(&program).components().count() > 1;
         let absolute = std::path::absolute(&program).ok().filter(|_| is_path);
-        Ok(Self { program: absolute.map_or(program, Into::into), version })
+        Ok(Self {
+            program: absolute.map_or(program, Into::into),
+            version,
+            folder: tempfile::tempdir().map_err(no_room)?,
+        })
     }
 
     pub fn version(&self) -> &str {
         &self.version
     }
 
-    /// Compiles `sources` afresh in a temporary folder, and returns what each printed.
+    /// Compiles `sources`, and returns what each printed. One may require those before it, or those of earlier calls.
     ///
     /// It fails unless every `Print Assumptions` reports that there are none.
     pub fn compile(&self, sources: &[Source]) -> Result<Vec<String>, CoqcError> {
-        let failed = |error: io::Error| CoqcError::Failed(format!("cannot fill a temporary folder: {error}"));
-        let folder = tempfile::tempdir().map_err(failed)?;
-        sources
-            .iter()
-            .try_for_each(|source| fs::write(folder.path().join(&source.name), &source.text))
-            .map_err(failed)?;
+        for source in sources {
+            fs::write(self.folder.path().join(&source.name), &source.text).map_err(no_room)?;
+        }
         let results: Vec<OnceLock<Result<String, CoqcError>>> = sources.iter().map(|_| OnceLock::new()).collect();
         thread::scope(|scope| {
             for (place, source) in sources.iter().enumerate() {
-                let (results, folder) = (&results, folder.path());
+                let results = &results;
                 scope.spawn(move || {
                     let needed = sources[..place].iter().zip(results).filter(|(other, _)| requires(source, other));
                     let blocked = needed.filter_map(|(_, result)| result.wait().clone().err()).next();
-                    results[place].get_or_init(|| blocked.map_or_else(|| self.compile_one(folder, source), Err));
+                    results[place].get_or_init(|| blocked.map_or_else(|| self.compile_one(source), Err));
                 });
             }
         });
         results.iter().map(|result| result.wait().clone()).collect()
     }
 
-    fn compile_one(&self, folder: &Path, source: &Source) -> Result<String, CoqcError> {
+    fn compile_one(&self, source: &Source) -> Result<String, CoqcError> {
         let mut command = Command::new(&self.program);
-        command.current_dir(folder).args(["-q", "-noglob", "-Q", ".", LIBRARY, &source.name]);
+        command.current_dir(&self.folder).args(["-q", "-noglob", "-Q", ".", LIBRARY, &source.name]);
         let output = command.output().map_err(|error| CoqcError::Failed(format!("cannot run coqc: {error}")))?;
         let (printed, complaint) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
         let refused = |why: &str, text: &str| {
@@ -99,6 +103,10 @@ impl Coqc {
             Some(_) => refused(&lemma_at_fault(source, &complaint).unwrap_or_default(), &complaint),
         }
     }
+}
+
+fn no_room(error: io::Error) -> CoqcError {
+    CoqcError::Failed(format!("cannot fill a temporary folder: {error}"))
 }
 
 fn requires(source: &Source, other: &Source) -> bool {

@@ -3,13 +3,16 @@
 use limbsmith_ir::hint::{Atom, Ghost, Hint, Term};
 use limbsmith_ir::kernel::{Array, Cell, Index, Kernel, Local, LocalKind, Op, Statement, Value};
 
-use crate::contract::Signature;
+use crate::contract::{Number, Signature};
 use crate::syntax::{column, integer, list, long_column};
 
 /// Adds the definition `code_NAME` to `text`.
 pub fn define(text: &mut String, name: &str, kernel: &Kernel, signature: &Signature) -> Result<(), String> {
     let body = long_column(text, name, &Writer { kernel, signature }.block(&kernel.body)?);
-    *text += &format!("Definition code_{name} := Kernel {} {body}.\n", list(kernel.locals.iter().map(local)));
+    let pair = |(input, number): (usize, &Number)| Some(format!("({input}, {})%N", signature.output(number.param, 0)?));
+    let in_place = list(signature.inputs.iter().enumerate().filter_map(pair));
+    *text +=
+        &format!("Definition code_{name} := Kernel {in_place} {} {body}.\n", list(kernel.locals.iter().map(local)));
     Ok(())
 }
 
