@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use limbsmith_ir::{Body, Encoding, Function, Module, Operation, Param, Storage};
+use limbsmith_ir::{Body, Encoding, Function, Mode, Module, Operation, Param, Storage};
 use num_bigint::BigInt;
 use num_integer::Integer;
 
@@ -222,11 +222,11 @@ fn title(built: &Built) -> (String, &'static str) {
 
 /// Whether `function` is a kernel that the compiler of formulas has made.
 pub fn is_piece(function: &Function) -> bool {
+    let (Body::Kernel(Operation::Modular(_), _), [output, inputs @ ..]) = (&function.body, &function.params[..]) else {
+        return false;
+    };
     let storage = |param: &Param| param.encoding().map(|encoding| encoding.storage.clone());
-    !function.exported
-        && matches!(function.body, Body::Kernel(Operation::Modular(_), _))
-        && function
-            .params
-            .iter()
-            .all(|param| [&storage(&function.params[0]), &Some(Storage::Scalar)].contains(&&storage(param)))
+    let is_operand =
+        |param: &Param| param.mode == Mode::In && [storage(output), Some(Storage::Scalar)].contains(&storage(param));
+    !function.exported && inputs.iter().all(is_operand)
 }
