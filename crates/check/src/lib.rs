@@ -3,6 +3,7 @@
 //! It imports nothing from the search. It builds each goal itself, from the prime, the encodings and the
 //! operation, and takes only hints from the generator. The one way to get a [`Proved`] is [`prove`].
 
+pub mod avx2;
 pub mod c;
 mod divsteps;
 mod facade;

@@ -2,6 +2,7 @@
 //!
 //! Printers know syntax only, and take only what the checker has approved.
 
+pub mod avx2;
 pub mod c;
 pub mod contract;
 pub mod facade;

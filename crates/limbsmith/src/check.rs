@@ -104,6 +104,9 @@ impl Recorded {
             let outcome = back_end.verify(&self.proved, name, &assembly, files, &read);
             outcome.map_err(|(file, reason)| failure(&beside(&file))(reason))?;
         }
+        if let Some(file) = crate::vector::file_name(self.proved.module(), name) {
+            limbsmith_check::avx2::verify(&text(&file)?, name, &self.proved).map_err(failure(&beside(&file)))?;
+        }
 
         let (header, source) = (text(&format!("{name}.h"))?, text(&format!("{name}.c"))?);
         let included: Vec<&str> = files.iter().skip(2).map(String::as_str).collect();

@@ -47,6 +47,7 @@ pub fn curve(curve: &Curve, options: &Options) -> Result<Field, Error> {
     if options.compat.is_some() {
         return Err(Error::Options("--compat is for `field`: those tools generate no curves".into()));
     }
+    crate::vector::check_options(options, Some(curve))?;
     let own_name = Some(curve.name()).filter(|name| !name.is_empty()).unwrap_or("curve");
     let name = name::choose(options.name.as_deref().or(Some(own_name)), curve.prime())?;
     let mut ranking = rank_by_products(curve.prime(), options)?;
@@ -58,6 +59,7 @@ pub fn curve(curve: &Curve, options: &Options) -> Result<Field, Error> {
 
     let mut module = build(&ranking);
     limbsmith_synth::curve::add(&mut module, build(&scalars), curve, ranking.compiler(&ranking.formula_costs()));
+    crate::vector::add_to_curve(&mut module, curve, &mut ranking, options)?;
     let report = report(curve, &module, scalars);
     generate(name, module, ranking, options, Some(report))
 }

@@ -49,6 +49,7 @@ impl Field {
 
 /// Generates and proves arithmetic modulo `prime`. It reads no file and runs no other program.
 pub fn field(prime: &Prime, options: &Options) -> Result<Field, Error> {
+    crate::vector::check_options(options, None)?;
     let name = name::choose(options.name.as_deref(), prime)?;
     let ranking = rank(prime, options)?;
     let module = match options.compat {
@@ -62,13 +63,14 @@ pub fn field(prime: &Prime, options: &Options) -> Result<Field, Error> {
 pub(crate) fn generate(
     name: String,
     mut module: Module,
-    ranking: Ranking,
+    mut ranking: Ranking,
     options: &Options,
     curve: Option<CurveReport>,
 ) -> Result<Field, Error> {
     let options = &language::with_generators(options, &module)?;
     let additions = Additions::of(options)?;
     additions.add(&mut module, &ranking.compiler(&ranking.formula_costs()))?;
+    crate::vector::add_lanes(&mut module, &mut ranking, options)?;
     let explanation = ranking.explanation;
     let proved = limbsmith_check::prove(module).map_err(our_fault)?;
     let back_end = explanation.target.back_end();
@@ -84,6 +86,7 @@ pub(crate) fn generate(
         Some(printer) => printer.print(&job)?,
         None => print_c(&job, &assembly, &explanation)?,
     };
+    files.extend(crate::vector::print(&proved, &name).map_err(our_fault)?);
     let manifest = Manifest::record(&proved, &name, &assembly, &explanation, options, curve.as_ref(), &files);
     files.push(manifest.map_err(our_fault)?);
     let report = report(&proved, name, &assembly, explanation, options, &files, &printed);
@@ -137,7 +140,7 @@ fn report(
         let describe = |function: &Function| report::Function {
             name: format!("{name}_{}", function.name),
             status: Status::of(proved.status(&function.name)),
-            assembly: assembly.contains(&&*function.name),
+            assembly: assembly.contains(&&*function.name) || matches!(function.body, limbsmith_ir::Body::Vector(_)),
         };
         let listed = |function: &&Function| function.exported == exported && printed.contains(&function.name);
         proved.module().functions.iter().filter(listed).map(describe).collect()

@@ -39,6 +39,7 @@ mod size;
 mod target;
 #[cfg(feature = "cli")]
 mod test;
+mod vector;
 
 pub use check::{Recorded, check};
 pub use compat::Compat;
@@ -58,3 +59,4 @@ pub use rocq::check_with_rocq;
 pub use target::Target;
 #[cfg(feature = "cli")]
 pub use test::{TestMethod, TestOutcome, TestReport, TestResult, test};
+pub use vector::{FixedBase, Ladder};

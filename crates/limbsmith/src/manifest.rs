@@ -135,7 +135,8 @@ impl Manifest<'_> {
         let has_inline =
             target.back_end().is_some() && self.files.iter().any(|it| it.name == format!("{name}{INLINE_SUFFIX}"));
         let suffixes = suffixes.chain(has_inline.then_some(INLINE_SUFFIX));
-        let files: Vec<String> = suffixes.map(|suffix| format!("{name}{suffix}")).collect();
+        let files: Vec<String> =
+            suffixes.map(|suffix| format!("{name}{suffix}")).chain(crate::vector::file_name(module, name)).collect();
         let files = self.options.language.printer().map_or(files, |printer| vec![(printer.file_name)(name)]);
         if !self.files.iter().map(|entry| &entry.name).eq(&files) {
             return Err(format!("for the target {target} its files must be {}", files.join(", ")));

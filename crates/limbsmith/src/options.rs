@@ -65,6 +65,12 @@ pub struct Options {
     pub extension: Option<u32>,
     /// Each becomes a function. The representation is then chosen for them.
     pub formulas: Vec<Formula>,
+    /// Adds a type of this many independent elements, and to a Montgomery curve `dh_batch`.
+    pub lanes: Option<usize>,
+    /// The ladder of a Montgomery curve.
+    pub ladder: Option<crate::Ladder>,
+    /// How a Montgomery curve finds public keys.
+    pub fixed_base: crate::FixedBase,
     /// Traits of other crates for Rust output to implement.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub traits: Option<Traits>,

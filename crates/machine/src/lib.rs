@@ -1,5 +1,6 @@
 //! Cost models, instruction selection, scheduling and register allocation.
 
+pub mod avx2;
 pub mod portable;
 mod schedule;
 pub mod x86;

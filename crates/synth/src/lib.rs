@@ -15,6 +15,7 @@ mod shape;
 mod sqrt;
 mod strategy;
 mod survey;
+pub mod vector;
 
 use limbsmith_ir::{Function, Module};
 

@@ -110,7 +110,7 @@ fn read(proved: &Proved, sources: &Sources) -> Result<BTreeSet<String>, CError> 
             continue;
         }
         let within = |error: CError| CError { reason: format!("in {prefix}_{name}, {}", error.reason), ..error };
-        let is_assembly = sources.assembly.contains(&name);
+        let is_assembly = sources.assembly.contains(&name) || matches!(function.body, Body::Vector(_));
         called.extend(read_function(&unit, module, symbol, function, is_assembly).map_err(within)?);
         read.extend((!is_assembly).then_some(symbol));
     }

@@ -193,6 +193,14 @@ impl Printer<'_> {
                  #else\n#define {name}\n#endif\n\n"
             ));
         }
+        if module.functions.iter().any(|function| matches!(function.body, Body::Vector(_))) {
+            let name = unit.macro_name("VECTORS");
+            out.comment(&["Marks a function of the AVX2 file, which follows the System V convention everywhere."]);
+            out.verbatim(&format!(
+                "#if defined(_WIN32) || defined(__CYGWIN__)\n#define {name} __attribute__((sysv_abi))\n\
+                 #else\n#define {name}\n#endif\n\n"
+            ));
+        }
         let mut paragraphs = Vec::new();
         for (Field { prefix, prime, element }, name) in module.fields().zip(&elements) {
             let meaning = match element.montgomery_bits {
@@ -286,6 +294,7 @@ impl Printer<'_> {
         let signature = unit.signature(function, &unit.symbol(&function.name), &Scope::new(unit, function))?;
         Ok(match self.options.assembly.contains(&&*function.name) {
             true => format!("{} {signature};", unit.macro_name("ASSEMBLY")),
+            false if matches!(function.body, Body::Vector(_)) => format!("{} {signature};", unit.macro_name("VECTORS")),
             false => signature + ";",
         })
     }
@@ -356,7 +365,7 @@ impl Printer<'_> {
         let signature = unit.signature(function, &symbol, &scope)?;
         let mut lines = contract::describe(unit.module, function);
         lines.extend([function.summary.clone(), self.status(function)].into_iter().filter(|line| !line.is_empty()));
-        if self.options.assembly.contains(&function.name.as_str()) {
+        if self.options.assembly.contains(&function.name.as_str()) || matches!(function.body, Body::Vector(_)) {
             if !function.exported {
                 out.comment(&lines);
                 out.verbatim("#ifdef __cplusplus\nextern \"C\"\n#endif\n");

@@ -117,6 +117,7 @@ impl<'a> Unit<'a> {
                 let (base, lengths) = self.spelling(item);
                 (base, format!("[{length}]{lengths}"))
             }
+            Type::Slice(item, _) if byte_count(item).is_some() => ("uint8_t".into(), "[]".into()),
             Type::Slice(item, _) => {
                 let (base, lengths) = self.spelling(item);
                 (base, format!("[]{lengths}"))
@@ -173,6 +174,11 @@ pub fn is_word(ty: &Type) -> bool {
 
 pub fn is_result(param: &Param) -> bool {
     param.mode == Mode::Out && is_word(&param.ty)
+}
+
+/// The length of a string of bytes. A slice of such strings is passed as plain bytes.
+fn byte_count(ty: &Type) -> Option<usize> {
+    if let Type::Number(Encoding { storage: Storage::Bytes, limbs, .. }) = ty { Some(limbs.len()) } else { None }
 }
 
 fn is_struct(ty: &Type) -> bool {
@@ -233,7 +239,12 @@ impl Object {
             Type::Array(item, _) | Type::Slice(item, _) => (**item).clone(),
             Type::Size | Type::Record(_) => return Err(PrintError(format!("{} has no items", self.text))),
         };
-        Ok(Self { text: format!("{}[{index}]", self.array()), ty, pointer: false })
+        let text = match byte_count(&ty).filter(|_| matches!(self.ty, Type::Slice(..))) {
+            Some(count) if is_identifier(index) => format!("({} + {count} * {index})", self.text),
+            Some(count) => format!("({} + {count} * ({index}))", self.text),
+            None => format!("{}[{index}]", self.array()),
+        };
+        Ok(Self { text, ty, pointer: false })
     }
 }
 

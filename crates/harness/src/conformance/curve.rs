@@ -25,6 +25,12 @@ pub fn sample_key(curve: &Curve) -> String {
     }
 }
 
+/// The answer of `dh` on a Montgomery curve.
+pub fn agreement(curve: &Curve, secret: &BigInt, peer: &BigInt) -> String {
+    let Keys::Ladder(ladder) = Keys::of(curve) else { panic!("only a Montgomery curve has batches") };
+    ladder.shared(secret, peer)
+}
+
 enum Keys {
     Ladder(Ladder),
     Points(Points),

@@ -20,6 +20,7 @@ pub mod facade;
 mod field;
 mod formula;
 pub mod go;
+mod lanes;
 mod owner;
 pub mod rust;
 mod script;
@@ -80,6 +81,7 @@ pub fn compare(subject: &Subject, driver: &Program, seed: u64) -> Result<Verdict
     if let Some(curve) = &subject.curve {
         curve::exercise(curve, &mut script);
     }
+    lanes::exercise(subject, &mut models[0], &mut script);
     for function in subject.exported() {
         if !script.calls(&function.name) {
             formula::exercise(function, &mut models[0], &mut script);

@@ -180,6 +180,15 @@ pub struct FieldArguments {
     /// With --compat fiat, add carry_scmul_K; it may be given again
     #[arg(long, value_name = "K")]
     scmul: Vec<u32>,
+    /// Add a type of N independent elements, and dh_batch; AVX2 holds 4, or 8 below 2^31
+    #[arg(long, value_name = "N")]
+    lanes: Option<usize>,
+    /// For a Montgomery curve: scalar or vector [default: the faster]
+    #[arg(long, value_name = "KIND")]
+    ladder: Option<limbsmith::Ladder>,
+    /// For a Montgomery curve: public keys from a table, or from the ladder
+    #[arg(long, default_value = "table", value_name = "METHOD")]
+    fixed_base: limbsmith::FixedBase,
     /// The representation of elements
     #[arg(long, value_name = "NAME", help_heading = PINS)]
     strategy: Option<String>,
@@ -200,8 +209,6 @@ pub struct FieldArguments {
     carry: Option<String>,
     #[arg(long, hide = true)]
     tune: Option<String>,
-    #[arg(long, hide = true)]
-    lanes: Option<String>,
 }
 
 /// `curve` takes the arguments of `field`, of which two need other words.
@@ -249,7 +256,7 @@ impl FieldArguments {
     }
 
     pub fn options(&self) -> Result<Options, Failure> {
-        let unsupported = [("--tune", self.tune.is_some()), ("--lanes", self.lanes.is_some())];
+        let unsupported = [("--tune", self.tune.is_some())];
         if let Some((option, _)) = unsupported.iter().find(|(_, given)| *given) {
             return Err(absent(&format!("the option {option}")));
         }
@@ -270,6 +277,7 @@ impl FieldArguments {
         options.extension = self.ext;
         options.compat = self.compat;
         options.scmul = self.scmul.clone();
+        (options.lanes, options.ladder, options.fixed_base) = (self.lanes, self.ladder, self.fixed_base);
         options.formulas = self.formula.iter().map(Formula::read).collect::<Result<_, _>>()?;
         Ok(options)
     }
