@@ -1,0 +1,57 @@
+//! Orders the instructions.
+//!
+//! The terms of columns keep the program's order. All else moves up to where its sources are ready, so that carries
+//! and shuffles run among the products of the phase before, and no phase starts by waiting for them.
+
+use super::instruction::Operand;
+use super::select::{Graph, Kind};
+
+#[derive(Clone, Copy)]
+pub struct Style {
+    /// How many places after a product its users stand. It is one place for a cycle of any other latency.
+    delay: usize,
+    /// How many places an instruction may move up if it makes one more value live.
+    reach: usize,
+}
+
+pub const STYLES: [Style; 6] = [
+    Style { delay: 0, reach: 0 },
+    Style { delay: 0, reach: 400 },
+    Style { delay: 3, reach: 0 },
+    Style { delay: 3, reach: 60 },
+    Style { delay: 3, reach: 400 },
+    Style { delay: 6, reach: 400 },
+];
+
+/// The live nodes that are instructions.
+pub fn order(graph: &Graph, style: Style) -> Vec<usize> {
+    let mut places = vec![0; graph.nodes.len()];
+    let is_instruction = |&index: &usize| graph.is_live(index) && !matches!(graph.nodes[index].kind, Kind::Given(_));
+    let mut order: Vec<usize> = (0..graph.nodes.len()).filter(is_instruction).collect();
+    for (own, &index) in order.iter().enumerate() {
+        let node = &graph.nodes[index];
+        let ready = |&source: &usize| match graph.nodes[source].kind {
+            Kind::Compute(opcode, _) => places[source] + opcode.timing().2 * style.delay / 3,
+            _ => 0,
+        };
+        let ready = node.sources.iter().map(ready).max().unwrap_or(0);
+        let ends = |&source: &usize| {
+            matches!(graph.nodes[source].kind, Kind::Compute(..)) && graph.nodes[source].users[0] == index
+        };
+        places[index] = match node.kind {
+            Kind::Store(param, row) => ready.max(last_read(graph, &places, param, row)),
+            _ if graph.is_anchored(index) => ready.max(own),
+            _ if node.sources.iter().any(ends) => ready,
+            _ => ready.max(own.saturating_sub(style.reach)),
+        };
+    }
+    order.sort_by_key(|&index| places[index]);
+    order
+}
+
+/// The last place that reads what a store to this row may overwrite.
+fn last_read(graph: &Graph, places: &[usize], param: usize, row: usize) -> usize {
+    let overwritten = |kind: &Kind| matches!(*kind, Kind::Given(Operand::Row(input, own)) if own == row && graph.may_alias[param][input]);
+    let readers = graph.nodes.iter().filter(|node| overwritten(&node.kind)).flat_map(|node| &node.users);
+    readers.map(|&reader| places[reader]).max().unwrap_or(0)
+}

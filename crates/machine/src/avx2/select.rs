@@ -1,0 +1,170 @@
+//! Turns each operation into instructions on values. Only a shuffle takes any choosing.
+
+use std::collections::HashMap;
+
+use limbsmith_ir::Param;
+use limbsmith_ir::vector::{Op, Program, Value, Width};
+
+use super::instruction::{Opcode, Operand};
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Kind {
+    /// It is in memory, or an argument, from the start.
+    Given(Operand),
+    Compute(Opcode, Option<u8>),
+    /// To this parameter and row.
+    Store(usize, usize),
+}
+
+pub struct Node {
+    pub kind: Kind,
+    pub sources: Vec<usize>,
+    /// The index of the operation that it is part of.
+    pub origin: usize,
+    pub users: Vec<usize>,
+}
+
+/// Sources come before their users.
+#[derive(Default)]
+pub struct Graph {
+    pub nodes: Vec<Node>,
+    /// For each pair of parameters, whether they may be one object.
+    pub may_alias: Vec<Vec<bool>>,
+    known: HashMap<(Kind, Vec<usize>), usize>,
+    origin: usize,
+}
+
+type Picks = [Option<usize>; 8];
+
+pub fn select(params: &[Param], program: &Program) -> Graph {
+    let alike = |a: &Param| params.iter().map(|b| a.ty.word_count() == b.ty.word_count()).collect();
+    let mut graph = Graph { may_alias: params.iter().map(alike).collect(), ..Graph::default() };
+    let mut values = Vec::new();
+    for (index, op) in program.ops.iter().enumerate() {
+        graph.origin = index;
+        values.push(graph.lower(op, &values));
+    }
+    for (param, rows) in program.outputs.iter().enumerate() {
+        for (row, value) in rows.iter().enumerate() {
+            let mut source = values[value.0];
+            // An input that is only copied must still be read before any output overwrites it.
+            if matches!(graph.nodes[source].kind, Kind::Given(_)) {
+                source = graph.compute(Opcode::Move, &[source], None);
+            }
+            graph.node(Kind::Store(param, row), &[source]);
+        }
+    }
+    for index in (0..graph.nodes.len()).rev() {
+        if graph.is_live(index) {
+            graph.nodes[index].sources.clone().into_iter().for_each(|source| graph.nodes[source].users.push(index));
+        }
+    }
+    graph
+}
+
+impl Graph {
+    pub fn is_live(&self, node: usize) -> bool {
+        matches!(self.nodes[node].kind, Kind::Store(..)) || !self.nodes[node].users.is_empty()
+    }
+
+    /// Whether it is a term of a column. Those keep the program's order, which is chosen for few live values.
+    pub fn is_anchored(&self, node: usize) -> bool {
+        self.nodes[node].kind == Kind::Compute(Opcode::Multiply, None) && self.nodes[node].users.len() == 1
+    }
+
+    fn node(&mut self, kind: Kind, sources: &[usize]) -> usize {
+        *self.known.entry((kind.clone(), sources.to_vec())).or_insert_with(|| {
+            self.nodes.push(Node { kind, sources: sources.to_vec(), origin: self.origin, users: Vec::new() });
+            self.nodes.len() - 1
+        })
+    }
+
+    fn compute(&mut self, opcode: Opcode, sources: &[usize], immediate: Option<u8>) -> usize {
+        self.node(Kind::Compute(opcode, immediate), sources)
+    }
+
+    fn constant(&mut self, half: impl Fn(usize) -> u32) -> usize {
+        self.node(Kind::Given(Operand::Constant(std::array::from_fn(half))), &[])
+    }
+
+    fn with_constant(&mut self, opcode: Opcode, a: usize, half: impl Fn(usize) -> u32) -> usize {
+        let constant = self.constant(half);
+        self.compute(opcode, &[a, constant], None)
+    }
+
+    fn lower(&mut self, op: &Op, values: &[usize]) -> usize {
+        let of = |value: Value| values[value.0];
+        let sources: Vec<usize> = op.operands().into_iter().map(of).collect();
+        let by_width = |width, halves, words| if width == Width::Half { halves } else { words };
+        match *op {
+            Op::Const(ref halves) => self.constant(|i| halves[i]),
+            Op::Load(param, row) => self.node(Kind::Given(Operand::Row(param, row)), &[]),
+            Op::Broadcast(param) => {
+                let argument = self.node(Kind::Given(Operand::Argument(param)), &[]);
+                self.compute(Opcode::Broadcast, &[argument], None)
+            }
+            Op::Add(width, ..) => self.compute(by_width(width, Opcode::AddHalves, Opcode::AddWords), &sources, None),
+            Op::Sub(width, ..) => self.compute(by_width(width, Opcode::SubHalves, Opcode::SubWords), &sources, None),
+            Op::Mul(..) => self.compute(Opcode::Multiply, &sources, None),
+            Op::ShiftLeft(_, bits) => self.compute(Opcode::ShiftLeftWords, &sources, Some(bits as u8)),
+            Op::ShiftRight(_, bits) => self.compute(Opcode::ShiftRightWords, &sources, Some(bits as u8)),
+            Op::Low(a, bits) => {
+                self.with_constant(Opcode::And, of(a), |i| (((1u64 << bits) - 1) >> (i % 2 * 32)) as u32)
+            }
+            Op::ShiftRightHalves(_, [low, high]) if low == high => {
+                self.compute(Opcode::ShiftRightHalves, &sources, Some(low as u8))
+            }
+            Op::ShiftRightHalves(a, bits) => self.with_constant(Opcode::ShiftRightHalvesBy, of(a), |i| bits[i % 2]),
+            Op::LowHalves(a, bits) => self.with_constant(Opcode::And, of(a), |i| u32::MAX >> (32 - bits[i % 2])),
+            Op::Signs(a, ref signs) => self.with_constant(Opcode::SignHalves, of(a), |i| signs[i].signum() as u32),
+            Op::ReduceOnce(a, limit) => {
+                let less = self.with_constant(Opcode::SubHalves, of(a), |_| limit);
+                self.compute(Opcode::MinHalves, &[of(a), less], None)
+            }
+            Op::Select { width, mask, if_set, if_clear } => {
+                let opcode = by_width(width, Opcode::SelectHalves, Opcode::SelectWords);
+                self.compute(opcode, &[if_clear, if_set, mask].map(of), None)
+            }
+            Op::Shuffle(a, b, ref indices) => self.shuffle([of(a), of(b)], indices),
+        }
+    }
+
+    /// Moves the halves of each source to their places, and blends the two.
+    fn shuffle(&mut self, sources: [usize; 2], indices: &[u8]) -> usize {
+        let side = |i: usize| usize::from(indices[i] >= 8 && sources[0] != sources[1]);
+        let picks = [0, 1]
+            .map(|own| -> Picks { std::array::from_fn(|i| (side(i) == own).then_some(usize::from(indices[i] % 8))) });
+        let is_zero = self.nodes[sources[1]].kind == Kind::Given(Operand::Constant([0; 8]));
+        if is_zero && (0..8).all(|i| picks[0][i] == (i % 2 == 0).then_some(i + 1)) {
+            return self.compute(Opcode::ShiftRightWords, &sources[..1], Some(32));
+        }
+        let moved = [0, 1].map(|own| self.permute(sources[own], picks[own]));
+        match (0..8).map(|i| (side(i) as u8) << i).sum() {
+            0 => moved[0],
+            0xff => moved[1],
+            mask => self.compute(Opcode::Blend, &moved, Some(mask)),
+        }
+    }
+
+    /// A vector that has these halves of `source`, and anything in the other places.
+    fn permute(&mut self, source: usize, picks: Picks) -> usize {
+        let meets = |place: &dyn Fn(usize) -> usize| (0..8).all(|i| picks[i].is_none_or(|pick| pick == place(i)));
+        let field = |immediate: u8, index: usize| usize::from(immediate >> (2 * index) & 3);
+        let find = |place: &dyn Fn(u8, usize) -> usize| (0..=255).find(|&immediate| meets(&|i| place(immediate, i)));
+        if meets(&|i| i) {
+            return source;
+        }
+        if let Some(immediate) = find(&|immediate, i| i / 4 * 4 + field(immediate, i % 4)) {
+            return self.compute(Opcode::ShuffleHalves, &[source], Some(immediate));
+        }
+        let sides = |immediate: u8, i: usize| i % 4 + 4 * field(immediate, i / 4 * 2);
+        if let Some(immediate) = [0x00, 0x01, 0x11].into_iter().find(|&immediate| meets(&|i| sides(immediate, i))) {
+            return self.compute(Opcode::ShuffleSides, &[source, source], Some(immediate));
+        }
+        if let Some(immediate) = find(&|immediate, i| i % 2 + 2 * field(immediate, i / 2)) {
+            return self.compute(Opcode::PermuteWords, &[source], Some(immediate));
+        }
+        let indices = self.constant(|i| picks[i].unwrap_or(0) as u32);
+        self.compute(Opcode::PermuteHalves, &[indices, source], None)
+    }
+}

@@ -1,0 +1,86 @@
+//! A formula on lanes as calls of their arithmetic, for one that is over Fp2 or too long to be one program.
+
+use limbsmith_ir::{Function, Mode, Module, Node, Record, Type};
+use num_bigint::BigInt;
+use num_integer::Integer;
+
+use super::lanewise::needed;
+use crate::api::builder::RoutineBuilder;
+use crate::api::constants;
+use crate::api::term::Term;
+
+/// Adds the exported routine that does `scalar` in each lane of `fev`. `words` gives an `fev` of equal lanes.
+pub fn add(
+    module: &mut Module,
+    scalar: &Function,
+    (name, summary): (&str, &str),
+    fev: &Type,
+    words: impl Fn(&Module, &BigInt) -> Vec<u64>,
+) {
+    let expression =
+        scalar.operation().and_then(|it| it.polynomials(&module.prime)).expect("a formula has polynomials");
+    let pair = Type::Record(Record {
+        name: "fe2v".into(),
+        fields: ["c0", "c1"].map(|part| (part.into(), fev.clone())).into(),
+    });
+    let (f, mut inputs, mut outputs) = (RoutineBuilder::exported(name, summary), Vec::new(), Vec::new());
+    for (index, param) in scalar.params.iter().enumerate() {
+        // A routine's names must start with a letter, and differ from its locals'.
+        let is_plain = param.name.starts_with(char::is_alphabetic) && !param.name.starts_with("lanes_");
+        let own = if is_plain { param.name.clone() } else { format!("lanes_param{index}") };
+        let ty = if param.encoding().is_some() { fev } else { &pair };
+        let (whole, list) = match param.mode {
+            Mode::In => (f.input(&own, ty), &mut inputs),
+            _ => (f.output(&own, ty), &mut outputs),
+        };
+        list.extend(if ty == fev { vec![whole] } else { vec![whole.field("c0"), whole.field("c1")] });
+    }
+
+    let needed = needed(&expression, &[]);
+    let mut last_use = vec![0; expression.nodes.len()];
+    for (index, node) in expression.nodes.iter().enumerate().filter(|&(index, _)| needed[index]) {
+        if let &(Node::Add(x, y) | Node::Sub(x, y) | Node::Mul(x, y)) = node {
+            (last_use[x], last_use[y]) = (index, index);
+        }
+    }
+    expression.outputs.iter().for_each(|&node| last_use[node] = usize::MAX);
+    // The node that each local holds.
+    let mut held: Vec<usize> = Vec::new();
+    let mut local = |node: usize| {
+        let free = held.iter().position(|&other| last_use[other] <= node).unwrap_or(held.len());
+        held.resize(held.len().max(free + 1), node);
+        held[free] = node;
+        f.local(&format!("lanes_{free}"), fev)
+    };
+    let mut places: Vec<Option<Term>> = vec![None; expression.nodes.len()];
+    for (index, node) in expression.nodes.iter().enumerate().filter(|&(index, _)| needed[index]) {
+        let (callee, operands) = match *node {
+            // An output may be the same object as this input.
+            Node::Input(input) if expression.outputs.contains(&index) => {
+                f.copy(*places[index].insert(local(index)), inputs[input]);
+                continue;
+            }
+            Node::Input(input) => {
+                places[index] = Some(inputs[input]);
+                continue;
+            }
+            Node::Constant(ref constant) => {
+                let (own, words) =
+                    (format!("{name}_constant{index}"), words(module, &constant.mod_floor(&module.prime)));
+                constants::add_words(module, &own, &format!("{constant} in each lane."), fev.clone(), words);
+                places[index] = Some(f.constant(module, &own));
+                continue;
+            }
+            Node::Add(x, y) => ("fev_add", vec![x, y]),
+            Node::Sub(x, y) => ("fev_sub", vec![x, y]),
+            Node::Mul(x, y) if x == y => ("fev_sqr", vec![x]),
+            Node::Mul(x, y) => ("fev_mul", vec![x, y]),
+        };
+        places[index] = Some(local(index));
+        f.call(callee, [index].into_iter().chain(operands).filter_map(|node| places[node]));
+    }
+    for (output, &node) in outputs.into_iter().zip(&expression.outputs) {
+        f.copy(output, places[node].expect("an output is needed"));
+    }
+    f.finish(module);
+}

@@ -1,0 +1,97 @@
+//! Primes below 2^31: an element is half a word, reduced, in Montgomery form.
+
+use limbsmith_ir::pow2;
+use limbsmith_ir::vector::{Hint, Op, Value, Width};
+use num_bigint::BigInt;
+use num_traits::ToPrimitive;
+
+use super::builder::{Builder, HALVES};
+use super::field::Field;
+use super::row::Row;
+
+pub struct Halves {
+    prime: BigInt,
+    word: u32,
+    bounds: [u128; 1],
+}
+
+impl Halves {
+    pub fn new(prime: &BigInt) -> Option<Self> {
+        let word = prime.to_u32().filter(|word| word >> 31 == 0)?;
+        Some(Self { prime: prime.clone(), word, bounds: [u128::from(word) - 1] })
+    }
+
+    /// `value` is below 2p.
+    fn reduced(&self, b: &mut Builder, value: Value) -> Option<Vec<Row>> {
+        let value = b.op(Op::ReduceOnce(value, self.word));
+        b.anchor(value);
+        Some(vec![Row::new(value, self.bounds[0])])
+    }
+}
+
+impl Field for Halves {
+    fn prime(&self) -> &BigInt {
+        &self.prime
+    }
+
+    fn lanes(&self) -> usize {
+        HALVES
+    }
+
+    fn weights(&self) -> &[u32] {
+        &[0]
+    }
+
+    fn montgomery_bits(&self) -> u32 {
+        32
+    }
+
+    fn bounds(&self) -> &[u128] {
+        &self.bounds
+    }
+
+    fn describe(&self) -> String {
+        "one 32-bit word, with Montgomery reduction".into()
+    }
+
+    fn constant(&self, b: &mut Builder, value: &BigInt) -> Vec<Row> {
+        let word = value.to_u32().expect("a constant is below p");
+        vec![Row::new(b.op(Op::Const(vec![word; HALVES])), word.into())]
+    }
+
+    fn add(&self, b: &mut Builder, x: &[Row], y: &[Row]) -> Option<Vec<Row>> {
+        let sum = b.op(Op::Add(Width::Half, x[0].value, y[0].value));
+        self.reduced(b, sum)
+    }
+
+    fn sub(&self, b: &mut Builder, x: &[Row], y: &[Row]) -> Option<Vec<Row>> {
+        let prime = b.op(Op::Const(vec![self.word; HALVES]));
+        let negative = b.op(Op::Sub(Width::Half, prime, y[0].value));
+        self.add(b, x, &[Row::new(negative, self.word.into())])
+    }
+
+    fn scale(&self, b: &mut Builder, x: &[Row], factor: u32) -> Option<Vec<Row>> {
+        (factor == 2).then(|| self.add(b, x, x))?
+    }
+
+    fn mul(&self, b: &mut Builder, x: &[Row], y: &[Row]) -> Option<Vec<Row>> {
+        let clearing = pow2(32) - self.prime.modinv(&pow2(32))?;
+        let (clearing, prime) = (b.splat(clearing.to_u64()?), b.splat(self.word.into()));
+        let even = [x[0].value, y[0].value];
+        let odd = even.map(|value| b.shuffle_halves(value, value, [1, 1]));
+        let [even, odd] = [even, odd].map(|[x, y]| {
+            let product = b.op(Op::Mul(x, y));
+            let digit = b.op(Op::Mul(product, clearing));
+            let multiple = b.op(Op::Mul(digit, prime));
+            let sum = b.op(Op::Add(Width::Word, product, multiple));
+            b.hint(sum, Hint::Divisible(32));
+            sum
+        });
+        let quotients = b.shuffle_halves(even, odd, [1, 3]);
+        self.reduced(b, quotients)
+    }
+
+    fn settle(&self, _: &mut Builder, x: &[Row]) -> Option<Vec<Row>> {
+        Some(x.to_vec())
+    }
+}

@@ -1,0 +1,171 @@
+//! `dh_batch`: many key agreements, with one in each lane.
+
+use limbsmith_curve::Curve;
+use limbsmith_ir::{Encoding, Function, Interval, Mode, Module, Type};
+use num_bigint::BigInt;
+
+use super::{LADDER, bit, constants_of, each_bit};
+use crate::api::builder::{RoutineBuilder, array, bytes, flag, slice, word};
+use crate::api::element;
+use crate::api::term::Term;
+use crate::vector::builder::{Form, WORDS};
+use crate::vector::field::Field;
+use crate::vector::lanewise::{Choice, compile};
+use crate::vector::limbs::Limbs;
+use crate::vector::nodes::Nodes;
+use crate::vector::splice::{self, Guard};
+use crate::vector::transfer::Transfer;
+use crate::vector::{Costs, cheapest};
+
+const ELEMENTS: &str = "batch_elements";
+const STEP: &str = "batch_step";
+const GROUP: &str = "agree_four";
+const WORKER: &str = "agree_batch";
+
+fn flags() -> Type {
+    array(&Type::Number(Encoding::scalar(64, Interval::new(0, 1))), WORDS)
+}
+
+/// The sum of the two points is symmetric, so a flag only chooses the one to double (Nath, algorithm 3.6).
+fn step(field: &dyn Field, a24: &BigInt) -> Option<Function> {
+    let mut n = Nodes::default();
+    let [x2, z2, x3, z3, u, swap] = n.inputs();
+    let (a, d) = (n.add(x2, z2), n.sub(x3, z3));
+    let da = n.mul(d, a);
+    let (b, c) = (n.sub(x2, z2), n.add(x3, z3));
+    let cb = n.mul(c, b);
+    let mut choices = Vec::new();
+    let [aa, bb] = [(c, a), (d, b)].map(|(if_set, if_clear)| {
+        let node = n.choose(swap, if_set, if_clear);
+        choices.push(Choice { node, if_set, if_clear });
+        n.mul(node, node)
+    });
+    // Each product is followed by one that does not wait for it.
+    let difference = n.sub(da, cb);
+    let square = n.mul(difference, difference);
+    let (e, a24) = (n.sub(aa, bb), n.constant(a24));
+    let scaled = n.mul(a24, e);
+    let (f, sum) = (n.add(bb, scaled), n.add(da, cb));
+    let (sum_x, twice_z) = (n.mul(sum, sum), n.mul(e, f));
+    let (sum_z, twice_x) = (n.mul(u, square), n.mul(aa, bb));
+
+    let (form, flags) = (field.form(ELEMENTS), Form::from(flags()));
+    let outputs = ["twice_x", "twice_z", "sum_x", "sum_z"].map(|name| (name, Mode::Out, &form));
+    let inputs = ["x2", "z2", "x3", "z3", "u"].map(|name| (name, Mode::In, &form));
+    let summary = format!(
+        "A ladder step in each lane, on two points that differ by the point at u. It adds them, and doubles the second \
+         where swap is 1 and else the first. An element is {}.",
+        field.describe()
+    );
+    let params = [&outputs[..], &inputs, &[("swap", Mode::In, &flags)]].concat();
+    compile(field, (STEP, &summary), &params, &n.finish([twice_x, twice_z, sum_x, sum_z]), &choices)
+}
+
+/// Adds `dh_batch` to `module`, which has the Montgomery `curve`. Returns whether it uses vectors.
+pub fn add_batch(module: &mut Module, curve: &Curve, guard: Guard, costs: &Costs) -> bool {
+    let (a24, bits) = (constants_of(curve).0, module.prime.bits() as f64);
+    let fields: Vec<Limbs> = Limbs::all(&module.prime).iter().flat_map(Limbs::with_each_chain).collect();
+    let best = cheapest(fields.iter().filter_map(|limbs| Some((limbs, step(limbs, &a24)?))), costs);
+    let best = best.filter(|(_, _, cycles)| bits * cycles < WORDS as f64 * splice::cycles(module, LADDER, costs));
+    let mut stack = splice::wiped_bytes(module);
+    let has_vectors = best.is_some();
+    if let Some((limbs, step, _)) = best {
+        let transfer = Transfer::new(limbs, None, ELEMENTS, "batch");
+        stack += costs.stack_of(&step) + 16 * splice::bytes_of(&transfer.lanes());
+        transfer.add(module);
+        module.functions.push(step);
+        add_group(module, &transfer);
+    }
+    add_worker(module, has_vectors.then_some(guard));
+
+    let f = RoutineBuilder::private("wipe_batch_stack", "Clears the stack that its caller's earlier calls have used.");
+    f.wipe([f.local("stack", &array(&word(module.element.bits), stack * 8 / module.element.bits as usize))]);
+    f.finish(module);
+    let summary = "Does dh for n secrets and n public keys, each laid end to end, and so writes n shared values. ok[i] is \
+                   what dh would return: a bad key fails alone.";
+    let f = RoutineBuilder::exported("dh_batch", summary);
+    f.call(WORKER, batch_params(&f, module));
+    f.call("wipe_batch_stack", []);
+    f.finish(module);
+    has_vectors
+}
+
+fn batch_params<'f>(f: &'f RoutineBuilder, module: &Module) -> [Term<'f>; 5] {
+    let keys = slice(&bytes(module.byte_count()), "n");
+    let (out, ok) = (f.output("out", &keys), f.output("ok", &slice(&flag(), "n")));
+    [out, ok, f.input("secrets", &keys), f.input("peers", &keys), f.input("n", &Type::Size)]
+}
+
+fn add_worker(module: &mut Module, vectors: Option<Guard>) {
+    let (f, len) = (RoutineBuilder::private(WORKER, "The work of dh_batch."), module.byte_count());
+    let [out, ok, secrets, peers, n] = batch_params(&f, module);
+    let (done, result) = (f.bind("done", f.size(0)), f.local("result", &flag()));
+    let groups = || {
+        f.upward("group", 0, n / WORDS, |group| f.call(GROUP, [out, ok, secrets, peers, n, group * WORDS]));
+        f.set(done, n - n % WORDS);
+    };
+    match vectors {
+        Some(Guard::Always) => groups(),
+        Some(Guard::AtRunTime) => f.when(splice::has_vectors(module, &f), groups),
+        None => {}
+    }
+    f.upward("i", done, n, |i| {
+        f.call_into(result, "agree", [out.at(i), secrets.at(i), peers.at(i), f.size(len)]);
+        f.set(ok.at(i), result);
+    });
+    f.finish(module);
+}
+
+fn add_group(module: &mut Module, transfer: &Transfer) {
+    let f = RoutineBuilder::private(
+        GROUP,
+        "The four key agreements from `first` on, one in each lane, with one inversion.",
+    );
+    let (len, bits, fe) = (module.byte_count(), module.prime.bits() as usize, element(module));
+    let ([out, ok, secrets, peers, _], first) = (batch_params(&f, module), f.input("first", &Type::Size));
+    let (k, lanes) = (f.local("k", &array(&bytes(len), WORDS)), f.local("lanes", &transfer.lanes()));
+    let (u_bytes, x) = (f.local("u_bytes", &bytes(len)), f.local("x", &fe));
+    let state @ [x2, z2, x3, z3] = ["x2", "z2", "x3", "z3"].map(|name| f.local(name, &transfer.form.ty));
+    let (u, swap) = (f.local("u", &transfer.form.ty), f.local("swap", &flags()));
+    f.upward("lane", 0, WORDS, |lane| {
+        f.call("clamp", [k.at(lane), secrets.at(first + lane)]);
+        f.upward("i", 0, len, |i| f.set(u_bytes.at(i), peers.at(first + lane).at(i)));
+        if bits % 8 != 0 {
+            f.set(u_bytes.at(len - 1), u_bytes.at(len - 1) & ((1 << (bits % 8)) - 1));
+        }
+        f.call("decode", [x, u_bytes]);
+        f.call(&transfer.name("from_fe"), [lanes.at(lane), x]);
+    });
+    f.call(&transfer.name("gather"), [u, lanes]);
+    transfer.load(&f, module, x2, lanes, [Err(true); 4]);
+    transfer.load(&f, module, z2, lanes, [Err(false); 4]);
+    f.copy(x3, u);
+    f.copy(z3, x2);
+
+    let (previous, current) = (f.local("previous", &array(&flag(), WORDS)), f.local("bit", &flag()));
+    f.upward("lane", 0, WORDS, |lane| f.set(previous.at(lane), 0));
+    each_bit(&f, module, |i| {
+        f.upward("lane", 0, WORDS, |lane| {
+            f.set(current, bit(k.at(lane), i));
+            f.set(swap.at(lane), (current ^ previous.at(lane)).resize(64));
+            f.set(previous.at(lane), current);
+        });
+        f.call(STEP, [&state[..], &state, &[u, swap]].concat());
+    });
+
+    f.comment("A z of 0 stays 0 in the shared inversion, and leaves the other lanes as they are.");
+    let [z, inverses] = ["z", "inverses"].map(|name| f.local(name, &array(&fe, WORDS)));
+    f.call(&transfer.name("scatter"), [lanes, z2]);
+    f.upward("lane", 0, WORDS, |lane| f.call(&transfer.name("to_fe"), [z.at(lane), lanes.at(lane)]));
+    f.call("batch_inv", [inverses, z, f.size(WORDS)]);
+    f.call(&transfer.name("scatter"), [lanes, x2]);
+    f.upward("lane", 0, WORDS, |lane| {
+        f.call(&transfer.name("to_fe"), [x, lanes.at(lane)]);
+        f.call("mul", [x, x, inverses.at(lane)]);
+        f.call("to_bytes", [out.at(first + lane), x]);
+        f.call_into(current, "is_zero", [x]);
+        f.set(ok.at(first + lane), current ^ 1);
+    });
+    f.wipe([k, x]);
+    f.finish(module);
+}

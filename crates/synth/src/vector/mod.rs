@@ -1,0 +1,66 @@
+//! Arithmetic in vectors: the 4-way Montgomery ladders, and lanes of independent elements.
+//!
+//! `builder` and `row` write vector programs. `limbs` and `halves` are the two kinds of `field` in them, `pairs` packs
+//! limbs densely, and `lanewise` compiles formulas. `ladder` and `lanes` add the API to a finished module.
+
+mod builder;
+mod calls;
+mod field;
+mod halves;
+mod ladder;
+mod lanes;
+mod lanewise;
+mod limbs;
+mod nodes;
+mod pairs;
+mod row;
+mod splice;
+mod transfer;
+
+use limbsmith_ir::{Body, Function};
+
+pub use self::ladder::{Outcome, Pins, add_batch, choose_ladders};
+pub use self::lanes::add_lanes;
+pub use self::splice::Guard;
+
+/// Of the programs that do one job, this many of the shortest are scheduled and priced.
+const FINALISTS: usize = 5;
+
+/// What one call of a vector program takes.
+#[derive(Clone, Copy)]
+pub struct Cost {
+    pub cycles: f64,
+    pub stack_bytes: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct Costs<'a> {
+    /// The estimated cycles of a kernel.
+    pub scalar: &'a dyn Fn(&Function) -> f64,
+    /// `None` where the target has no vectors.
+    pub vector: Option<&'a dyn Fn(&Function) -> Cost>,
+}
+
+impl Costs<'_> {
+    fn stack_of(&self, function: &Function) -> usize {
+        self.vector.map_or(0, |cost| cost(function).stack_bytes)
+    }
+}
+
+/// The operations of a vector program, constants and loads aside.
+fn size(function: &Function) -> usize {
+    let Body::Vector(program) = &function.body else { return 0 };
+    program.ops.iter().filter(|op| !op.operands().is_empty()).count()
+}
+
+/// The fastest of `programs`, with its estimated cycles. `None` if there is none, or the target has no vectors.
+fn cheapest<T>(programs: impl Iterator<Item = (T, Function)>, costs: &Costs) -> Option<(T, Function, f64)> {
+    let cost = costs.vector?;
+    let mut programs: Vec<(T, Function)> = programs.collect();
+    programs.sort_by_cached_key(|(_, program)| size(program));
+    let priced = programs.into_iter().take(FINALISTS).map(|(plan, program)| {
+        let cycles = cost(&program).cycles;
+        (plan, program, cycles)
+    });
+    priced.min_by(|a, b| a.2.total_cmp(&b.2))
+}

@@ -1,0 +1,199 @@
+//! Moves elements between the field's own type and the lanes of vectors.
+//!
+//! The way leads through bytes, so it serves any representation on either side. A *lane* is one number with the
+//! vector's limbs, outside Montgomery form; `gather` and `scatter` transpose an array of them.
+
+use limbsmith_ir::vector::{Op, Value, lanewise};
+use limbsmith_ir::{Encoding, Function, Interval, Mode, Module, Operation, Param, Type, pow2};
+use num_bigint::BigInt;
+use num_traits::ToPrimitive;
+
+use super::builder::{Builder, Form, HALVES};
+use super::field::{Element, Field};
+use super::pairs::Pairs;
+use super::row::Row;
+use crate::api::builder::{RoutineBuilder, array, bytes};
+use crate::api::term::Term;
+use crate::api::{constants, element};
+
+pub struct Transfer<'a> {
+    field: &'a dyn Field,
+    pairs: Option<&'a Pairs>,
+    pub form: Form,
+    /// How the names of its functions start.
+    stem: &'static str,
+    lane: Encoding,
+}
+
+impl<'a> Transfer<'a> {
+    /// For the struct `name`, which is dense if there are `pairs`.
+    pub fn new(field: &'a dyn Field, pairs: Option<&'a Pairs>, name: &str, stem: &'static str) -> Self {
+        let form = pairs.map_or_else(|| field.form(name), |pairs| pairs.form(field, name));
+        let lane = field.encoding(&format!("{stem}_lane"), 64, field.bounds().iter().copied());
+        Self { field, pairs, form, stem, lane: Encoding { montgomery_bits: 0, ..lane } }
+    }
+
+    /// The same with the field's elements as its lanes, if they are single limbs that a product can take.
+    pub fn direct(&self, element: &Encoding) -> Option<Self> {
+        let [limb] = &element.limbs[..] else { return None };
+        let fits = limb.bounds.within(&Interval::unsigned(32)) && element.bits == 64 && self.field.lanes() == HALVES;
+        fits.then(|| Self { lane: element.clone(), form: self.form.clone(), ..*self })
+    }
+
+    pub fn name(&self, function: &str) -> String {
+        format!("{}_{function}", self.stem)
+    }
+
+    /// An array with a lane for each of the vector's.
+    pub fn lanes(&self) -> Type {
+        array(&Type::Number(self.lane.clone()), self.field.lanes())
+    }
+
+    /// Adds `gather`, `scatter`, `from_fe`, `to_fe`, and the lanes `zero` and `one`.
+    pub fn add(&self, module: &mut Module) {
+        module.functions.extend([self.gather(&self.name("gather")), self.scatter(&self.name("scatter"))]);
+        self.add_from_element(module);
+        self.add_to_element(module);
+        for (name, low) in [("zero", 0), ("one", 1)] {
+            let words = (0..self.lane.limbs.len()).map(|limb| if limb == 0 { low } else { 0 }).collect();
+            constants::add_words(module, &self.name(name), &format!("{low}."), Type::Number(self.lane.clone()), words);
+        }
+    }
+
+    /// Sets the vector `r` to `elements`, with the lanes `zero` and `one` where there is a flag, by way of `lanes`.
+    pub fn load(&self, f: &RoutineBuilder, module: &Module, r: Term, lanes: Term, elements: [Result<Term, bool>; 4]) {
+        for (lane, element) in elements.into_iter().enumerate() {
+            match element {
+                Ok(element) => f.call(&self.name("from_fe"), [lanes.at(lane), element]),
+                Err(is_one) => {
+                    f.copy(lanes.at(lane), f.constant(module, &self.name(if is_one { "one" } else { "zero" })))
+                }
+            }
+        }
+        f.call(&self.name("gather"), [r, lanes]);
+    }
+
+    fn builder(&self, params: [(&str, Mode, &Form); 2]) -> Builder {
+        let copy = Operation::Convert.polynomials(self.field.prime()).expect("a copy is a polynomial");
+        Builder::new(&params, lanewise(&copy, self.field.lanes()))
+    }
+
+    /// `x` with its values times 2^`change`, settled, which is a product unless nothing changes.
+    fn convert(&self, b: &mut Builder, x: &[Row], change: i64) -> Vec<Row> {
+        if change == 0 && self.field.is_settled(x) {
+            return x.to_vec();
+        }
+        let prime = self.field.prime();
+        let factor = match u32::try_from(i64::from(self.field.montgomery_bits()) + change) {
+            Ok(exponent) => pow2(exponent) % prime,
+            Err(_) => unreachable!("a lane's Montgomery radix is not negative"),
+        };
+        let factor = self.field.constant(b, &factor);
+        self.field.mul(b, x, &factor).expect("settled elements have a product")
+    }
+
+    fn radix_change(&self) -> i64 {
+        i64::from(self.field.montgomery_bits()) - i64::from(self.lane.montgomery_bits)
+    }
+
+    pub fn gather(&self, name: &str) -> Function {
+        let mut b = self.builder([("r", Mode::Out, &self.form), ("a", Mode::In, &self.lanes().into())]);
+        let (len, lanes, numbers) = (self.lane.limbs.len(), self.field.lanes(), b.lanes_of(1));
+        let per_lane = HALVES / lanes;
+        let row = |(limb, bounds): (usize, &limbsmith_ir::Limb)| {
+            let halves = std::array::from_fn(|i| {
+                let half = 2 * (i / per_lane * len + limb) + i % per_lane;
+                (b.op(Op::Load(1, half / HALVES)), half % HALVES)
+            });
+            Row::new(b.assemble(halves), bounds.bounds.max.to_u128().expect("a limb is a word"))
+        };
+        let rows: Vec<Row> = self.lane.limbs.iter().enumerate().map(row).collect();
+        let rows = self.convert(&mut b, &rows, self.radix_change());
+        let values = match self.pairs {
+            Some(pairs) => pairs.values(&pairs.pack(&mut b, &rows)),
+            None => rows.iter().map(|row| row.value).collect(),
+        };
+        b.output(0, values, lanes, &numbers);
+        b.finish(name, "Puts a[i] in lane i of r.")
+    }
+
+    pub fn scatter(&self, name: &str) -> Function {
+        let mut b = self.builder([("r", Mode::Out, &self.lanes().into()), ("a", Mode::In, &self.form)]);
+        let (len, lanes) = (self.lane.limbs.len(), self.field.lanes());
+        let Element { rows, numbers } = match self.pairs {
+            Some(pairs) => {
+                let dense = pairs.input(&mut b, self.field, 1, &vec![0; len]);
+                Element { rows: pairs.unpack(&mut b, &dense.rows), ..dense }
+            }
+            None => self.field.input(&mut b, 1),
+        };
+        let (rows, zero, per_lane) = (self.convert(&mut b, &rows, -self.radix_change()), b.splat(0), HALVES / lanes);
+        let half = |half: usize| -> (Value, usize) {
+            let (lane, limb) = (half / 2 / len, half / 2 % len);
+            if half % 2 < per_lane { (rows[limb].value, lane * per_lane + half % 2) } else { (zero, half % HALVES) }
+        };
+        let values =
+            (0..2 * len * lanes / HALVES).map(|row| b.assemble(std::array::from_fn(|i| half(row * HALVES + i))));
+        let values = values.collect();
+        b.output(0, values, lanes, &numbers);
+        b.finish(name, "Puts lane i of a in r[i].")
+    }
+
+    fn add_from_element(&self, module: &mut Module) {
+        let least = Encoding::bytes(module.byte_count(), Interval::below(module.prime.clone()));
+        let mut b = crate::builder::Builder::new(64, signature(&self.lane, &least));
+        let input = b.input(1);
+        let words = b.repack_uniform(&input, 64);
+        let limbs = b.repack(&words, &self.lane.weights(), 64);
+        b.output(0, &limbs);
+        module.functions.push(scalar_kernel(b, &self.name("unpack"), "Cuts bytes into the limbs of a lane."));
+
+        let f = RoutineBuilder::private(&self.name("from_fe"), "Sets the lane r to the element a.");
+        let (r, a) = (f.output("r", &Type::Number(self.lane.clone())), f.input("a", &element(module)));
+        let little = f.local("little", &Type::Number(least));
+        f.call("to_bytes", [little, a]);
+        f.call(&self.name("unpack"), [r, little]);
+        f.finish(module);
+    }
+
+    fn add_to_element(&self, module: &mut Module) {
+        let len = (self.lane.value.max.bits().div_ceil(8) as usize).max(module.byte_count());
+        let (whole, weights) = (Encoding::any_bytes(len), self.lane.weights());
+        let mut b = crate::builder::Builder::new(64, signature(&whole, &self.lane));
+        let input = b.input(1);
+        let mut limbs = input.limbs.clone();
+        for limb in 1..limbs.len() {
+            let (low, carry) = b.split(limbs[limb - 1], weights[limb] - weights[limb - 1]);
+            (limbs[limb - 1], limbs[limb]) = (low, b.add(limbs[limb], carry));
+        }
+        let carried = b.number_equal_to(limbs, &weights, input.value, &input.range);
+        let words = b.repack_uniform(&carried, 64);
+        let little = b.repack(&words, &whole.weights(), 8);
+        b.output(0, &little);
+        module.functions.push(scalar_kernel(b, &self.name("pack"), "Carries a lane, and lays it out as bytes."));
+
+        let f = RoutineBuilder::private(&self.name("to_fe"), "Sets the element r to the lane a.");
+        let (r, a) = (f.output("r", &element(module)), f.input("a", &Type::Number(self.lane.clone())));
+        let little = f.local("little", &bytes(len));
+        f.call(&self.name("pack"), [little, a]);
+        match len == module.byte_count() {
+            true => f.call("decode", [r, little]),
+            false => f.call("from_bytes_reduce", [r, little, f.size(len)]),
+        }
+        f.finish(module);
+    }
+}
+
+fn signature(output: &Encoding, input: &Encoding) -> Vec<Param> {
+    vec![Param::number("r", Mode::Out, output), Param::number("a", Mode::In, input)]
+}
+
+fn scalar_kernel(b: crate::builder::Builder, name: &str, summary: &str) -> Function {
+    b.finish(name, summary, Operation::Convert).expect("a lane holds every value below p, and its bytes every lane")
+}
+
+/// The words of a struct of `form` that has `residue` in each lane.
+pub fn splat(field: &dyn Field, residue: &BigInt) -> Vec<u64> {
+    let limbs = crate::builder::digits(&((residue << field.montgomery_bits()) % field.prime()), field.weights());
+    limbs.iter().flat_map(|limb| vec![limb.to_u64().expect("a limb is a word"); field.lanes()]).collect()
+}
