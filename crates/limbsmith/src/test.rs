@@ -100,7 +100,7 @@ pub fn test(folder: impl AsRef<Path>, only: &[TestMethod], seed: u64) -> Result<
         let subject = subject(folder, &path, manifest, &generated)?;
         let toolchains = match language {
             Language::C => vec![Toolchain::from_environment("-O2")?],
-            Language::Rust => conformance::rust::toolchains()?,
+            Language::Rust => conformance::rust::toolchains(crate::language::features(generated.target))?,
             Language::Go => conformance::go::toolchains()?,
         };
         for toolchain in toolchains {

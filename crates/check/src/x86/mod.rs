@@ -17,6 +17,7 @@
 //!
 //! It assumes that the kernels are well formed, as `prove` checks, and that two outputs are not one object.
 
+mod block;
 mod inline;
 mod kernel;
 pub(crate) mod operand;
@@ -31,6 +32,7 @@ use std::collections::HashMap;
 use limbsmith_ir::flat::Flat;
 use limbsmith_ir::{Function, X86};
 
+pub use self::block::{Block, Line, Variable};
 pub use self::inline::{INLINE_GUARD, verify_inline};
 use self::processor::Processor;
 use self::term::{Term, Terms};

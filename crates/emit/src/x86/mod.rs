@@ -1,5 +1,6 @@
 //! Prints kernels and formulas as x86-64 assembly. The checker reads each text back before it is returned.
 
+mod block;
 mod inline;
 mod syntax;
 
@@ -9,6 +10,7 @@ use limbsmith_ir::flat::Flat;
 use limbsmith_ir::{Function, X86};
 use limbsmith_machine::x86::{Instruction, Options, Program, Register, Unsupported, compile};
 
+pub use self::block::Assembly;
 pub use self::inline::{INLINE_SUFFIX, has_inline_header, inline_functions, print_inline};
 use self::syntax::{Syntax, name};
 use crate::contract;
