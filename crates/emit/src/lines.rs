@@ -39,7 +39,7 @@ impl Lines {
 
     /// An empty line, unless this is the start of a block or there is one already.
     pub fn gap(&mut self) {
-        if !(self.text.is_empty() || self.text.ends_with("\n\n") || self.text.ends_with("{\n")) {
+        if !(self.text.is_empty() || ["\n\n", "{\n", "(\n"].iter().any(|end| self.text.ends_with(end))) {
             self.text.push('\n');
         }
     }
@@ -55,14 +55,24 @@ impl Lines {
         self.depth += 1;
     }
 
+    /// Starts a list in brackets. `head` ends with the opening one.
+    pub fn open_list(&mut self, head: &str) {
+        self.line(head);
+        self.depth += 1;
+    }
+
+    pub fn close_list(&mut self, tail: &str) {
+        self.depth -= 1;
+        self.line(tail);
+    }
+
     pub fn otherwise(&mut self) {
         self.depth -= 1;
         self.open("} else");
     }
 
     pub fn close(&mut self) {
-        self.depth -= 1;
-        self.line("}");
+        self.close_list("}");
     }
 
     /// The comment that opens a phase of a function.

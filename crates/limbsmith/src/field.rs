@@ -83,7 +83,7 @@ pub(crate) fn generate(
     let introduction = [preface, introduction(&explanation, options)].concat();
     let job = Job { proved: &proved, name: &name, options, introduction: &introduction };
     let (mut files, printed) = match options.language.printer() {
-        Some(printer) => printer.print(&job)?,
+        Some(printer) => printer.print(&job, explanation.target, &assembly)?,
         None => print_c(&job, &assembly, &explanation)?,
     };
     files.extend(crate::vector::print(&proved, &name).map_err(our_fault)?);

@@ -4,12 +4,13 @@ use limbsmith_ir::{Constant, Encoding, Storage, Type};
 
 use super::api;
 use super::expr::wrapped;
+use super::helper::Helper;
 use super::unit::{Unit, spelling};
 use crate::lines::{Lines, digits};
 use crate::tree::{self, Names, PrintError, is_word, struct_name, unsupported};
 
 /// Defines the structs within `types`.
-pub fn structs(unit: &Unit, types: &[&Type], out: &mut Lines) -> Result<(), PrintError> {
+pub fn structs(unit: &Unit, types: &[&Type], has_assembly: bool, out: &mut Lines) -> Result<(), PrintError> {
     let module = unit.proved.module();
     for ty in tree::structs(types.iter().copied())? {
         let (name, own_name) = (spelling(unit.names, ty)?, struct_name(ty).unwrap_or_default());
@@ -29,7 +30,7 @@ pub fn structs(unit: &Unit, types: &[&Type], out: &mut Lines) -> Result<(), Prin
             out.comment("//", &[tree::layout(&field)]);
         }
         out.comment("///", &api::type_documentation(module, own_name));
-        out.line("#[derive(Clone, Copy)]");
+        out.line("#[derive(Clone, Copy)]\n#[repr(C)]");
         out.open(format!("pub struct {name}"));
         for (field, ty, _) in &fields {
             match api::field_documentation(own_name, field) {
@@ -42,9 +43,33 @@ pub fn structs(unit: &Unit, types: &[&Type], out: &mut Lines) -> Result<(), Prin
         out.gap();
         out.open(format!("impl {name}"));
         out.line(wrapped(&format!("const ZEROED: Self = Self {{ {} }};", zeros.join(", ")), out.room()));
+        if has_assembly {
+            word_by_word(unit, ty, out);
+        }
         out.close();
     }
     Ok(())
+}
+
+/// The method that reads what a naked function has stored.
+fn word_by_word(unit: &Unit, ty: &Type, out: &mut Lines) {
+    let fields: Vec<String> = match ty {
+        Type::Record(record) => {
+            let copy = |ty| if struct_name(ty).is_some() { ".word_by_word()" } else { "" };
+            record.fields.iter().map(|(name, ty)| format!("{name}: self.{name}{}", copy(ty))).collect()
+        }
+        Type::Number(Encoding { bits: 64, limbs, .. }) => {
+            let limb = |limb| format!("{}(self.limb[{limb}])", unit.helper(Helper::Scalar, 64));
+            vec![format!("limb: [{}]", (0..limbs.len()).map(limb).collect::<Vec<_>>().join(", "))]
+        }
+        _ => vec!["limb: self.limb".into()],
+    };
+    out.gap();
+    out.comment("//", &["A copy. A plain one would load two words at once, and wait until both stores are done."]);
+    out.line("#[inline(always)]");
+    out.open("fn word_by_word(&self) -> Self");
+    out.line(wrapped(&format!("Self {{ {} }}", fields.join(", ")), out.room()));
+    out.close();
 }
 
 /// A value of the type `ty` whose every word is 0.

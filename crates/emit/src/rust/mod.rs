@@ -4,6 +4,7 @@
 //! The file has no inner attributes, so that it may also be pulled in by `include!`.
 
 mod api;
+mod assembly;
 mod body;
 mod call;
 mod data;
@@ -11,16 +12,19 @@ mod expr;
 mod facade;
 mod helper;
 mod inline;
+pub mod read;
 mod traits;
 mod unit;
 
 use limbsmith_check::Proved;
+use limbsmith_check::x86::Block;
 use limbsmith_ir::{Module, Optimize};
 use num_bigint::BigInt;
 
 use self::unit::Unit;
 use crate::lines::Lines;
 use crate::tree::{self, Names, PrintError, Style, Tree, camel_case};
+use crate::x86::Assembly;
 
 /// Rises whenever some module would print as other tokens than before.
 pub const REVISION: u32 = 1;
@@ -32,7 +36,7 @@ const KEYWORDS: &str = "abstract as async await become box break const continue 
 
 /// Lints that the shape of any generated arithmetic sets off.
 const ALLOWED: &str = "\
-#[allow(dead_code, non_snake_case, unused_assignments, unused_variables)]
+#[allow(dead_code, non_snake_case, unused_assignments, unused_variables, unexpected_cfgs)]
 #[allow(clippy::manual_div_ceil, clippy::manual_memcpy, clippy::needless_range_loop)]
 #[allow(clippy::too_many_arguments, clippy::type_complexity)]";
 
@@ -46,6 +50,8 @@ pub struct Options<'a> {
     /// For the traits of `ff` and `subtle`: a generator of the multiplicative group of each field. Else empty.
     pub generators: &'a [BigInt],
     pub optimize: Optimize,
+    /// For x86-64. Each function that it has also keeps its portable form.
+    pub assembly: Option<&'a Assembly>,
 }
 
 pub struct Printed {
@@ -78,7 +84,8 @@ pub fn print(proved: &Proved, options: &Options) -> Result<Printed, PrintError> 
 
 /// The identifiers within `mod arithmetic`.
 pub fn names(module: &Module) -> Result<Names, PrintError> {
-    let reserved: Vec<String> = KEYWORDS.split_whitespace().map(String::from).chain(helper::names()).collect();
+    let reserved = KEYWORDS.split_whitespace().chain(assembly::OWN_NAMES.split(' '));
+    let reserved: Vec<String> = reserved.map(String::from).chain(helper::names()).collect();
     let structure = |name: &str| if name == "scalar_fe" { "Scalar".into() } else { camel_case(name) };
     let style =
         Style { reserved: &reserved, function: &str::to_string, constant: &str::to_uppercase, structure: &structure };
@@ -93,6 +100,9 @@ pub fn arithmetic(proved: &Proved, options: &Options) -> Result<Printed, PrintEr
     let module = proved.module();
     let mut names = names(module)?;
     let outlined = inline::outlined_names(module, options.optimize, &mut names);
+    let assembly = options.assembly.filter(|assembly| !assembly.blocks.is_empty());
+    let blocks = assembly.iter().flat_map(|assembly| &assembly.blocks);
+    let fallbacks: Vec<_> = blocks.map(|block| (block, names.fresh(&format!("{}_portable", block.function)))).collect();
     // Behind a facade, a `const fn` serves at run time too.
     let mut roots = tree::exports(module);
     roots.retain(|root| module.facade.is_none() || !options.constant.contains(root));
@@ -106,23 +116,27 @@ pub fn arithmetic(proved: &Proved, options: &Options) -> Result<Printed, PrintEr
     out.open("mod arithmetic");
     let all = if trees.is_empty() { &constant_trees } else { &trees };
     let constants = tree::constants(module, &names, all);
-    data::structs(&unit(false), &tree::types(all, &constants), &mut out)?;
-    functions(&unit(false), &trees, &mut out)?;
+    let run_time = unit(false);
+    data::structs(&run_time, &tree::types(all, &constants), assembly.is_some(), &mut out)?;
+    functions(&run_time, &trees, &fallbacks, &mut out)?;
+    if let Some(assembly) = assembly {
+        assembly::module(&run_time, assembly, &trees, &mut out)?;
+    }
     if !constant_trees.is_empty() {
         out.gap();
         out.comment("//", &["Programs as `const fn`, which can hold no `asm!`."]);
         out.open("pub(super) mod constant");
         out.line("use super::*;");
-        functions(&unit(true), &constant_trees, &mut out)?;
+        functions(&unit(true), &constant_trees, &[], &mut out)?;
         out.close();
     }
-    constants.iter().try_for_each(|constant| data::constant(&unit(false), constant, &mut out))?;
+    constants.iter().try_for_each(|constant| data::constant(&run_time, constant, &mut out))?;
     out.close();
     Ok(Printed { text: out.finish(), functions: all.iter().map(|tree| tree.function.name.clone()).collect() })
 }
 
-/// Prints `trees`, and then the helpers that they call.
-fn functions(unit: &Unit, trees: &[Tree], out: &mut Lines) -> Result<(), PrintError> {
+/// Prints `trees`, and then the helpers that they call. `fallbacks` names the portable form of each that has assembly.
+fn functions(unit: &Unit, trees: &[Tree], fallbacks: &[(&Block, String)], out: &mut Lines) -> Result<(), PrintError> {
     for tree in trees {
         out.gap();
         if !unit.is_const || unit.proved.module().facade.is_some() {
@@ -130,13 +144,20 @@ fn functions(unit: &Unit, trees: &[Tree], out: &mut Lines) -> Result<(), PrintEr
         }
         let name = unit.names.function(&tree.function.name)?;
         let visibility = if unit.is_const { "pub(in super::super) " } else { "pub(super) " };
-        out.line(inline::attribute(unit, tree));
+        let fallback = fallbacks.iter().find(|(block, _)| block.function == tree.function.name);
+        out.line(if fallback.is_some() { inline::ALWAYS } else { inline::attribute(unit, tree) });
         out.open(unit.signature(
             if unit.proved.module().is_root(tree.function) { visibility } else { "" },
             name,
             tree,
             out.room(),
         )?);
+        if let Some((block, fallback)) = fallback {
+            assembly::choice(block, tree, [name, fallback], out);
+            out.close();
+            out.paragraph(assembly::fallback_attributes(!inline::attribute(unit, tree).is_empty()));
+            out.open(unit.signature("", fallback, tree, out.room())?);
+        }
         body::print(unit, tree, out)?;
         out.close();
         if inline::has_cold_call(unit, tree.function, trees) {

@@ -1,11 +1,12 @@
 //! The driver for generated Go.
 
-use std::ffi::OsStr;
+use std::process::Command;
 use std::{env, fs};
 
 use limbsmith_ir::{Function, Mode};
 
 use super::{Passing, REGISTERS, Subject};
+use crate::toolchain::finish;
 use crate::{Error, Program, Toolchain};
 
 /// The oldest release that the generated code is for.
@@ -65,8 +66,8 @@ pub fn build(subject: &Subject, toolchain: &Toolchain) -> Result<Program, Error>
     }
     fs::write(root.join("go.mod"), GO_MOD)?;
     fs::write(root.join("main.go"), format!("{}{}", include_str!("driver.go.in"), calls(subject)))?;
-    let [change, build, no_stamp, output] = ["-C", "build", "-buildvcs=false", "-o"].map(OsStr::new);
-    toolchain.compile([change, root.as_ref(), build, no_stamp, output, executable.as_ref()])?;
+    let mut command = Command::new(toolchain.to_string());
+    finish(command.current_dir(root).args(["build", "-buildvcs=false", "-o"]).arg(&executable))?;
     Ok(Program::new(toolchain.runner(), executable, scratch))
 }
 

@@ -64,7 +64,10 @@ const CONSTANT: &[(&str, &str)] = &[
 
 /// From `RUSTC`, `RUSTFLAGS` and `LIMBSMITH_RUNNER`. Unless the flags set a level, there is an optimised build and a
 /// debug build.
-pub fn toolchains() -> Result<Vec<Toolchain>, Error> {
+///
+/// `features` are those that the code's assembly needs, if it has any. The optimised build promises them, since Valgrind
+/// would deny them, and a third build runs the portable code.
+pub fn toolchains(features: Option<&str>) -> Result<Vec<Toolchain>, Error> {
     let variable = |name| env::var(name).ok().filter(|value| !value.trim().is_empty());
     let flags = variable("RUSTFLAGS").unwrap_or_default();
     let compiler = format!("{} {flags}", shell_words::quote(&variable("RUSTC").unwrap_or("rustc".into())));
@@ -72,7 +75,14 @@ pub fn toolchains() -> Result<Vec<Toolchain>, Error> {
     if flags.split_whitespace().any(|flag| flag == "-O" || flag.contains("opt-level")) {
         return Ok(vec![given]);
     }
-    Ok(vec![given.with_flag("-Copt-level=3"), given.with_flag("-Copt-level=0")])
+    let (release, debug) = (given.with_flag("-Copt-level=3"), given.with_flag("-Copt-level=0"));
+    Ok(match features {
+        Some(features) => {
+            let promised = release.with_flag(&format!("-Ctarget-feature={features}"));
+            vec![promised, debug, release.with_flag("--cfg=limbsmith_portable")]
+        }
+        None => vec![release, debug],
+    })
 }
 
 pub fn build(subject: &Subject, toolchain: &Toolchain) -> Result<Program, Error> {

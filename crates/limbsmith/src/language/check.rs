@@ -2,6 +2,7 @@
 
 use limbsmith_check::Proved;
 use limbsmith_emit::tokens::Token;
+use limbsmith_emit::{rust, x86};
 
 use super::{Job, Printer};
 use crate::Options;
@@ -44,20 +45,27 @@ impl OneFile {
     }
 
     pub fn check(&self, proved: &Proved, text: &str) -> Result<(), String> {
-        let split = |text| (self.printer.tokens)(text).map_err(|error| error.to_string());
-        let found = split(text)?;
-        if self.treatment().1 {
-            let is_same = self.digest == Some(manifest::token_digest(&found));
-            return if is_same {
-                Ok(())
-            } else {
-                Err("its tokens are not those that an older release recorded".into())
-            };
+        if !self.treatment().1 {
+            let job = Job { proved, name: &self.name, options: &self.options, introduction: &[] };
+            return read_back(self.printer, &job, &self.assembly.iter().map(String::as_str).collect::<Vec<_>>(), text);
         }
-        let job = Job { proved, name: &self.name, options: &self.options, introduction: &[] };
-        let (expected, _) = (self.printer.print)(&job).map_err(|error| error.to_string())?;
-        compare(&found, &split(&expected)?)
+        let found = (self.printer.tokens)(text).map_err(|error| error.to_string())?;
+        let is_same = self.digest == Some(manifest::token_digest(&found));
+        if is_same { Ok(()) } else { Err("its tokens are not those that an older release recorded".into()) }
     }
+}
+
+/// Proves the assembly that `text` has for the functions `in_assembly`, and matches all of it with the printer's text.
+pub(super) fn read_back(printer: &Printer, job: &Job, in_assembly: &[&str], text: &str) -> Result<(), String> {
+    let split = |text| (printer.tokens)(text).map_err(|error| error.to_string());
+    let found = split(text)?;
+    let assembly = rust::read::assembly(&found, in_assembly)?;
+    assembly.verify(job.proved).map_err(|error| match error {
+        x86::Error::Refused(fault) => fault.to_string(),
+        other => other.to_string(),
+    })?;
+    let (expected, _) = (printer.print)(job, &assembly).map_err(|error| error.to_string())?;
+    compare(&found, &split(&expected)?)
 }
 
 fn compare(found: &[Token], expected: &[Token]) -> Result<(), String> {

@@ -1,5 +1,6 @@
 //! Go.
 
+use limbsmith_emit::x86::Assembly;
 use limbsmith_emit::{PrintError, go, tokens};
 
 use super::{Job, Printer};
@@ -10,11 +11,11 @@ pub(super) static PRINTER: Printer = Printer {
     words: &[64, 32],
     // Go would take the last part of `fp_test.go` or `fp_arm.go` as a condition, and pass over `_25519.go`.
     file_name: |name| format!("{}.go", name.replace('_', "")),
-    takes_target: |target| target == Target::Portable,
+    target: |target| (target == Target::Portable).then_some(target),
     tokens: tokens::go,
     print,
 };
 
-fn print(&Job { proved, name, introduction, .. }: &Job) -> Result<(String, Vec<String>), PrintError> {
+fn print(&Job { proved, name, introduction, .. }: &Job, _: &Assembly) -> Result<(String, Vec<String>), PrintError> {
     go::print(proved, &go::Options { package: name, introduction }).map(|printed| (printed.text, printed.functions))
 }

@@ -11,11 +11,15 @@ use std::str::FromStr;
 use limbsmith_check::Proved;
 use limbsmith_emit::PrintError;
 use limbsmith_emit::tokens::{Token, TokenError};
+use limbsmith_emit::x86::Assembly;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::check::OneFile;
 pub(crate) use self::generator::with_generators;
+#[cfg(feature = "cli")]
+pub(crate) use self::rust::features;
 use crate::field::our_fault;
+use crate::target::BackEnd;
 use crate::{Error, File, Options, Target};
 
 /// The language of the generated code.
@@ -55,18 +59,26 @@ pub(crate) struct Printer {
     pub revision: u32,
     pub words: &'static [u32],
     pub file_name: fn(&str) -> String,
-    pub takes_target: fn(Target) -> bool,
+    /// The target that stands for the one asked for, if the language has one.
+    pub target: fn(Target) -> Option<Target>,
     pub tokens: fn(&str) -> Result<Vec<Token<'_>>, TokenError>,
     /// The text, and the names of the module's functions in it.
-    print: fn(&Job) -> Result<(String, Vec<String>), PrintError>,
+    print: fn(&Job, &Assembly) -> Result<(String, Vec<String>), PrintError>,
 }
 
 impl Printer {
-    pub fn print(&self, job: &Job) -> Result<(Vec<File>, Vec<String>), Error> {
-        let (text, functions) = (self.print)(job).map_err(|error| match error {
+    /// The file, and the names of the module's functions in it. Those of `in_assembly` are compiled for `target`, and
+    /// read back from the text.
+    pub fn print(&self, job: &Job, target: Target, in_assembly: &[&str]) -> Result<(Vec<File>, Vec<String>), Error> {
+        let compile = |back_end: &BackEnd| Assembly::compile(job.proved, in_assembly, back_end.processors.least(), 0);
+        let assembly = target.back_end().map(compile).transpose().map_err(our_fault)?.unwrap_or_default();
+        let (text, functions) = (self.print)(job, &assembly).map_err(|error| match error {
             PrintError::Name(reason) => Error::Options(reason),
             PrintError::Unsupported(cause) => our_fault(cause),
         })?;
+        if !in_assembly.is_empty() {
+            check::read_back(self, job, in_assembly, &text).map_err(our_fault)?;
+        }
         Ok((vec![File { name: (self.file_name)(job.name), text }], functions))
     }
 }
@@ -108,17 +120,16 @@ pub(crate) fn resolve_target(options: &Options) -> Result<(Target, Option<String
         let words: Vec<String> = printer.words.iter().map(u32::to_string).collect();
         return refuse(format!("--word {word}: a word in {language} has {} bits", words.join(" or ")));
     }
-    match options.target.resolve(options.word)? {
-        (target, note) if (printer.takes_target)(target) => {
-            Ok((target, note.map(|note| note.replace("portable C", &format!("portable {language}")))))
+    let (target, note) = options.target.resolve(options.word)?;
+    match (printer.target)(target) {
+        Some(own) => Ok((own, note.map(|note| note.replace("portable C", &format!("portable {language}"))))),
+        None if options.target == Target::Native => {
+            Ok((Target::Portable, Some(format!("{language} has no assembly for {target}, so the code is portable"))))
         }
-        (target, _) if options.target == Target::Native => {
-            Ok((Target::Portable, Some(format!("{language} has no code for {target}, so it is portable"))))
-        }
-        (target, _) => {
-            let targets = Target::ALL.iter().filter(|&&it| it == Target::Native || (printer.takes_target)(it));
+        None => {
+            let targets = Target::ALL.iter().filter(|&&it| it == Target::Native || (printer.target)(it).is_some());
             let names: Vec<&str> = targets.map(|target| target.name()).collect();
-            refuse(format!("--target {target} has no code in {language}, whose targets are {}", names.join(", ")))
+            refuse(format!("{language} has no assembly for {target}; its targets are {}", names.join(", ")))
         }
     }
 }

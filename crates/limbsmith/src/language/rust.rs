@@ -1,5 +1,6 @@
 //! Rust.
 
+use limbsmith_emit::x86::Assembly;
 use limbsmith_emit::{PrintError, rust, tokens};
 
 use super::{Job, Printer, generator};
@@ -9,14 +10,37 @@ pub(super) static PRINTER: Printer = Printer {
     revision: rust::REVISION,
     words: &[64, 32, 16],
     file_name: |name| format!("{name}.rs"),
-    takes_target: |target| target == Target::Portable,
+    target: |target| match target {
+        Target::Portable | Target::X86_64 | Target::X86_64Bmi2 | Target::X86_64Adx => Some(target),
+        // All assembly in Rust is chosen at run time, and none has vectors.
+        Target::X86_64Avx2 | Target::X86_64Dispatch => Some(Target::X86_64Adx),
+        _ => None,
+    },
     tokens: tokens::rust,
     print,
 };
 
-fn print(&Job { proved, options, introduction, .. }: &Job) -> Result<(String, Vec<String>), PrintError> {
+fn print(
+    &Job { proved, options, introduction, .. }: &Job,
+    assembly: &Assembly,
+) -> Result<(String, Vec<String>), PrintError> {
     let generators = generator::recorded(options, proved.module()).map_err(PrintError::Unsupported)?;
-    let layout =
-        rust::Options { introduction, generators: &generators, optimize: options.goal(), ..Default::default() };
+    let layout = rust::Options {
+        introduction,
+        generators: &generators,
+        optimize: options.goal(),
+        assembly: Some(assembly),
+        constant: &[],
+    };
     rust::print(proved, &layout).map(|printed| (printed.text, printed.functions))
+}
+
+/// What `-C target-feature` must promise for the assembly of `target` to run without asking the processor.
+#[cfg(feature = "cli")]
+pub(crate) fn features(target: Target) -> Option<&'static str> {
+    target.back_end().map(|back_end| match back_end.processors.least() {
+        limbsmith_ir::X86::Baseline => "+sse2",
+        limbsmith_ir::X86::Bmi2 => "+bmi2",
+        limbsmith_ir::X86::Adx => "+bmi2,+adx",
+    })
 }

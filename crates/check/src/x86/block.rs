@@ -1,0 +1,158 @@
+//! Reads the assembly of one function in a Rust file.
+//!
+//! The Rust around it is printed from the same [`Block`] that is proved here, and matched token by token. There are
+//! two forms. A naked function follows the System V convention. An `asm!` has operands that are registers of their own,
+//! which the instructions may overwrite at any time, so each can stand for one register of the processor.
+
+use std::collections::HashMap;
+
+use limbsmith_ir::flat::Flat;
+use limbsmith_ir::{Mode, X86};
+
+use super::operand::{NAMES, RAX, RDX, Register};
+use super::processor::Processor;
+use super::{AssemblyError, compare_outputs, expectation};
+
+/// One string of an `asm!` or `naked_asm!`, in AT&T syntax. `{k}+8(%rip)` is the second of the file's constants.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Line {
+    /// Where it stands in the file.
+    pub number: usize,
+    pub text: String,
+    /// What the reader is told before it. It may be empty.
+    pub comment: String,
+}
+
+/// A register of an `asm!`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Variable {
+    /// `rax`, `rdx`, or one of `t0`, `t1`, …, which the compiler chooses.
+    pub name: String,
+    /// The parameter that it holds on entry, with a limb or else as an address.
+    pub start: Option<(usize, Option<usize>)>,
+    /// The limb of the first parameter that it holds at the end.
+    pub result: Option<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Block {
+    /// The name of its function in the module.
+    pub function: String,
+    /// For a naked function, those before `ret`.
+    pub lines: Vec<Line>,
+    /// A naked function has none.
+    pub variables: Vec<Variable>,
+}
+
+impl Block {
+    /// The least kind of processor that its mnemonics ask for. [`verify`](Self::verify) holds it to that.
+    pub fn kind(&self) -> X86 {
+        let kind = |line: &Line| match line.text.split(' ').next() {
+            Some("adcx" | "adox") => X86::Adx,
+            Some("mulx" | "shlx" | "shrx" | "sarx") => X86::Bmi2,
+            _ => X86::Baseline,
+        };
+        self.lines.iter().map(kind).max().unwrap_or(X86::Baseline)
+    }
+
+    /// Checks that it computes `flat`, where the file's constants are `words`.
+    pub fn verify(&self, flat: &Flat, words: &[u64]) -> Result<(), AssemblyError> {
+        let end = self.lines.last().map_or(1, |line| line.number);
+        let label = |index: usize| format!(".Lk{index}");
+        let constants = words.iter().enumerate().map(|(index, &word)| (label(index), word)).collect();
+        let (terms, expected) = expectation(flat, end)?;
+        let mut processor = Processor::new(terms, self.kind(), &flat.params, &constants);
+
+        // Each word that is not plain, as the lines spell it and as the processor does.
+        let mut spellings: HashMap<String, String> =
+            (0..words.len()).map(|index| (format!("{{k}}+{}", 8 * index), label(index))).collect();
+        let is_naked = self.variables.is_empty();
+        let names = NAMES.iter().flatten().chain(&["%rsp"]).filter(|_| is_naked).chain(&["%rip"]);
+        spellings.extend(names.map(|&name| (name.into(), name.into())));
+        if is_naked {
+            processor.receive_arguments(true);
+        }
+        let mut registers = Vec::new();
+        for variable in &self.variables {
+            let at = bind(variable, flat, &mut processor, &mut spellings).filter(|at| !registers.contains(at));
+            registers
+                .push(at.ok_or_else(|| AssemblyError::new(end, format!("the operand {} is refused", variable.name)))?);
+        }
+
+        for Line { number, text, .. } in &self.lines {
+            // A product writes its registers without naming them.
+            let has_room = is_naked || !text.starts_with("mulq") || [RAX, RDX].iter().all(|at| registers.contains(at));
+            let text = translate(text, &spellings, is_naked).filter(|_| has_room);
+            let text =
+                text.ok_or_else(|| AssemblyError::new(*number, "this line uses something that is no operand"))?;
+            processor.run(&[(*number, text)])?;
+        }
+        if is_naked {
+            processor.check_return().map_err(|reason| AssemblyError::new(end, reason))?;
+        }
+        for (variable, at) in self.variables.iter().zip(registers) {
+            let result = variable.result.map(|limb| ((0, limb), (processor.registers[at], end)));
+            if result.is_some_and(|(place, result)| processor.outputs.insert(place, result).is_some()) {
+                return Err(AssemblyError::new(end, "two operands give one limb"));
+            }
+        }
+        compare_outputs(&processor, flat, &expected, end)
+    }
+}
+
+/// Gives `variable` a register, and its value on entry.
+fn bind(
+    variable: &Variable,
+    flat: &Flat,
+    processor: &mut Processor,
+    spellings: &mut HashMap<String, String>,
+) -> Option<Register> {
+    let name = &variable.name;
+    let mut others = (0..NAMES.len()).filter(|register| ![RAX, RDX].contains(register)).enumerate();
+    let at = match &**name {
+        "rax" => RAX,
+        "rdx" => RDX,
+        _ => others.find(|(index, _)| *name == format!("t{index}"))?.1,
+    };
+    for (size, real) in ["", ":e", ":l"].into_iter().zip(NAMES[at]) {
+        spellings.insert(if name.starts_with('t') { format!("{{{name}{size}}}") } else { real.into() }, real.into());
+    }
+    if let Some((param, limb)) = variable.start {
+        let count = flat.params.get(param).filter(|it| it.mode == Mode::In && !it.by_value)?.limbs.len();
+        processor.registers[at] = match limb {
+            Some(limb) => (limb < count).then(|| processor.terms.input(param, limb))?,
+            None => processor.arguments[param],
+        };
+    }
+    Some(at)
+}
+
+/// `text` as a line of a `.S` file, if each of its words is plain or one of `spellings`.
+fn translate(text: &str, spellings: &HashMap<String, String>, is_naked: bool) -> Option<String> {
+    let is_plain = |word: &str| word.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '$' | '-'));
+    let mut line = String::new();
+    for piece in text
+        .split(' ')
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
+        .split_inclusive([' ', ',', '(', ')'])
+    {
+        let word = piece.trim_end_matches([' ', ',', '(', ')']);
+        match (spellings.get(word), word.strip_prefix("8+")) {
+            (Some(spelling), _) => line += spelling,
+            // The arguments on the stack lie past the return address.
+            (_, Some(offset)) if is_naked && is_plain(offset) => line += &format!("SEVENTH+{offset}"),
+            _ => line += Some(word).filter(|word| is_plain(word))?,
+        }
+        line += &piece[word.len()..];
+    }
+    let frame = [
+        ("push ", "", "SAVE"),
+        ("pop ", "", "RESTORE"),
+        ("sub $", ", %rsp", "RESERVE"),
+        ("add $", ", %rsp", "RELEASE"),
+    ];
+    let as_macro = |(start, end, name)| Some(format!("{name}({})", line.strip_prefix(start)?.strip_suffix(end)?));
+    Some(frame.into_iter().filter(|_| is_naked).find_map(as_macro).unwrap_or(line))
+}

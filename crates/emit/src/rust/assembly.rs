@@ -1,0 +1,174 @@
+//! Prints `mod x86_64`, which holds the assembly, and the functions that choose between it and portable code.
+
+use limbsmith_check::x86::{Block, Variable};
+use limbsmith_ir::{Type, X86};
+
+use super::expr::wrapped;
+use super::inline::ALWAYS;
+use super::unit::{self, Passing, Unit, spelling, tuple};
+use crate::lines::{Lines, digits};
+use crate::tree::{Place, PrintError, Role, Tree, unsupported};
+use crate::x86::Assembly;
+
+const CONDITION: &str =
+    "all(target_arch = \"x86_64\", target_pointer_width = \"64\", not(any(miri, limbsmith_portable)))";
+const PROCESSOR: &str = include_str!("api/processor.rs.in");
+
+/// The names that these items take within `mod arithmetic`.
+pub const OWN_NAMES: &str = "ALWAYS WORDS has_bmi2_and";
+
+/// The names of the inputs of an `asm!`, from the second parameter on.
+pub const INPUTS: [&str; 2] = ["a", "b"];
+
+/// What stands before the portable form of a function that has assembly.
+pub fn fallback_attributes(is_inlined: bool) -> String {
+    let elsewhere = "\n#[cfg_attr(not(any(target_arch = \"x86_64\", debug_assertions)), inline(always))]";
+    let here = "#[cfg_attr(all(target_arch = \"x86_64\", not(limbsmith_portable)), cold, inline(never))]";
+    format!("{here}{}", if is_inlined { elsewhere } else { "" })
+}
+
+/// The body of a function that has assembly.
+pub fn choice(block: &Block, tree: &Tree, [name, fallback]: [&str; 2], out: &mut Lines) {
+    let arguments: Vec<&str> = unit::arguments(tree).map(|param| &*param.root).collect();
+    out.line(format!("#[cfg({CONDITION})]"));
+    out.open(match block.kind() {
+        X86::Baseline => "if x86_64::ALWAYS".into(),
+        kind => format!("if x86_64::has_bmi2_and({})", kind == X86::Adx),
+    });
+    out.line("// SAFETY: the processor has the instructions.");
+    out.line(wrapped(&format!("return unsafe {{ x86_64::{name}({}) }};", arguments.join(", ")), out.room()));
+    out.close();
+    // The copies keep the inputs of an `asm!` from needing an address.
+    let copy =
+        |argument: &&str| if block.variables.is_empty() { argument.to_string() } else { format!("&{{ *{argument} }}") };
+    out.line(wrapped(
+        &format!("{fallback}({})", arguments.iter().map(copy).collect::<Vec<_>>().join(", ")),
+        out.room(),
+    ));
+}
+
+pub fn module(unit: &Unit, assembly: &Assembly, trees: &[Tree], out: &mut Lines) -> Result<(), PrintError> {
+    out.gap();
+    out.comment("//", &["`limbsmith check` reads each function back, and proves that it computes the portable one."]);
+    out.line(format!("#[cfg({CONDITION})]\n#[allow(unused_imports)]"));
+    out.open("mod x86_64");
+    out.line("use core::arch::{asm, naked_asm};\nuse core::mem::MaybeUninit;");
+    out.line("use core::sync::atomic::{AtomicU8, Ordering};\n\nuse super::*;");
+    out.paragraph("// For what every x86-64 processor can run.\npub(super) const ALWAYS: bool = true;");
+    let words: Vec<String> = assembly.words.iter().map(|&word| digits(word)).collect();
+    out.paragraph(wrapped(&format!("static WORDS: [u64; {}] = [{}];", words.len(), words.join(", ")), out.room()));
+    for block in &assembly.blocks {
+        let Some(tree) = trees.iter().find(|tree| tree.function.name == block.function) else {
+            return unsupported(format!("{} has assembly, but nothing calls it", block.function));
+        };
+        let name = unit.names.function(&block.function)?;
+        out.gap();
+        if block.variables.is_empty() {
+            naked(unit, block, tree, name, out)
+        } else {
+            inline(unit, block, tree, name, out)
+        }?;
+    }
+    if assembly.blocks.iter().any(|block| block.kind() != X86::Baseline) {
+        out.paragraph(PROCESSOR);
+    }
+    out.close();
+    Ok(())
+}
+
+/// The arguments of the macro, up to its operands.
+fn instructions(block: &Block, out: &mut Lines) {
+    for line in &block.lines {
+        if !line.comment.is_empty() {
+            out.phase(&line.comment);
+        }
+        out.line(format!("\"{}\",", line.text));
+    }
+}
+
+fn constants(block: &Block) -> &'static str {
+    if block.lines.iter().any(|line| line.text.contains("{k}")) { "k = sym WORDS," } else { "" }
+}
+
+fn inline(unit: &Unit, block: &Block, tree: &Tree, name: &str, out: &mut Lines) -> Result<(), PrintError> {
+    let types = tree.params.iter().map(|param| spelling(unit.names, &param.ty)).collect::<Result<Vec<_>, _>>()?;
+    let is_plain = |(index, param): (usize, &Place)| {
+        let passing = if index == 0 { Passing::Returned } else { Passing::Shared };
+        matches!((param.role, &param.ty), (Role::Param(mode), ty @ Type::Number(_)) if Passing::of(mode, ty) == passing)
+    };
+    let (Some(Type::Number(output)), 2..=3, true) =
+        (tree.params.first().map(|it| &it.ty), types.len(), tree.params.iter().enumerate().all(is_plain))
+    else {
+        return unsupported(format!("{name} is not one output of one or two inputs"));
+    };
+    let inputs: Vec<String> = INPUTS.iter().zip(&types[1..]).map(|(name, ty)| format!("{name}: &{ty}")).collect();
+    let limbs: Vec<String> = (0..output.limbs.len()).map(|limb| format!("r{limb}")).collect();
+    out.line(ALWAYS);
+    out.open(format!("pub(super) unsafe fn {name}({}) -> {}", inputs.join(", "), types[0]));
+    out.line(format!("let {};", tuple(&limbs)));
+    out.open("unsafe");
+    out.open_list("asm!(");
+    instructions(block, out);
+    // Rust wants the operands that have names first.
+    let (chosen, fixed): (Vec<&Variable>, Vec<_>) = block.variables.iter().partition(|it| it.name.starts_with('t'));
+    chosen.into_iter().for_each(|variable| out.line(operand(variable)));
+    out.line(constants(block));
+    fixed.into_iter().for_each(|variable| out.line(operand(variable)));
+    let reads_memory = block.variables.iter().any(|variable| matches!(variable.start, Some((_, None))));
+    out.line(format!("options(att_syntax, pure, {}, nostack),", if reads_memory { "readonly" } else { "nomem" }));
+    out.close_list(");");
+    out.close();
+    out.line(format!("{} {{ limb: [{}] }}", types[0], limbs.join(", ")));
+    out.close();
+    Ok(())
+}
+
+fn operand(Variable { name, start, result }: &Variable) -> String {
+    let (label, class) =
+        if name.starts_with('t') { (format!("{name} = "), "reg".into()) } else { (String::new(), format!("{name:?}")) };
+    let result = result.map_or("_".into(), |limb| format!("r{limb}"));
+    let Some((param, limb)) = start else { return format!("{label}out({class}) {result},") };
+    let input = INPUTS.get(param.wrapping_sub(1)).unwrap_or(&"_");
+    let value = limb.map_or(format!("{input}.limb.as_ptr()"), |limb| format!("{input}.limb[{limb}]"));
+    format!("{label}inout({class}) {value} => {result},")
+}
+
+/// A function for Rust to call, and inside it the naked one.
+fn naked(unit: &Unit, block: &Block, tree: &Tree, name: &str, out: &mut Lines) -> Result<(), PrintError> {
+    let (mut parameters, mut arguments) = (Vec::new(), Vec::new());
+    out.line(ALWAYS);
+    out.open(unit.signature("pub(super) unsafe ", name, tree, out.room())?);
+    for (param, declared) in tree.params.iter().zip(&tree.function.params) {
+        let (name, ty, passing) =
+            (&param.root, spelling(unit.names, &param.ty)?, Passing::of(declared.mode, &param.ty));
+        let pointer = match passing {
+            Passing::Value => "",
+            Passing::Shared => "*const ",
+            Passing::Mutable | Passing::Returned => "*mut ",
+        };
+        parameters.push(format!("{name}: {pointer}{ty}"));
+        arguments.push(if passing == Passing::Returned { format!("{name}.as_mut_ptr()") } else { name.clone() });
+    }
+    out.line("#[unsafe(naked)]");
+    out.open(unit::head(&format!("unsafe extern \"sysv64\" fn {name}"), &parameters, &[], out.room()));
+    out.open_list("naked_asm!(");
+    out.line("\".p2align 6\",");
+    instructions(block, out);
+    out.line("\"ret\",");
+    out.line(constants(block));
+    out.line("options(att_syntax),");
+    out.close_list(");");
+    out.close();
+    out.gap();
+    unit::results(tree).for_each(|result| out.line(format!("let mut {} = MaybeUninit::uninit();", result.root)));
+    let results: Vec<String> =
+        unit::results(tree).map(|it| format!("{}.assume_init_ref().word_by_word()", it.root)).collect();
+    out.open("unsafe");
+    out.line(wrapped(&format!("{name}({});", arguments.join(", ")), out.room()));
+    if !results.is_empty() {
+        out.line(wrapped(&tuple(&results), out.room()));
+    }
+    out.close();
+    out.close();
+    Ok(())
+}

@@ -1,0 +1,63 @@
+//! Finds the assembly in the tokens of a Rust file.
+//!
+//! It need not be strict: the file is then printed again around what was found, and must have the same tokens.
+
+use limbsmith_check::x86::{Block, Line, Variable};
+
+use super::assembly::INPUTS;
+use crate::tokens::Token;
+use crate::x86::Assembly;
+
+/// The assembly of `functions`, which stand in this order.
+pub fn assembly(tokens: &[Token], functions: &[&str]) -> Result<Assembly, String> {
+    if functions.is_empty() {
+        return Ok(Assembly::default());
+    }
+    let mut rest = after(tokens, &["mod", "x86_64"]).and_then(|rest| after(rest, &["static", "WORDS"]));
+    rest = rest.and_then(|rest| after(rest, &["=", "["]));
+    let mut rest = rest.ok_or("the assembly's constants are missing")?;
+    let words = rest.iter().take_while(|token| token.text != "]").filter_map(|token| number(token.text)).collect();
+    let mut blocks = Vec::new();
+    for &function in functions {
+        let start = rest.windows(2).position(|pair| pair[0].text.ends_with("asm") && pair[1].text == "!");
+        rest = start.and_then(|start| rest.get(start + 3..)).ok_or(format!("the assembly of {function} is missing"))?;
+        let arguments = rest.split(|token| token.text == ",");
+        let mut block = Block { function: function.into(), lines: Vec::new(), variables: Vec::new() };
+        for argument in arguments.take_while(|argument| argument.first().is_some_and(|first| first.text != "options")) {
+            match argument {
+                [Token { text: "\".p2align 6\"" | "\"ret\"", .. }] => {}
+                [Token { text, line }] => {
+                    block.lines.push(Line { number: *line, text: text.trim_matches('"').into(), ..Line::default() });
+                }
+                _ => block.variables.extend(variable(&argument.iter().map(|token| token.text).collect::<Vec<_>>())),
+            }
+        }
+        blocks.push(block);
+    }
+    Ok(Assembly { blocks, words })
+}
+
+fn after<'t, 'a>(tokens: &'t [Token<'a>], texts: &[&str]) -> Option<&'t [Token<'a>]> {
+    let start =
+        tokens.windows(texts.len()).position(|run| run.iter().map(|token| token.text).eq(texts.iter().copied()));
+    Some(&tokens[start? + texts.len()..])
+}
+
+fn number(text: &str) -> Option<u64> {
+    text.strip_prefix("0x").map_or(text.parse(), |digits| u64::from_str_radix(digits, 16)).ok()
+}
+
+fn variable(operand: &[&str]) -> Option<Variable> {
+    let (name, rest) = match operand {
+        [name, "=", _, "(", "reg", ")", rest @ ..] | [_, "(", name, ")", rest @ ..] => (name.trim_matches('"'), rest),
+        _ => return None,
+    };
+    let param = |input: &str| Some(INPUTS.iter().position(|&known| known == input)? + 1);
+    let start = match rest {
+        [input, ".", "limb", "[", limb, ..] => Some((param(input)?, Some(limb.parse().ok()?))),
+        [input, ".", ..] => Some((param(input)?, None)),
+        _ => None,
+    };
+    let result = rest.last()?.strip_prefix('r').and_then(|limb| limb.parse().ok());
+    Some(Variable { name: name.into(), start, result })
+}

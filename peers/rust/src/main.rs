@@ -1,0 +1,138 @@
+//! Times chains of dependent operations, and prints a Markdown table. `docs/rust.md` gives the command.
+
+// `ONLY` may leave out all the subjects of one macro.
+#![allow(unused_macros)]
+
+#[path = "../../src/timing.rs"]
+#[allow(dead_code)]
+mod timing;
+
+use std::hint::black_box;
+
+use timing::{Workload, geometric_mean, nanoseconds};
+
+const ROUNDS: usize = 200;
+
+/// One operation: portable Rust, Rust with assembly, C with assembly, and fiat-crypto if it has the field.
+struct Row {
+    name: String,
+    workloads: Vec<Workload<'static>>,
+}
+
+/// Repeats `x = step(x, y)`. `y` is hidden on each pass, so no work on it can leave the loop.
+fn chain<T: Copy + 'static>(operand: T, step: impl Fn(T, &T) -> T + 'static) -> Workload<'static> {
+    Box::new(move |count| {
+        let mut y: *const T = black_box(&operand);
+        let mut x = *black_box(&operand);
+        for _ in 0..count {
+            // SAFETY: the assembly is empty, so `y` still points to the operand.
+            x = step(x, unsafe {
+                #[allow(clippy::pointers_in_nomem_asm_block)]
+                {
+                    std::arch::asm!("/* {0} */", inout(reg) y, options(nomem, nostack, preserves_flags));
+                }
+                &*y
+            });
+        }
+        black_box(x);
+    })
+}
+
+macro_rules! fiat {
+    ($Input:path, $Output:path, $mul:path, $square:path) => {
+        fiat_chains(
+            #[inline(always)]
+            |x, y| {
+                let mut product = $Output(x);
+                $mul(&mut product, &$Input(x), &$Input(*y));
+                product.0
+            },
+            #[inline(always)]
+            |x, _| {
+                let mut square = $Output(x);
+                $square(&mut square, &$Input(x));
+                square.0
+            },
+        )
+    };
+}
+
+/// For the module whose elements are bare arrays.
+macro_rules! plain_fiat {
+    ($mul:path, $square:path) => {
+        fiat_chains(
+            |x, y| {
+                let mut product = x;
+                $mul(&mut product, &x, y);
+                product
+            },
+            |x, _| {
+                let mut square = x;
+                $square(&mut square, &x);
+                square
+            },
+        )
+    };
+}
+
+fn fiat_chains<const N: usize>(
+    mul: impl Fn([u64; N], &[u64; N]) -> [u64; N] + 'static,
+    square: impl Fn([u64; N], &[u64; N]) -> [u64; N] + 'static,
+) -> [Workload<'static>; 2] {
+    [chain([9; N], mul), chain([9; N], square)]
+}
+
+macro_rules! field {
+    ($name:literal, $portable:ident, $assembly:ident, $c:literal $(, $fiat:expr)?) => {{
+        unsafe extern "C" {
+            #[link_name = concat!($c, "_chain_mul")]
+            safe fn c_mul(count: u64);
+            #[link_name = concat!($c, "_chain_sqr")]
+            safe fn c_sqr(count: u64);
+        }
+        let (portable, assembly) = ($portable::Fe::from(9_u32), $assembly::Fe::from(9_u32));
+        let mul = [chain(portable, |x, y| x * y), chain(assembly, |x, y| x * y), Box::new(|count| c_mul(count))];
+        let sqr = [chain(portable, |x, _| x.square()), chain(assembly, |x, _| x.square()), Box::new(|count| c_sqr(count))];
+        let mut fiat = [$($fiat)?].into_iter().flat_map(|chains: [Workload; 2]| chains);
+        let mut row = |operation, ours: [Workload<'static>; 3]| Row {
+            name: format!("{} {operation}", $name),
+            workloads: ours.into_iter().chain(fiat.next()).collect(),
+        };
+        vec![row("mul", mul), row("sqr", sqr)]
+    }};
+}
+
+macro_rules! curve {
+    ($name:literal, $portable:ident, $assembly:ident, $c:literal) => {{
+        unsafe extern "C" {
+            #[link_name = concat!($c, "_chain_dh")]
+            fn c_dh(count: u64, secret: *const u8, peer: *const u8, peer_len: usize);
+        }
+        let secret = [9; $portable::SECRET_BYTES];
+        let peer = $portable::public_key(&secret).expect("the secret is in range");
+        let workloads: Vec<Workload> = vec![
+            Box::new(move |count| (0..count).for_each(|_| _ = black_box($portable::dh(black_box(&secret), &peer)))),
+            Box::new(move |count| (0..count).for_each(|_| _ = black_box($assembly::dh(black_box(&secret), &peer)))),
+            // SAFETY: the keys have the curve's lengths.
+            Box::new(move |count| unsafe { c_dh(count, secret.as_ptr(), peer.as_ptr(), peer.len()) }),
+        ];
+        vec![Row { name: format!("{} dh", $name), workloads }]
+    }};
+}
+
+include!(concat!(env!("OUT_DIR"), "/subjects.rs"));
+
+fn main() {
+    println!("| Nanoseconds | Portable Rust | fiat-crypto | Ratio | Rust with assembly | C with assembly | Ratio |");
+    println!("|---|--:|--:|--:|--:|--:|--:|");
+    let (mut to_fiat, mut to_c) = (Vec::new(), Vec::new());
+    for Row { name, mut workloads } in rows() {
+        let times = nanoseconds(&mut workloads, ROUNDS);
+        let (portable, assembly, c) = (times[0], times[1], times[2]);
+        let fiat = times.get(3).map_or("|".into(), |fiat| format!("{fiat:.1} | {:.2}", portable / fiat));
+        println!("| {name} | {portable:.1} | {fiat} | {assembly:.1} | {c:.1} | {:.2} |", assembly / c);
+        to_fiat.extend(times.get(3).map(|fiat| portable / fiat));
+        to_c.push(assembly / c);
+    }
+    println!("| Geometric mean | | | {:.2} | | | {:.2} |", geometric_mean(&to_fiat), geometric_mean(&to_c));
+}
