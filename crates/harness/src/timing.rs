@@ -3,6 +3,7 @@
 //! Each field runs in a process of its own. They take turns in short batches, so that a change of clock speed
 //! or load falls on all alike.
 
+use std::borrow::BorrowMut;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Stdio};
 use std::time::{Duration, Instant};
@@ -26,7 +27,12 @@ pub struct Stopwatch {
 impl Stopwatch {
     /// Compiles the field into the timing loops, so that calls may inline.
     pub fn start(toolchain: &Toolchain, sources: &Sources) -> Result<Self, Error> {
-        let program = toolchain.link(sources, include_str!("timing.c"))?;
+        Self::with_driver(toolchain, sources, include_str!("timing.c"))
+    }
+
+    /// `driver` answers each line "operation count" with the nanoseconds that so many calls took.
+    pub fn with_driver(toolchain: &Toolchain, sources: &Sources, driver: &str) -> Result<Self, Error> {
+        let program = toolchain.link(sources, driver)?;
         let started = program.command().stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
         let mut child = started.map_err(|error| {
             Error(format!("cannot run the compiled code: {error}\nFor a cross compiler, set LIMBSMITH_RUNNER."))
@@ -66,7 +72,12 @@ impl Drop for Stopwatch {
 }
 
 /// The nanoseconds for one call of `operation` in each field: the fifth percentile of the batches run in `duration`.
-pub fn compare(stopwatches: &mut [Stopwatch], operation: &str, duration: Duration) -> Result<Vec<f64>, Error> {
+pub fn compare(
+    stopwatches: &mut [impl BorrowMut<Stopwatch>],
+    operation: &str,
+    duration: Duration,
+) -> Result<Vec<f64>, Error> {
+    let mut stopwatches: Vec<&mut Stopwatch> = stopwatches.iter_mut().map(BorrowMut::borrow_mut).collect();
     let counts = stopwatches.iter_mut().map(|watch| watch.batch_size(operation)).collect::<Result<Vec<_>, _>>()?;
     let mut samples = vec![Vec::new(); stopwatches.len()];
     let (start, mut rounds) = (Instant::now(), 0);

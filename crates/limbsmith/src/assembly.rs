@@ -127,7 +127,8 @@ impl BackEnd {
         claim.both_conventions = tokens::split(&text(&declarations)?)
             .map_err(|error| (declarations, error.to_string()))?
             .iter()
-            .any(|token| token.text == "ms_abi");
+            .any(|token| token.text == "ms_abi")
+            || functions.is_empty();
         claim.verify(&text(&file)?).map_err(|error| (file, error.to_string()))?;
 
         let header = format!("{prefix}{INLINE_SUFFIX}");

@@ -10,7 +10,7 @@ use limbsmith_ir::Module;
 use crate::field::{build, generate};
 use crate::rank::{Ranking, rank_by_products};
 use crate::report::{CurveReport, PrimeReport};
-use crate::{Curve, CurveError, Error, Field, Options, name};
+use crate::{Code, Curve, CurveError, Error, Field, Options, name};
 
 /// The built-in curve of this name, or else the curve in the TOML file at this path.
 ///
@@ -53,8 +53,9 @@ pub fn curve(curve: &Curve, options: &Options) -> Result<Field, Error> {
     let mut ranking = rank_by_products(curve.prime(), options)?;
     ranking.rank_finalists(|compiler| limbsmith_synth::curve::cycles(curve, *compiler));
     let (target, word) = (ranking.explanation.target, Some(ranking.explanation.word));
+    let code = (!ranking.explanation.candidates[0].assembly).then_some(Code::C);
     let unpinned =
-        Options { target, word, language: options.language, optimize: options.optimize, ..Options::default() };
+        Options { target, word, code, language: options.language, optimize: options.optimize, ..Options::default() };
     let scalars = rank_by_products(curve.order(), &unpinned)?;
 
     let mut module = build(&ranking);

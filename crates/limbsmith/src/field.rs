@@ -73,7 +73,7 @@ pub(crate) fn generate(
     crate::vector::add_lanes(&mut module, &mut ranking, options)?;
     let explanation = ranking.explanation;
     let proved = limbsmith_check::prove(module).map_err(our_fault)?;
-    let back_end = explanation.target.back_end();
+    let back_end = explanation.target.back_end().filter(|_| explanation.candidates[0].assembly);
     let assembly = back_end.map_or(Vec::new(), |back_end| back_end.functions(proved.module(), options.goal()));
     let nonresidue = additions.nonresidue(proved.module());
     let mut preface = curve.as_ref().map(crate::curve::introduction).unwrap_or_default();
@@ -104,13 +104,16 @@ fn introduction(explanation: &Explanation, options: &Options) -> Vec<String> {
     let report::Candidate { strategy, limbs, radix, product, reduction, carry, .. } = &candidates[0];
     let size = if options.optimize == Optimize::Size { " --optimize size" } else { "" };
     let size = options.compat.map_or(size.into(), |compat| format!(" --compat {}", compat.name()));
+    let code = crate::rank::code_pins(explanation, options);
     vec![
         format!("Constant-time arithmetic modulo the {}-bit prime p = {}.", prime.bits, prime.expression),
         String::new(),
         format!(
             "Made with --target {target} --word {word}{size} --strategy {strategy} --limbs {limbs} --radix {radix}"
         ),
-        format!("--product {product} --reduction {reduction} --carry {carry}. `limbsmith check` checks it again."),
+        format!(
+            "--product {product} --reduction {reduction} --carry {carry}{code}. `limbsmith check` checks it again."
+        ),
     ]
 }
 
@@ -122,7 +125,7 @@ fn print_c(job: &Job, assembly: &[&str], explanation: &Explanation) -> Result<(V
     let mut files =
         vec![File { name: format!("{name}.h"), text: header }, File { name: format!("{name}.c"), text: source }];
     if let Some(back_end) = explanation.target.back_end() {
-        files.extend(back_end.print(proved, name, assembly, 0).map_err(our_fault)?);
+        files.extend(back_end.print(proved, name, assembly, options.schedule.unwrap_or(0)).map_err(our_fault)?);
     }
     Ok((files, functions))
 }

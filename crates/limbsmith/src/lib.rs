@@ -39,6 +39,8 @@ mod size;
 mod target;
 #[cfg(feature = "cli")]
 mod test;
+#[cfg(feature = "cli")]
+mod tune;
 mod vector;
 
 pub use check::{Recorded, check};
@@ -54,9 +56,11 @@ pub use manifest::generated_in;
 pub use options::{Optimize, Options, methods};
 pub use output::Overwrite;
 pub use project::{Built, Project, build_script};
-pub use rank::explain;
+pub use rank::{Code, explain};
 pub use rocq::check_with_rocq;
 pub use target::Target;
 #[cfg(feature = "cli")]
 pub use test::{TestMethod, TestOutcome, TestReport, TestResult, test};
+#[cfg(feature = "cli")]
+pub use tune::{Subject, Trial, Tuning, tune};
 pub use vector::{FixedBase, Ladder};

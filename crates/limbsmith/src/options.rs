@@ -6,7 +6,7 @@ use limbsmith_synth::Pins;
 use serde::{Deserialize, Serialize};
 
 use crate::report::Method;
-use crate::{Error, Formula, Language, Target, Traits};
+use crate::{Code, Error, Formula, Language, Target, Traits};
 
 /// What to make small.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -61,6 +61,12 @@ pub struct Options {
     pub reduction: Option<String>,
     /// The order of the carries.
     pub carry: Option<String>,
+    /// Whether the arithmetic is C or assembly, on a target that has both.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code: Option<Code>,
+    /// Seeds the search for the order of the assembly's instructions. The default is 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub schedule: Option<u32>,
     /// The degree of an extension field to add: 2. A formula over Fp2 implies it.
     pub extension: Option<u32>,
     /// Each becomes a function. The representation is then chosen for them.

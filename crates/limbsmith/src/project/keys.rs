@@ -28,6 +28,8 @@ pub(super) const OPTIONS: &[(&str, Setter)] = &[
     ("product", |options, text| assign(&mut options.product, Some(text.into()))),
     ("reduction", |options, text| assign(&mut options.reduction, Some(text.into()))),
     ("carry", |options, text| assign(&mut options.carry, Some(text.into()))),
+    ("code", |options, text| assign(&mut options.code, Some(text.parse()?))),
+    ("schedule", |options, text| assign(&mut options.schedule, number(text)?)),
 ];
 
 /// Options of the command line that a project file cannot have, and why.

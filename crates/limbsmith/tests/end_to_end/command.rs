@@ -86,7 +86,7 @@ fn bad_input_exits_with_2_and_writes_nothing() {
         ("field 13 --radix nan", "--radix"),
         ("field 13 --name=", "empty"),
         ("field 13 --ext 3", "the one extension is the quadratic one"),
-        ("field 13 --tune 5", "--tune does not exist"),
+        ("field 13 --tune 0", "seconds above 0"),
         ("list fish", "presets"),
     ];
     for (arguments, cause) in cases {

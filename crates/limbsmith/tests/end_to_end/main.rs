@@ -13,3 +13,4 @@ mod rocq;
 mod support;
 mod sweep;
 mod test;
+mod tune;

@@ -6,7 +6,7 @@ use clap::{Arg, Args, Parser, Subcommand};
 use limbsmith::{Formula, Language, Optimize, Options, Target};
 
 use crate::list::Topic;
-use crate::{Failure, absent};
+use crate::Failure;
 
 /// Compiles any prime into constant-time field arithmetic, and proves it correct.
 #[derive(Parser)]
@@ -207,8 +207,15 @@ pub struct FieldArguments {
     /// The order of the carries
     #[arg(long, value_name = "NAME", help_heading = PINS)]
     carry: Option<String>,
-    #[arg(long, hide = true)]
-    tune: Option<String>,
+    /// c or assembly, on a target that has both
+    #[arg(long, value_name = "KIND", help_heading = PINS)]
+    code: Option<limbsmith::Code>,
+    /// Seeds the search for the order of the assembly's instructions [default: 0]
+    #[arg(long, value_name = "N", help_heading = PINS)]
+    schedule: Option<u32>,
+    /// Time candidates and schedules with $CC for about this long, take the fastest, and print its pins
+    #[arg(long, value_name = "SECONDS", value_parser = crate::tune::seconds)]
+    pub tune: Option<std::time::Duration>,
 }
 
 /// `curve` takes the arguments of `field`, of which two need other words.
@@ -256,10 +263,6 @@ impl FieldArguments {
     }
 
     pub fn options(&self) -> Result<Options, Failure> {
-        let unsupported = [("--tune", self.tune.is_some())];
-        if let Some((option, _)) = unsupported.iter().find(|(_, given)| *given) {
-            return Err(absent(&format!("the option {option}")));
-        }
         let mut options = Options::default();
         options.name = self.name.clone();
         options.language = self.lang;
@@ -274,6 +277,7 @@ impl FieldArguments {
         options.product = self.product.clone();
         options.reduction = self.reduction.clone();
         options.carry = self.carry.clone();
+        (options.code, options.schedule) = (self.code, self.schedule);
         options.extension = self.ext;
         options.compat = self.compat;
         options.scmul = self.scmul.clone();

@@ -8,6 +8,7 @@ mod list;
 mod manual;
 mod show;
 mod test;
+mod tune;
 mod usage;
 
 use std::fs::File;
@@ -15,7 +16,7 @@ use std::io::{self, Read, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use limbsmith::{Error, Field, MAX_TEXT_BYTES, Overwrite, Prime};
+use limbsmith::{Error, MAX_TEXT_BYTES, Options, Overwrite, Prime, Subject};
 use serde::Serialize;
 
 use arguments::{Cli, Command, FieldArguments};
@@ -51,15 +52,17 @@ fn run(Cli { json, command }: Cli) -> Result<String, Failure> {
     match command {
         Command::Field(arguments) => {
             let options = arguments.options()?;
-            let field = limbsmith::field(&read_prime(arguments.prime()?)?, &options)?;
-            write(&field, arguments, json)
+            write(Subject::Field(&read_prime(arguments.prime()?)?), &options, arguments, json)
         }
         Command::Curve(arguments) => {
             let options = arguments.options()?;
             let curve = limbsmith::read_curve(arguments.curve()?)?;
             curve.warnings().iter().for_each(|warning| _ = writeln!(io::stderr(), "warning: {warning}"));
-            write(&limbsmith::curve(&curve, &options)?, arguments, json)
+            write(Subject::Curve(&curve), &options, arguments, json)
         }
+        Command::Explain { arguments, .. } if arguments.tune.is_some() => Err(Failure::BadInput(
+            "`explain` only estimates; `field --tune` measures, and its --json lists the trials".into(),
+        )),
         Command::Explain { arguments, all } => {
             let options = arguments.options()?;
             let explanation = limbsmith::explain(&read_prime(arguments.prime()?)?, &options)?;
@@ -76,18 +79,16 @@ fn run(Cli { json, command }: Cli) -> Result<String, Failure> {
     }
 }
 
-fn write(field: &Field, arguments: FieldArguments, json: bool) -> Result<String, Failure> {
+fn write(subject: Subject, options: &Options, arguments: FieldArguments, json: bool) -> Result<String, Failure> {
+    let (field, tuning) = tune::generate(subject, options, arguments.tune)?;
     let folder = arguments.out.unwrap_or_else(|| PathBuf::from(&field.report().name));
     field.write(&folder, if arguments.force { Overwrite::Any } else { Overwrite::Generated })?;
-    Ok(render(json, field.report(), |report| show::field(report, &folder)))
+    let report = tune::Report { field: field.report(), tuning: tuning.as_ref() };
+    Ok(render(json, &report, |it| show::field(it.field, &folder) + &it.tuning.map(tune::summary).unwrap_or_default()))
 }
 
 fn render<T: Serialize + ?Sized>(json: bool, report: &T, summary: impl FnOnce(&T) -> String) -> String {
     if json { serde_json::to_string_pretty(report).expect("reports have string keys") + "\n" } else { summary(report) }
-}
-
-fn absent(feature: &str) -> Failure {
-    Failure::BadInput(format!("{feature} does not exist in this release"))
 }
 
 /// Reads the prime from the argument itself, from `@FILE`, or for `-` from standard input.
