@@ -1,10 +1,13 @@
 //! Surveys the ways to build a field, and ranks them by estimated time.
 
+use std::str::FromStr;
+
 use limbsmith_ir::{Capabilities, Function};
 use limbsmith_machine::{Estimate, portable};
 use limbsmith_synth::curve::SCALAR_PREFIX;
 use limbsmith_synth::formula::{Compiler, is_piece};
 use limbsmith_synth::{Candidate, Request, Shape};
+use serde::{Deserialize, Serialize};
 
 use crate::formula::Additions;
 use crate::report::{self, Cost, Explanation, PrimeReport, Refusal};
@@ -20,12 +23,58 @@ const FINALISTS: usize = 10;
 const FINALISTS_OF_A_LAYOUT: usize = 3;
 const FINALIST_MARGIN: f64 = 1.4;
 
+/// Of the candidates with spare bits, only this many are estimated as assembly, which takes far longer than as C.
+const UNSATURATED_IN_ASSEMBLY: usize = 4;
+/// On a target with assembly, C counts as this much slower than its estimate, since its speed rests on the compiler.
+const C_HANDICAP: f64 = 1.05;
+
+/// What the arithmetic is written in, on a target that has assembly.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Code {
+    /// The output language, as on the portable target.
+    C,
+    /// The target's assembly.
+    Assembly,
+}
+
+impl Code {
+    pub(crate) fn of(candidate: &report::Candidate) -> Self {
+        if candidate.assembly { Self::Assembly } else { Self::C }
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::C => "c",
+            Self::Assembly => "assembly",
+        }
+    }
+}
+
+impl FromStr for Code {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let known = [Self::C, Self::Assembly].into_iter().find(|code| code.name().eq_ignore_ascii_case(name));
+        known.ok_or(Error::Options("the choices are c and assembly".into()))
+    }
+}
+
+/// The pins of the best candidate that only a target with assembly has, each after a space.
+pub(crate) fn code_pins(explanation: &Explanation, options: &Options) -> String {
+    let code =
+        explanation.target.back_end().map(|_| format!(" --code {}", Code::of(&explanation.candidates[0]).name()));
+    code.into_iter().chain(options.schedule.map(|schedule| format!(" --schedule {schedule}"))).collect()
+}
+
 /// The candidates for one request, best first. There is at least one.
 pub(crate) struct Ranking {
     pub request: Request,
     pub candidates: Vec<Candidate>,
     /// Describes the candidates in the same order.
     pub explanation: Explanation,
+    /// Whether the target can compile any of them.
+    has_assembly: bool,
 }
 
 /// The shape of `prime`, every way to build its field under `options`, and why the other methods do not apply.
@@ -47,12 +96,18 @@ pub(crate) fn rank_by_products(prime: &Prime, options: &Options) -> Result<Ranki
     let (target, note) = crate::language::resolve_target(options)?;
     let mut ranking = rank_for(target, prime, options)?;
     ranking.explanation.notes.extend(note);
-    if target.back_end().is_some() && !ranking.explanation.candidates[0].assembly {
+    if target.back_end().is_some() && options.code.is_none() && !ranking.has_assembly {
         ranking = rank_for(Target::Portable, prime, options)?;
         let note = format!("the {target} back end can compile no candidate for this prime and these options");
         ranking.explanation.notes.push(format!("{note}, so the code is portable {}", options.language));
     }
-    Ok(ranking)
+    let pin = options.schedule.map(|_| "--schedule").or(options.code.filter(|&code| code != Code::C).map(|_| "--code"));
+    match pin {
+        Some(pin) if !ranking.explanation.candidates[0].assembly => Err(Error::Options(format!(
+            "{pin} asks for assembly, and --target {target} has none for this prime and these options"
+        ))),
+        _ => Ok(ranking),
+    }
 }
 
 impl Ranking {
@@ -61,24 +116,33 @@ impl Ranking {
         Compiler { request: &self.request, candidate: &self.candidates[0], costs }
     }
 
-    /// The estimated cycles of a kernel on the target.
+    /// The estimated cycles of a kernel of the best candidate.
     pub fn costs(&self) -> impl Fn(&Function) -> f64 + use<> {
-        let Explanation { target, word, .. } = self.explanation;
-        move |kernel| {
-            assembly_cost(target.back_end(), kernel).unwrap_or_else(|| portable::estimate(kernel, word)).cycles
-        }
+        let (back_end, word) = (self.back_end_of(&self.explanation.candidates[0]), self.explanation.word);
+        move |kernel| assembly_cost(back_end, kernel).unwrap_or_else(|| portable::estimate(kernel, word)).cycles
     }
 
     /// As `costs`, for a kernel inside a formula, where its neighbours hide its latency.
     pub fn formula_costs(&self) -> impl Fn(&Function) -> f64 + use<> {
-        let (back_end, costs) = (self.explanation.target.back_end(), self.costs());
-        move |kernel| back_end.and_then(|back_end| (back_end.throughput)(kernel)).unwrap_or_else(|| costs(kernel))
+        self.formula_costs_of(&self.explanation.candidates[0])
+    }
+
+    fn formula_costs_of(&self, described: &report::Candidate) -> impl Fn(&Function) -> f64 + use<> {
+        let (back_end, word) = (self.back_end_of(described), self.explanation.word);
+        move |kernel| {
+            let fused = back_end.and_then(|back_end| (back_end.throughput)(kernel));
+            fused.unwrap_or_else(|| portable::estimate(kernel, word).cycles)
+        }
+    }
+
+    fn back_end_of(&self, described: &report::Candidate) -> Option<&'static BackEnd> {
+        self.explanation.target.back_end().filter(|_| described.assembly)
     }
 
     /// Puts the best few of each layout first, in the order of `cycles`. Room for unreduced sums can outweigh a
     /// slower multiplication.
     pub fn rank_finalists(&mut self, cycles: impl Fn(&Compiler) -> f64) {
-        let (costs, best) = (self.formula_costs(), self.explanation.candidates[0].clone());
+        let best = self.explanation.candidates[0].clone();
         let mut ranked: Vec<_> = self.explanation.candidates.drain(..).zip(self.candidates.drain(..)).collect();
         let mut finalists: Vec<&Candidate> = Vec::new();
         for (described, candidate) in &mut ranked {
@@ -86,18 +150,24 @@ impl Ranking {
             // The order of the carries hardly bears on how large the operands may be.
             let is_alike =
                 |other: &&Candidate| (other.product, other.reduction) == (candidate.product, candidate.reduction);
-            let is_close = described.assembly == best.assembly && described.cycles <= best.cycles * FINALIST_MARGIN;
+            let is_close = described.cycles <= best.cycles * FINALIST_MARGIN;
             let has_room = finalists.len() < FINALISTS && on_layout().count() < FINALISTS_OF_A_LAYOUT;
             if is_close && has_room && !on_layout().any(is_alike) {
+                let costs = self.formula_costs_of(described);
                 described.formula_cycles =
                     Some(round(cycles(&Compiler { request: &self.request, candidate, costs: &costs })));
                 finalists.push(candidate);
             }
         }
-        let key = |described: &report::Candidate| described.formula_cycles.unwrap_or(f64::INFINITY);
+        let key =
+            |described: &report::Candidate| described.formula_cycles.unwrap_or(f64::INFINITY) * handicap(described);
         ranked.sort_by(|(a, _), (b, _)| key(a).total_cmp(&key(b)));
         (self.explanation.candidates, self.candidates) = ranked.into_iter().unzip();
     }
+}
+
+fn handicap(described: &report::Candidate) -> f64 {
+    if described.assembly { 1.0 } else { C_HANDICAP }
 }
 
 fn round(cycles: f64) -> f64 {
@@ -124,10 +194,8 @@ fn rank_for(target: Target, prime: &Prime, options: &Options) -> Result<Ranking,
         )));
     }
 
-    let mut ranked: Vec<_> =
-        survey.candidates.into_iter().map(|candidate| (describe(&candidate, back_end, word), candidate)).collect();
-    // The sort is stable, so ties keep the survey's order.
-    ranked.sort_by(|(a, _), (b, _)| b.assembly.cmp(&a.assembly).then(a.cycles.total_cmp(&b.cycles)));
+    let mut ranked = estimate_all(survey.candidates, word);
+    let has_assembly = back_end.is_some_and(|back_end| offer_assembly(&mut ranked, back_end, options));
     let (described, candidates) = ranked.into_iter().unzip();
     let shape = Shape::of(&request.prime);
     let explanation = Explanation {
@@ -141,7 +209,51 @@ fn rank_for(target: Target, prime: &Prime, options: &Options) -> Result<Ranking,
         refusals,
         notes: Vec::new(),
     };
-    Ok(Ranking { request, candidates, explanation })
+    Ok(Ranking { request, candidates, explanation, has_assembly })
+}
+
+fn score(described: &report::Candidate) -> f64 {
+    described.cycles * handicap(described)
+}
+
+/// The sort is stable, so ties keep the survey's order.
+fn sort(ranked: &mut [(report::Candidate, Candidate)]) {
+    ranked.sort_by(|(a, _), (b, _)| score(a).total_cmp(&score(b)));
+}
+
+/// The candidates as plain C, best first.
+fn estimate_all(candidates: Vec<Candidate>, word: u32) -> Vec<(report::Candidate, Candidate)> {
+    let estimate = |candidate: Candidate| {
+        let costs = [&candidate.mul, &candidate.sqr].map(|kernel| portable::estimate(kernel, word));
+        (describe(&candidate, Code::C, costs), candidate)
+    };
+    let mut ranked: Vec<_> = candidates.into_iter().map(estimate).collect();
+    sort(&mut ranked);
+    ranked
+}
+
+/// Turns to assembly those candidates that are better so, and returns whether any can be compiled.
+fn offer_assembly(ranked: &mut Vec<(report::Candidate, Candidate)>, back_end: &BackEnd, options: &Options) -> bool {
+    let is_pinned = options.code == Some(Code::Assembly) || options.schedule.is_some();
+    let (mut unsaturated, mut compiles) = (0, false);
+    for (described, candidate) in ranked.iter_mut().filter(|_| options.code != Some(Code::C)) {
+        if !described.saturated && unsaturated == UNSATURATED_IN_ASSEMBLY {
+            continue;
+        }
+        let Some(mul) = assembly_cost(Some(back_end), &candidate.mul) else { continue };
+        let Some(sqr) = assembly_cost(Some(back_end), &candidate.sqr) else { continue };
+        let assembly = describe(candidate, Code::Assembly, [mul, sqr]);
+        (unsaturated, compiles) = (unsaturated + usize::from(!described.saturated), true);
+        // Chains of carries in C are up to twice as slow with one compiler as with another.
+        if is_pinned || described.saturated && described.limbs > 1 || score(&assembly) < score(described) {
+            *described = assembly;
+        }
+    }
+    if is_pinned && compiles {
+        ranked.retain(|(described, _)| described.assembly);
+    }
+    sort(ranked);
+    compiles
 }
 
 /// The cost of `function` as assembly, if `back_end` takes it and can compile it.
@@ -151,11 +263,7 @@ pub(crate) fn assembly_cost(back_end: Option<&BackEnd>, function: &Function) -> 
     function.kernel().and_then(|_| (back_end.estimate)(function))
 }
 
-fn describe(candidate: &Candidate, back_end: Option<&BackEnd>, word: u32) -> report::Candidate {
-    let assembly =
-        assembly_cost(back_end, &candidate.mul).and_then(|mul| Some((mul, assembly_cost(back_end, &candidate.sqr)?)));
-    let (mul, sqr) = assembly
-        .unwrap_or_else(|| (portable::estimate(&candidate.mul, word), portable::estimate(&candidate.sqr, word)));
+fn describe(candidate: &Candidate, code: Code, [mul, sqr]: [Estimate; 2]) -> report::Candidate {
     let cost = |estimate: Estimate| Cost { products: estimate.products, cycles: round(estimate.cycles) };
     report::Candidate {
         strategy: candidate.strategy.into(),
@@ -168,7 +276,7 @@ fn describe(candidate: &Candidate, back_end: Option<&BackEnd>, word: u32) -> rep
         product: candidate.product.into(),
         reduction: candidate.reduction.into(),
         carry: candidate.carry.into(),
-        assembly: assembly.is_some(),
+        assembly: code == Code::Assembly,
         mul: cost(mul),
         sqr: cost(sqr),
         cycles: round(MUL_SHARE * mul.cycles + (1.0 - MUL_SHARE) * sqr.cycles),

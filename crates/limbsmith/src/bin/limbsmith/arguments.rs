@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use clap::{Arg, Args, Parser, Subcommand};
 use limbsmith::{Formula, Language, Optimize, Options, Target};
 
-use crate::list::Topic;
 use crate::Failure;
+use crate::list::Topic;
 
 /// Compiles any prime into constant-time field arithmetic, and proves it correct.
 #[derive(Parser)]

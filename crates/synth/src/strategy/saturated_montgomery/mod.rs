@@ -119,7 +119,7 @@ impl Arithmetic for SaturatedMontgomery {
     fn absorb(&self, b: &mut Builder, integer: &Number) -> Number {
         let shift = self.element.montgomery_bits + b.word * integer.limbs.len() as u32;
         let factor = words::constant(b, &(pow2(shift) % &self.prime));
-        let quotient = self.reduction.interleave(b, &[(&factor, integer)]);
+        let quotient = self.reduction.interleave(b, &[(integer, &factor)]);
         self.to_element(b, &quotient)
     }
 

@@ -121,13 +121,13 @@ impl Reduction {
         words::equal_to(b, &sum[1..], b.word, truth, &range.shifted_right(b.word))
     }
 
-    /// The sum of the products, divided by 2^w after each row.
+    /// The sum of the products, divided by 2^w after each row. A row takes one word of each first factor.
     pub fn interleave(&self, b: &mut Builder, pairs: &[(&Number, &Number)]) -> Number {
-        let (mut total, mut added, rounds) = (words::number(b, &[]), Added::default(), pairs[0].1.limbs.len());
+        let (mut total, mut added, rounds) = (words::number(b, &[]), Added::default(), pairs[0].0.limbs.len());
         for i in 0..rounds {
             b.comment(format!("Row {i} of the products."));
             for (x, y) in pairs {
-                total = self.rows.mul_add(b, &total, x, y.limbs[i], 0);
+                total = self.rows.mul_add(b, &total, y, x.limbs[i], 0);
             }
             total = self.round(b, &total, &mut added, rounds - 1 - i);
         }

@@ -1,0 +1,220 @@
+//! `--tune`: races candidates and schedules on this machine, and pins the winner.
+//!
+//! Nothing that was measured enters the files. They are those that the winner's pins give on any host.
+
+mod trial;
+
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+
+use self::trial::{Contestant, Track};
+use crate::rank::rank_by_products;
+use crate::report::Candidate;
+use crate::{Code, Curve, Error, Field, Options, Prime};
+
+/// Candidates whose estimate is more than this times the best are not tried.
+const ESTIMATE_MARGIN: f64 = 1.6;
+/// With assembly, this share of the time goes to candidates, and the rest to schedules.
+const CANDIDATES_SHARE: f64 = 0.6;
+/// The share of the time that is kept for the final.
+const FINAL_SHARE: f64 = 0.1;
+const FINALISTS: usize = 3;
+/// A rival must take less than this times the default's time, since a smaller gain may be noise.
+const WINNING_RATIO: f64 = 0.99;
+const HEAT: Duration = Duration::from_millis(30);
+
+/// What [`tune`] generates.
+#[derive(Clone, Copy, Debug)]
+pub enum Subject<'a> {
+    /// As [`field`](crate::field()) does.
+    Field(&'a Prime),
+    /// As [`curve`](crate::curve()) does.
+    Curve(&'a Curve),
+}
+
+/// What [`tune`] measured.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Tuning {
+    /// The command-line options that, in place of `--tune`, give the same files on any host.
+    pub pins: String,
+    /// The compiler and its flags.
+    pub compiler: String,
+    /// The functions that were timed.
+    pub timed: Vec<String>,
+    /// The winner's time over the default's, in the final.
+    pub ratio: f64,
+    /// All that ran, the default first.
+    pub trials: Vec<Trial>,
+}
+
+/// One candidate or schedule that was timed.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Trial {
+    /// Its command-line options.
+    pub pins: String,
+    /// Its time over the default's, in a short heat.
+    pub ratio: f64,
+}
+
+impl<'a> Subject<'a> {
+    fn prime(self) -> &'a Prime {
+        match self {
+            Self::Field(prime) => prime,
+            Self::Curve(curve) => curve.prime(),
+        }
+    }
+
+    /// Generates it without tuning.
+    pub fn generate(self, options: &Options) -> Result<Field, Error> {
+        match self {
+            Self::Field(prime) => crate::field(prime, options),
+            Self::Curve(curve) => crate::curve(curve, options),
+        }
+    }
+}
+
+/// Searches for about `budget`, and generates the fastest code that it found. The pins in `options` are kept.
+///
+/// It compiles C with `CC` and `CFLAGS`. `progress` is told the share of the time used, and what is being tried.
+pub fn tune(
+    subject: Subject,
+    options: &Options,
+    budget: Duration,
+    progress: &mut dyn FnMut(f64, &str),
+) -> Result<(Field, Tuning), Error> {
+    let start = Instant::now();
+    let used = || start.elapsed().div_duration_f64(budget);
+    crate::name::choose(options.name.as_deref(), subject.prime())?;
+    let explanation = rank_by_products(subject.prime(), options)?.explanation;
+    let options = Options { target: explanation.target, word: Some(explanation.word), ..options.clone() };
+    let track = Track::new(subject, &options)?;
+    progress(used(), "the default");
+    let mut race = Race::new(track.enter(&options)?);
+
+    let candidates = in_both_codes(subject, &options, explanation.candidates)?;
+    let has_schedules = options.schedule.is_none() && candidates.iter().any(|it| it.assembly);
+    let candidates_end = if has_schedules { CANDIDATES_SHARE } else { 1.0 - FINAL_SHARE };
+    let default_pins = pins(&race.default.options);
+    let rivals = in_turn(&candidates).into_iter().map(|candidate| pinned(&options, candidate));
+    for (tried, rival) in rivals.filter(|rival| pins(rival) != default_pins).enumerate() {
+        if tried > 0 && used() > candidates_end {
+            break;
+        }
+        progress(used(), &method(&rival));
+        race.heat(track.enter(&rival)?)?;
+    }
+    let leader = race.leader();
+    let (leader, schedules) = (leader.options.clone(), if has_schedules && leader.has_assembly { u32::MAX } else { 0 });
+    for schedule in (1..=schedules).take_while(|_| used() < 1.0 - FINAL_SHARE) {
+        progress(used(), &format!("schedule {schedule}"));
+        race.heat(track.enter(&Options { schedule: Some(schedule), ..leader.clone() })?)?;
+    }
+
+    progress(used(), "the final");
+    let trials = std::mem::take(&mut race.trials);
+    let (winner, ratio) = race.finish(budget.mul_f64(FINAL_SHARE).clamp(3 * HEAT, 100 * HEAT))?;
+    progress(used(), "generating the winner");
+    let tuning = Tuning { pins: pins(&winner), compiler: track.compiler(), timed: track.timed(), ratio, trials };
+    Ok((subject.generate(&winner)?, tuning))
+}
+
+/// The candidates both as assembly and as C, where the target has both and no pin decides.
+fn in_both_codes(subject: Subject, options: &Options, mut candidates: Vec<Candidate>) -> Result<Vec<Candidate>, Error> {
+    if options.target.back_end().is_some() && options.code.is_none() && options.schedule.is_none() {
+        candidates.clear();
+        for code in [Code::Assembly, Code::C] {
+            let options = Options { code: Some(code), ..options.clone() };
+            candidates.extend(rank_by_products(subject.prime(), &options)?.explanation.candidates);
+        }
+        candidates.sort_by(|a, b| a.cycles.total_cmp(&b.cycles));
+    }
+    Ok(candidates)
+}
+
+/// The best of each layout and code first, since estimates are least sure between those.
+fn in_turn(candidates: &[Candidate]) -> Vec<&Candidate> {
+    let is_close = |candidate: &&Candidate| candidate.cycles <= ESTIMATE_MARGIN * candidates[0].cycles;
+    let (mut firsts, mut others) = (Vec::<&Candidate>::new(), Vec::new());
+    for candidate in candidates.iter().filter(is_close) {
+        let layout = |it: &Candidate| (it.strategy.clone(), it.limbs, it.assembly);
+        let is_alike = |known: &&Candidate| layout(known) == layout(candidate);
+        if firsts.iter().any(is_alike) { &mut others } else { &mut firsts }.push(candidate);
+    }
+    [firsts, others].concat()
+}
+
+fn pinned(options: &Options, candidate: &Candidate) -> Options {
+    let Candidate { strategy, limbs, radix, product, reduction, carry, .. } = candidate.clone();
+    Options {
+        strategy: Some(strategy),
+        limbs: Some(limbs),
+        radix: Some((radix * 100.0).round() / 100.0),
+        product: Some(product),
+        reduction: Some(reduction),
+        carry: Some(carry),
+        code: options.target.back_end().map(|_| Code::of(candidate)),
+        ..options.clone()
+    }
+}
+
+/// The pins that are set, as options and their values.
+fn settings(options: &Options) -> impl Iterator<Item = (&'static str, String)> {
+    let settings = [
+        ("strategy", options.strategy.clone()),
+        ("limbs", options.limbs.map(|limbs| limbs.to_string())),
+        ("radix", options.radix.map(|radix| radix.to_string())),
+        ("product", options.product.clone()),
+        ("reduction", options.reduction.clone()),
+        ("carry", options.carry.clone()),
+        ("code", options.code.map(|code| code.name().into())),
+        ("schedule", options.schedule.map(|schedule| schedule.to_string())),
+    ];
+    settings.into_iter().filter_map(|(option, value)| Some((option, value?)))
+}
+
+fn method(options: &Options) -> String {
+    settings(options).map(|(_, value)| value).collect::<Vec<_>>().join(" ")
+}
+
+fn pins(options: &Options) -> String {
+    let machine = format!("--target {} --word {}", options.target, options.word.unwrap_or_default());
+    settings(options).fold(machine, |text, (option, value)| format!("{text} --{option} {value}"))
+}
+
+/// Each rival meets the default, so that a change of clock speed or load falls on both.
+struct Race {
+    default: Contestant,
+    /// The best few so far, by their ratio to the default.
+    finalists: Vec<(f64, Contestant)>,
+    trials: Vec<Trial>,
+}
+
+impl Race {
+    fn new(default: Contestant) -> Self {
+        Self { trials: vec![Trial { pins: pins(&default.options), ratio: 1.0 }], default, finalists: Vec::new() }
+    }
+
+    fn heat(&mut self, mut rival: Contestant) -> Result<(), Error> {
+        let ratio = self.default.race(&mut [&mut rival], HEAT)?[0];
+        self.trials.push(Trial { pins: pins(&rival.options), ratio });
+        self.finalists.insert(self.finalists.partition_point(|(other, _)| *other <= ratio), (ratio, rival));
+        self.finalists.truncate(FINALISTS);
+        Ok(())
+    }
+
+    fn leader(&self) -> &Contestant {
+        self.finalists.first().filter(|(ratio, _)| *ratio < WINNING_RATIO).map_or(&self.default, |(_, rival)| rival)
+    }
+
+    /// The winner and its ratio. The least of many short measurements is partly luck, so the leaders run again.
+    fn finish(mut self, duration: Duration) -> Result<(Options, f64), Error> {
+        let mut rivals: Vec<&mut Contestant> = self.finalists.iter_mut().map(|(_, rival)| rival).collect();
+        let ratios = self.default.race(&mut rivals, duration)?;
+        let best = rivals.into_iter().zip(ratios).min_by(|(_, a), (_, b)| a.total_cmp(b));
+        let (winner, ratio) = best.filter(|(_, ratio)| *ratio < WINNING_RATIO).unwrap_or((&mut self.default, 1.0));
+        Ok((winner.options.clone(), ratio))
+    }
+}

@@ -1,0 +1,154 @@
+//! Generates, compiles and times one contestant.
+
+use std::time::Duration;
+
+use limbsmith_harness::timing::{Stopwatch, compare};
+use limbsmith_harness::{Sources, Toolchain};
+use limbsmith_synth::formula::Source;
+
+use super::{Subject, pinned};
+use crate::field::generate;
+use crate::rank::{MUL_SHARE, rank_by_products};
+use crate::{Error, Field, Language, Options};
+
+const NAME: &str = "trial";
+/// `mul` and `sqr`, and the kernel behind them in rolled code.
+const PRODUCTS: [&str; 3] = ["mul", "sqr", "product"];
+
+/// A call that waits for the one before it. `x` and `y` are arrays of elements of the type `element`.
+#[derive(Clone)]
+struct Step {
+    function: String,
+    arguments: String,
+    element: &'static str,
+    weight: f64,
+}
+
+impl Step {
+    /// Its outputs are its first inputs too.
+    fn new(function: &str, element: &'static str, (outputs, inputs): (usize, usize), weight: f64) -> Self {
+        let input = |i| if i < outputs { format!("&x[{i}]") } else { format!("&y[{i}]") };
+        let arguments: Vec<String> = (0..outputs).map(|i| format!("&x[{i}]")).chain((0..inputs).map(input)).collect();
+        Self { function: function.into(), arguments: arguments.join(", "), element, weight }
+    }
+
+    fn products(prefix: &str, element: &'static str) -> [Self; 2] {
+        [("mul", 2, MUL_SHARE), ("sqr", 1, 1.0 - MUL_SHARE)]
+            .map(|(name, inputs, weight)| Self::new(&format!("{prefix}{name}"), element, (1, inputs), weight))
+    }
+}
+
+/// What all contestants run, and how they are compiled.
+pub struct Track<'a> {
+    subject: Subject<'a>,
+    toolchain: Toolchain,
+    steps: Vec<Step>,
+    /// Whether only `mul` and `sqr` are timed, so that nothing else need be generated.
+    is_plain: bool,
+}
+
+pub struct Contestant {
+    /// With every choice pinned.
+    pub options: Options,
+    pub has_assembly: bool,
+    stopwatch: Stopwatch,
+    weights: Vec<f64>,
+}
+
+fn failed(error: limbsmith_harness::Error) -> Error {
+    Error::Toolchain(format!("--tune compiles C with $CC and runs it: {error}"))
+}
+
+impl<'a> Track<'a> {
+    pub fn new(subject: Subject<'a>, options: &Options) -> Result<Self, Error> {
+        if !options.target.runs_here() {
+            return Err(Error::Options(format!("--tune: this machine cannot run code for {}", options.target)));
+        }
+        if options.compat.is_some() {
+            return Err(Error::Options("--tune has no layout to choose, since --compat fixes it".into()));
+        }
+        let mut steps = Vec::new();
+        for formula in &options.formulas {
+            let source = Source::read("", formula.text().as_bytes()).map_err(|it| Error::Formula(it.render("")))?;
+            let (element, counts) =
+                (if source.is_quadratic { "fe2" } else { "fe" }, (source.outputs.len(), source.inputs.len()));
+            steps.push(Step::new(&source.name, element, counts, 1.0));
+        }
+        steps.extend(options.extension.iter().flat_map(|_| Step::products("fe2_", "fe2")));
+        if let Subject::Curve(_) = subject {
+            let arguments = "shared, secret, peer, sizeof peer".into();
+            steps.push(Step { function: "dh".into(), arguments, element: "fe", weight: 1.0 });
+        }
+        let is_plain = steps.is_empty();
+        if is_plain {
+            steps.extend(Step::products("", "fe"));
+        }
+        Ok(Self { subject, toolchain: Toolchain::from_environment("-O2").map_err(failed)?, steps, is_plain })
+    }
+
+    pub fn compiler(&self) -> String {
+        self.toolchain.to_string()
+    }
+
+    pub fn timed(&self) -> Vec<String> {
+        self.steps.iter().map(|step| step.function.clone()).collect()
+    }
+
+    fn generate(&self, options: &Options) -> Result<Field, Error> {
+        let options = Options {
+            name: Some(NAME.into()),
+            language: Language::C,
+            traits: None,
+            generator: None,
+            scalar_generator: None,
+            ..options.clone()
+        };
+        if !self.is_plain {
+            return self.subject.generate(&options);
+        }
+        let options = Options { lanes: None, ..options };
+        let ranking = rank_by_products(self.subject.prime(), &options)?;
+        let mut module = limbsmith_synth::arithmetic(&ranking.request, &ranking.candidates[0]);
+        module.functions.retain(|function| PRODUCTS.contains(&function.name.as_str()));
+        generate(NAME.into(), module, ranking, &options, None)
+    }
+
+    fn driver(&self) -> String {
+        let chain = |(i, Step { function, arguments, element, .. }): (usize, &Step)| {
+            let count = arguments.split(',').count();
+            format!(" X(step{i}, FIELD({element}), {count}, FIELD({function})({arguments}))")
+        };
+        let chains: String = self.steps.iter().enumerate().map(chain).collect();
+        format!("#define STEPS(X){chains}\n{}", include_str!("driver.c"))
+    }
+
+    pub fn enter(&self, options: &Options) -> Result<Contestant, Error> {
+        let field = self.generate(options)?;
+        let (scratch, report) = (tempfile::tempdir().map_err(Error::io(&std::env::temp_dir()))?, field.report());
+        for file in field.files() {
+            let path = scratch.path().join(&file.name);
+            std::fs::write(&path, &file.text).map_err(Error::io(&path))?;
+        }
+        let sources = Sources { folder: scratch.path().into(), name: NAME.into(), files: report.files.clone() };
+        Ok(Contestant {
+            options: pinned(options, &report.choice),
+            has_assembly: report.choice.assembly,
+            stopwatch: Stopwatch::with_driver(&self.toolchain, &sources, &self.driver()).map_err(failed)?,
+            weights: self.steps.iter().map(|step| step.weight).collect(),
+        })
+    }
+}
+
+impl Contestant {
+    /// The time of each rival over that of this one, from turns that take about `duration` in all.
+    pub fn race(&mut self, rivals: &mut [&mut Self], duration: Duration) -> Result<Vec<f64>, Error> {
+        let mut stopwatches = vec![&mut self.stopwatch];
+        stopwatches.extend(rivals.iter_mut().map(|rival| &mut rival.stopwatch));
+        let (mut totals, share) = (vec![0.0; stopwatches.len()], duration / self.weights.len() as u32);
+        for (i, weight) in self.weights.iter().enumerate() {
+            let times = compare(&mut stopwatches, &format!("step{i}"), share).map_err(failed)?;
+            totals.iter_mut().zip(times).for_each(|(total, time)| *total += weight * time);
+        }
+        Ok(totals[1..].iter().map(|total| (total / totals[0] * 1000.0).round() / 1000.0).collect())
+    }
+}
