@@ -46,9 +46,9 @@ pub enum BinaryOp {
     ShiftLeft,
     ShiftRight,
     ShiftRightSigned,
-    /// Only on `Size`, by a literal.
+    /// Only on `Size`, by a literal power of two.
     Div,
-    /// Only on `Size`, by a literal.
+    /// Only on `Size`, by a literal power of two.
     Rem,
 }
 

@@ -35,15 +35,17 @@ pub fn check(folder: impl AsRef<Path>) -> Result<CheckReport, Error> {
 fn check_field(folder: &Path, path: &Path, report: &mut CheckReport) -> Result<(), Error> {
     let recorded = Recorded::open(path)?;
     recorded.check(|file| read(&folder.join(file)))?;
-    let Recorded { proved, generated, expected, one_file, .. } = recorded;
+    let Recorded { proved, generated, text, .. } = recorded;
     for (place, name) in generated.files.iter().enumerate() {
-        let by_digest = place < 2 && !matches!(expected, Expected::Printed(_));
-        let (status, by_digest) = one_file.as_ref().map_or((Status::Proved, by_digest), OneFile::treatment);
+        let (status, by_digest) = match &text {
+            Text::C(expected) => (Status::Proved, place < 2 && matches!(expected, Expected::Residue(_))),
+            Text::OneFile(file) => file.treatment(),
+        };
         report.files.push(CheckedFile { name: name.clone(), status, by_digest });
     }
     for function in proved.module().functions.iter().filter(|function| function.exported) {
         let program = Status::of(proved.status(&function.name));
-        let is_read = one_file.as_ref().is_none_or(|file| file.proves(&function.name));
+        let is_read = !matches!(&text, Text::OneFile(file) if !file.proves(&function.name));
         let status = if program == Status::Tested || !is_read { Status::Matched } else { program };
         report.functions.push(CheckedFunction {
             name: format!("{}_{}", generated.name, function.name),
@@ -64,9 +66,14 @@ pub struct Recorded {
     generated: Generated,
     proved: Proved,
     assembly: Vec<String>,
-    expected: Expected,
-    /// For Rust and Go, in the place of `expected`.
-    one_file: Option<OneFile>,
+    text: Text,
+}
+
+/// How the text is held against the programs.
+enum Text {
+    C(Expected),
+    /// Rust or Go.
+    OneFile(OneFile),
 }
 
 impl Recorded {
@@ -75,29 +82,35 @@ impl Recorded {
         let path = path.as_ref();
         let (manifest, generated) = Manifest::read(path)?;
         let one_file = OneFile::of(&manifest);
-        let Manifest { name, options, assembly, c_printer, c_residue, files, module, .. } = manifest;
+        let Manifest { name, options, assembly, c_printer, c_residue, module, .. } = manifest;
         let proved = limbsmith_check::prove(module.into_owned()).map_err(failure(path))?;
-        let expected = match c_residue {
-            _ if c_printer == c::REVISION && one_file.is_none() => {
+        let text = match (one_file, c_residue) {
+            (Some(file), _) => Text::OneFile(file),
+            _ if c_printer == c::REVISION => {
                 let assembly: Vec<&str> = assembly.iter().map(String::as_str).collect();
                 let layout =
                     c::Options { prefix: &name, introduction: &[], assembly: &assembly, optimize: options.goal() };
                 let c::Files { header, source, .. } = c::print(&proved, &layout).map_err(failure(path))?;
-                Expected::Printed([header, source])
+                Text::C(Expected::Printed([header, source]))
             }
-            Some(residue) => Expected::Residue(residue),
-            None => Expected::Digests([0, 1].map(|place| files.get(place).and_then(|file| file.tokens_sha256.clone()))),
+            (_, Some(residue)) => Text::C(Expected::Residue(residue)),
+            (_, None) => {
+                return Err(Error::Manifest { path: path.into(), reason: "it is damaged: it has no c_residue".into() });
+            }
         };
-        Ok(Self { path: path.into(), generated, proved, assembly, expected, one_file })
+        Ok(Self { path: path.into(), generated, proved, assembly, text })
     }
 
     /// Checks the source files, of which `text` gives the contents by name.
     pub fn check(&self, text: impl Fn(&str) -> Result<String, Error>) -> Result<(), Error> {
         let Generated { name, target, files, .. } = &self.generated;
         let beside = |file: &str| self.path.with_file_name(file);
-        if let Some(one_file) = &self.one_file {
-            return one_file.check(&self.proved, &text(&files[0])?).map_err(failure(&beside(&files[0])));
-        }
+        let expected = match &self.text {
+            Text::C(expected) => expected,
+            Text::OneFile(file) => {
+                return file.check(&self.proved, &text(&files[0])?).map_err(failure(&beside(&files[0])));
+            }
+        };
         let assembly: Vec<&str> = self.assembly.iter().map(String::as_str).collect();
         if let Some(back_end) = target.back_end() {
             let read = |file: &str| text(file).map_err(|error| error.to_string());
@@ -112,7 +125,7 @@ impl Recorded {
         let included: Vec<&str> = files.iter().skip(2).map(String::as_str).collect();
         let sources =
             Sources { prefix: name, header: &header, source: &source, assembly: &assembly, included: &included };
-        read_back::verify(&self.proved, &sources, &self.expected)
+        read_back::verify(&self.proved, &sources, expected)
             .map_err(|error| failure(&beside(&read_back::file_name(name, error.file)))(error))
     }
 }
@@ -129,4 +142,29 @@ fn read(path: &Path) -> Result<String, Error> {
 
 fn failure<E: std::fmt::Display>(path: &Path) -> impl Fn(E) -> Error {
     move |cause| Error::Proof(format!("{}: {cause}", path.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Options, Overwrite};
+
+    #[test]
+    fn c_from_an_older_printer_is_still_proved() {
+        let (folder, options) =
+            (tempfile::tempdir().unwrap(), Options { name: Some("f".into()), ..Options::default() });
+        crate::field(&"2^61 - 1".parse().unwrap(), &options).unwrap().write(&folder, Overwrite::Generated).unwrap();
+        let path = folder.path().join("f.limbsmith.json");
+        let (mut recorded, (manifest, _)) = (Recorded::open(&path).unwrap(), Manifest::read(&path).unwrap());
+        recorded.text = Text::C(Expected::Residue(manifest.c_residue.unwrap()));
+        let accepts = |start: &str, new: &str| {
+            let edited = |text: String| match text.find(start) {
+                Some(place) => text[..place].to_string() + &text[place..].replacen("= 0;", new, 1),
+                None => text,
+            };
+            recorded.check(|file| read(&folder.path().join(file)).map(edited)).is_ok()
+        };
+        assert!(accepts("void f_zero(", "= (0);") && !accepts("void f_zero(", "= 1;"));
+        assert!(accepts("void f_batch_inv(", "=0 /* spacing */;") && !accepts("void f_batch_inv(", "= (0);"));
+    }
 }

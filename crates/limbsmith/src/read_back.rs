@@ -25,8 +25,6 @@ pub(crate) enum Expected {
     /// The header and the source, as this release prints the recorded program.
     Printed([String; 2]),
     Residue(Residue),
-    /// The digests of all tokens, from a release that read no C.
-    Digests([Option<String>; 2]),
 }
 
 /// Proves the header and the source among the new `files` of the field `name`, if they are there.
@@ -52,20 +50,19 @@ pub(crate) fn record(
 pub(crate) fn verify(proved: &Proved, sources: &Sources, expected: &Expected) -> Result<(), CError> {
     let read = c::verify(proved, sources)?;
     for (place, file) in FILES.into_iter().enumerate() {
-        let (found, recorded) = match expected {
+        match expected {
             Expected::Printed(texts) => {
                 match_tokens(file, &unread(sources, file, &read)?, &c::residue(&texts[place], file, &read)?)?;
-                continue;
             }
             Expected::Residue(residue) => {
+                // This release may read more than that one did.
                 let read = residue.read.intersection(&read).cloned().collect();
-                (unread(sources, file, &read)?, Some(&residue.tokens_sha256[place]))
+                if token_digest(&unread(sources, file, &read)?) != residue.tokens_sha256[place] {
+                    let reason =
+                        "the tokens that are matched, not proved, are not those that an older release recorded";
+                    return Err(CError { file, line: 1, reason: reason.into() });
+                }
             }
-            Expected::Digests(digests) => (unread(sources, file, &BTreeSet::new())?, digests[place].as_ref()),
-        };
-        if recorded != Some(&token_digest(&found)) {
-            let reason = "the tokens that are matched, not proved, are not those that an older release recorded";
-            return Err(CError { file, line: 1, reason: reason.into() });
         }
     }
     Ok(())

@@ -193,7 +193,11 @@ impl<'m> Scope<'m> {
                 require(b.max < bits.into(), "a shift count may not be below the width")?;
                 require(op != ShiftRightSigned || a.width != Width::Size, "a size is read as signed")?;
             }
-            Div | Rem => require(a.width == Width::Size && literal > 0, "only a size is divided, and by a literal")?,
+            // Any other divisor may become an instruction that a scan of the binary cannot tell from a leak.
+            Div | Rem => require(
+                a.width == Width::Size && literal.is_power_of_two(),
+                "only a size is divided, and by a literal power of two",
+            )?,
             Add | Sub | Mul | And | Or | Xor => require(a.width == b.width, "two operands differ in type")?,
         }
         let max = match op {

@@ -180,6 +180,7 @@ fn malformed_routines_are_refused() {
         (set("word", Expr::Read(item("word", Expr::Size(0)))), "no items"),
         (set("word", Expr::Read(Place::Field(var("a").into(), "x".into()))), "only a record"),
         (set("size", binary(Rem, read("size"), Expr::Size(0))), "by a literal"),
+        (set("size", binary(Div, read("size"), Expr::Size(12))), "power of two"),
         (count("i", Expr::Size(33), set("word", binary(ShiftRight, read("word"), read("i")))), "below the width"),
     ] {
         assert_refused(statement, reason);

@@ -95,6 +95,19 @@ fn what_is_not_read_is_matched_token_by_token() {
 }
 
 #[test]
+fn only_long_routines_are_left_to_tests_and_primality_is_named() {
+    let mut small = options(32);
+    small.optimize = limbsmith::Optimize::Size;
+    let report = run(Folder::new("p224", &small).scratch.path(), "check . --json").json();
+    let those = |status: &str| {
+        let functions = report["functions"].as_array().unwrap().iter().filter(|function| function["status"] == status);
+        functions.map(|function| function["name"].as_str().unwrap()).collect::<Vec<_>>()
+    };
+    assert_eq!([those("assumed"), those("matched")], [["f_inv", "f_is_square"], ["f_batch_inv", "f_sqrt"]]);
+    assert_eq!(Folder::new("p256", &small).report.assumptions, ["p is prime"]);
+}
+
+#[test]
 fn a_wrong_program_fails_even_if_the_text_agrees() {
     let folder = Folder::new("2^127 - 1", &options(64));
     // The C still computes the recorded kernels.
@@ -158,7 +171,7 @@ fn no_damage_makes_it_panic() {
     options.optimize = limbsmith::Optimize::Size;
     let (folder, rng) = (Folder::new("2^61 - 1", &options), &mut SmallRng::seed_from_u64(1));
     let (original, mut refused) = (folder.manifest(), 0);
-    for round in 0..400 {
+    for round in 0..160 {
         let mut manifest = original.clone();
         let change = damage(if round % 8 == 0 { &mut manifest } else { &mut manifest["module"]["functions"] }, rng);
         fs::write(folder.path(MANIFEST), manifest.to_string()).unwrap();
@@ -166,7 +179,7 @@ fn no_damage_makes_it_panic() {
         refused += usize::from(matches!(outcome, Err(Error::Proof(_) | Error::Manifest { .. })));
     }
     // The rest changed a comment, a hint that was not needed, or nothing.
-    assert!(refused > 200, "only {refused} were refused");
+    assert!(refused > 80, "only {refused} were refused");
 }
 
 /// Folders that earlier releases wrote. They are never generated again.

@@ -23,10 +23,24 @@ const ALIKE: [&str; 12] = [
 ];
 
 pub struct Edit {
-    pub text: String,
-    /// Counted from 1.
-    pub line: usize,
+    range: Range<usize>,
+    new: String,
+    /// How many functions end before it.
+    pub function: usize,
+    /// Whether it stands within an `#if`.
+    pub is_conditional: bool,
     pub description: String,
+}
+
+/// `text` with `edits`, or `None` if two of them overlap.
+pub fn apply(text: &str, edits: &[&Edit]) -> Option<String> {
+    let (mut edits, mut edited, mut place) = (edits.to_vec(), String::new(), 0);
+    edits.sort_by_key(|edit| edit.range.start);
+    for Edit { range, new, .. } in edits {
+        edited.extend([text.get(place..range.start)?, new]);
+        place = range.end;
+    }
+    Some(edited + &text[place..])
 }
 
 /// A text, with the words and marks of each line that has any outside comments.
@@ -68,9 +82,11 @@ impl<'a> Editor<'a> {
             let place = rng.random_range(0..self.lines.len());
             if let Some((range, new)) = self.attempt(place, rng).filter(|(range, new)| self.text[range.clone()] != *new)
             {
-                let description = format!("{:?} became {new:?} in {:?}", &self.text[range.clone()], self.line(place));
-                let text = [&self.text[..range.start], &new, &self.text[range.end..]].concat();
-                return Edit { text, line: self.lines[place].0, description };
+                let (line, old) = (self.lines[place].0, &self.text[range.clone()]);
+                let description = format!("line {line}: {old:?} became {new:?} in {:?}", self.line(place));
+                let count = |mark: &str| self.text[..range.start].matches(mark).count();
+                let (function, is_conditional) = (count("\n}") + count(" ret\n"), count("\n#if") > count("\n#endif"));
+                return Edit { range, new, function, is_conditional, description };
             }
         }
     }

@@ -12,7 +12,7 @@ use rand::rngs::SmallRng;
 use crate::subject::{Subject, Tally};
 
 /// Each strategy, word size and kind of file. The primes are small, so that each edit is judged quickly.
-const SUBJECTS: [&str; 14] = [
+const SUBJECTS: [&str; 19] = [
     "field 2^127-1 --target x86-64-adx --strategy saturated-montgomery",
     "field 2^61-1 --word 16 --strategy solinas",
     "field 2^96-17 --word 32 --optimize size",
@@ -27,6 +27,11 @@ const SUBJECTS: [&str; 14] = [
     "field babybear --word 32",
     "field 2^128-159 --word 16 --optimize size",
     "field 2^255-19 --target x86-64-adx",
+    "field p256 --target x86-64",
+    "field 2^130-5 --target x86-64-bmi2",
+    "field 2^127-1 --target x86-64-adx --ext 2",
+    "field 2^128-159 --target x86-64-dispatch",
+    "field 2^127-1 --target x86-64-avx2 --lanes 4",
 ];
 
 /// Makes `edits` edits to each subject, and prints what became of them.

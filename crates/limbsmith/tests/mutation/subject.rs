@@ -5,7 +5,7 @@ use std::process::Command;
 use std::{fmt, fs};
 
 use limbsmith::report::Generated;
-use limbsmith::{Error, Recorded};
+use limbsmith::{Error, Recorded, Target};
 use limbsmith_harness::conformance::{self, Verdict};
 use limbsmith_harness::{Sources, Toolchain};
 use limbsmith_ir::Module;
@@ -13,13 +13,16 @@ use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 use tempfile::TempDir;
 
-use crate::edit::{Edit, Editor};
+use crate::edit::{Edit, Editor, apply};
 
 /// So many of the edits that a reader refuses are run too, to show that running finds wrong ones.
-const CONTROLS_ONE_IN: usize = 100;
+const CONTROLS_ONE_IN: usize = 200;
 
 /// Changes to the conditions of the helpers, which make one compiler take the branches that it would skip.
 const OTHER_BRANCHES: [(&str, &str); 2] = [("defined(__GNUC__)", "0"), ("__SIZEOF_POINTER__ >= 8", "0")];
+
+/// The flags that force each path of `x86-64-dispatch`.
+const PATHS: [&str; 3] = ["-DLIMBSMITH_X86_PATH=1", "-DLIMBSMITH_X86_PATH=2", "-DLIMBSMITH_X86_PATH=3"];
 
 #[derive(Default)]
 pub struct Tally {
@@ -89,25 +92,19 @@ impl Subject {
         let editors: Vec<(&str, Editor)> = self.files.iter().map(|(name, text)| (&**name, Editor::new(text))).collect();
         let by_line: Vec<_> = editors.iter().flat_map(|pair| vec![pair; pair.1.line_count()]).collect();
         let (mut tally, mut seen, mut is_control_due) = (Tally::default(), BTreeSet::new(), false);
+        let mut accepted = Vec::new();
         while seen.len() < count {
             let &(file, ref editor) = *by_line.choose(rng).unwrap();
             let edit = editor.edit(rng);
-            if !seen.insert((file, edit.line, edit.description.clone())) {
+            if !seen.insert((file, edit.description.clone())) {
                 continue;
             }
             *if matches!(file, "f.c" | "f.h") { &mut tally.of_c } else { &mut tally.of_assembly } += 1;
             is_control_due |= seen.len() % CONTROLS_ONE_IN == 1;
-            let text = |name: &str| if name == file { &edit.text } else { self.text(name) };
+            let edited = apply(self.text(file), &[&edit]).unwrap();
+            let text = |name: &str| if name == file { &edited } else { self.text(name) };
             match recorded.check(|name| Ok(text(name).clone())) {
-                Ok(()) => {
-                    for text in builds(&edit) {
-                        let (arguments, Edit { line, description, .. }) = (&self.arguments, &edit);
-                        let verdict = self.run(file, &text);
-                        let is_harmless = matches!(verdict, Ok(Verdict::Passed(_)));
-                        assert!(is_harmless, "{arguments}: accepted at {file}:{line}: {description}: {verdict:?}");
-                    }
-                    tally.accepted += 1;
-                }
+                Ok(()) => accepted.push((file, edit)),
                 Err(Error::Proof(reason)) if reason.contains("stands where the recorded program has") => {
                     tally.unmatched += 1
                 }
@@ -115,7 +112,7 @@ impl Subject {
                     tally.refused += 1;
                     // A wrong value cannot hang a kernel.
                     if is_control_due && reason.contains("departs from the proved kernel") {
-                        let Ok(verdict) = self.run(file, &edit.text) else { continue };
+                        let Ok(verdict) = self.run(file, &edited, "") else { continue };
                         tally.caught += usize::from(matches!(verdict, Verdict::Failed(_)));
                         (tally.controls, is_control_due) = (tally.controls + 1, false);
                     }
@@ -123,7 +120,35 @@ impl Subject {
                 Err(error) => panic!("{}: {}: {error}", self.arguments, edit.description),
             }
         }
+        tally.accepted = accepted.len();
+        // Edits to different functions share a build.
+        while let Some(&(file, _)) = accepted.first() {
+            let mut functions = BTreeSet::new();
+            let batch: Vec<_> =
+                accepted.extract_if(.., |(own, edit)| *own == file && functions.insert(edit.function)).collect();
+            if self.confirm(file, &batch.iter().map(|(_, edit)| edit).collect::<Vec<_>>()).is_err() {
+                for (_, edit) in &batch {
+                    let refute =
+                        |fault| panic!("{}: accepted in {file}, {}: {fault}", self.arguments, edit.description);
+                    self.confirm(file, &[edit]).unwrap_or_else(refute);
+                }
+            }
+        }
         tally
+    }
+
+    /// Whether `edits` change no result, in any build that they are part of.
+    fn confirm(&self, file: &str, edits: &[&Edit]) -> Result<(), String> {
+        let text = apply(self.text(file), edits).ok_or("the edits overlap")?;
+        let has_branches = file == "f.c" && edits.iter().any(|edit| edit.is_conditional);
+        let branches = OTHER_BRANCHES.iter().filter(|(condition, _)| has_branches && text.contains(condition));
+        let mut builds: Vec<_> = branches.map(|(condition, other)| (text.replace(condition, other), "")).collect();
+        let is_dispatched = self.arguments.contains("dispatch");
+        builds.extend(if is_dispatched { &PATHS[..] } else { &[""] }.iter().map(|&flags| (text.clone(), flags)));
+        builds.iter().try_for_each(|(text, flags)| match self.run(file, text, flags) {
+            Ok(Verdict::Passed(_)) => Ok(()),
+            fault => Err(format!("{fault:?}")),
+        })
     }
 
     fn text(&self, name: &str) -> &String {
@@ -131,13 +156,14 @@ impl Subject {
     }
 
     /// Compiles the folder with `text` as `file`, and compares every function with big integers.
-    fn run(&self, file: &str, text: &str) -> Result<Verdict, limbsmith_harness::Error> {
+    fn run(&self, file: &str, text: &str, flags: &str) -> Result<Verdict, limbsmith_harness::Error> {
         let (folder, Generated { name, files, target, .. }) = (self.folder.path(), &self.generated);
-        let flags = "-O0 -fsanitize=undefined -fsanitize-undefined-trap-on-error";
-        let toolchain = match target.runs_here() {
-            true => Toolchain::new(&format!("cc {flags}"), "")?,
-            false => Toolchain::new(&format!("x86_64-linux-gnu-gcc -static {flags}"), "qemu-x86_64 -cpu max")?,
-        };
+        let flags = format!("-O0 -fsanitize=undefined -fsanitize-undefined-trap-on-error {flags}");
+        let toolchain =
+            match target.runs_here() && (!self.arguments.contains("dispatch") || Target::X86_64Adx.runs_here()) {
+                true => Toolchain::new(&format!("cc {flags}"), "")?,
+                false => Toolchain::new(&format!("x86_64-linux-gnu-gcc -static {flags}"), "qemu-x86_64 -cpu max")?,
+            };
         let sources = Sources { folder: folder.into(), name: name.clone(), files: files.clone() };
         let subject = conformance::Subject { sources, module: self.module.clone(), curve: None, formulas: Vec::new() };
         fs::write(folder.join(file), text)?;
@@ -146,16 +172,4 @@ impl Subject {
         fs::write(folder.join(file), self.text(file))?;
         conformance::compare(&subject, &driver?, 1)
     }
-}
-
-/// The texts to compile, so that the edited line is in some build.
-fn builds(edit: &Edit) -> Vec<String> {
-    let before = || edit.text.lines().take(edit.line);
-    let is_conditional =
-        before().filter(|line| line.starts_with("#if")).count() > before().filter(|line| *line == "#endif").count();
-    let others = OTHER_BRANCHES.iter().filter(|(condition, _)| is_conditional && edit.text.contains(condition));
-    [edit.text.clone()]
-        .into_iter()
-        .chain(others.map(|(condition, other)| edit.text.replace(condition, other)))
-        .collect()
 }

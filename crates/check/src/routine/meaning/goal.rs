@@ -91,8 +91,10 @@ fn flag(holds: bool) -> Cell {
 }
 
 impl Run<'_, '_> {
-    /// Sets the length n = `block`·q + t, and the recurrence of q steps whose last term is the result.
-    pub(super) fn recur(&mut self, name: &str, inputs: &Inputs, block: usize) -> Option<()> {
+    /// Sets the length n = block·q + t, and the recurrence of q steps whose last term is the result.
+    pub(super) fn recur(&mut self, name: &str, inputs: &Inputs) -> Option<()> {
+        // Horner's rule holds for blocks of any length. This is the one that a routine can divide by.
+        let block: usize = if name.starts_with("from_bytes") { 1 << self.field.own.byte_count().ilog2() } else { 1 };
         let (ring, a) = (self.ring, inputs.numbers.first().cloned());
         let top = self.cases.choose(Question::Remainder, block);
         let length = Size::of(top)?.plus(block as i64, PASSES);

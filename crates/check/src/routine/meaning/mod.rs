@@ -117,22 +117,13 @@ impl<'m> Goals<'m> {
     /// What is known of `function`, if it meets its goal.
     fn prove(&self, function: &'m Function) -> Option<Status> {
         let (name, kinds) = self.kinds(function)?;
-        // Horner's rule holds for blocks of any length, so it is enough that the routine follows it for one.
-        let whole = self.own.byte_count();
-        let blocks = if name.starts_with("from_bytes_reduce") { vec![1 << whole.ilog2(), whole] } else { vec![1] };
-        blocks.into_iter().find_map(|block| {
-            let (mut fuel, mut assumptions, mut next) = (FUEL, BTreeSet::new(), Some(Cases::default()));
-            while let Some(cases) = next {
-                let mut run = Run::new(self, &mut fuel, &mut assumptions, cases);
-                run.check(name, function, &kinds, block).filter(|&is_met| is_met)?;
-                next = run.cases.next();
-            }
-            Some(if assumptions.is_empty() {
-                Status::Proved
-            } else {
-                Status::Assumed(assumptions.into_iter().collect())
-            })
-        })
+        let (mut fuel, mut assumptions, mut next) = (FUEL, BTreeSet::new(), Some(Cases::default()));
+        while let Some(cases) = next {
+            let mut run = Run::new(self, &mut fuel, &mut assumptions, cases);
+            run.check(name, function, &kinds).filter(|&is_met| is_met)?;
+            next = run.cases.next();
+        }
+        Some(if assumptions.is_empty() { Status::Proved } else { Status::Assumed(assumptions.into_iter().collect()) })
     }
 
     /// The type and the cells of a constant that holds elements, or words.
@@ -170,7 +161,7 @@ impl<'f, 'm> Run<'f, 'm> {
     }
 
     /// Calls `function` on unknown inputs, and says whether its outputs are those of the goal `name`.
-    fn check(&mut self, name: &str, function: &'m Function, kinds: &[Kind], block: usize) -> Option<bool> {
+    fn check(&mut self, name: &str, function: &'m Function, kinds: &[Kind]) -> Option<bool> {
         *self.fuel = self.fuel.checked_sub(1)?;
         let (mut given, mut inputs) = (Vec::<Location>::new(), Inputs::default());
         for (index, (param, &kind)) in function.params.iter().zip(kinds).enumerate() {
@@ -207,7 +198,7 @@ impl<'f, 'm> Run<'f, 'm> {
                     self.cells[cells.start] = if inputs.flag { Cell::Raised } else { Cell::Word(0, 32) };
                 }
                 Kind::Count | Kind::Slice => {
-                    self.recur(name, &inputs, block)?;
+                    self.recur(name, &inputs)?;
                     self.cells[cells.start] = Cell::Size(self.length);
                 }
             }
