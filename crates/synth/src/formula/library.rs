@@ -163,16 +163,23 @@ impl<'a> Library<'a> {
         self.intern(&joined)
     }
 
-    /// One piece that does the work of both at no more cost, so that there is less code.
-    pub fn merged(&mut self, a: Callee, b: Callee) -> Option<Callee> {
-        let (Callee::Piece(first), Callee::Piece(second)) = (a, b) else { return None };
-        let (first, second) = (&self.pieces[first], &self.pieces[second]);
-        if first.piece != second.piece || [first.output, second.output] != [Bounds::ELEMENT; 2] {
-            return None;
+    /// What `callee` does and the bounds of its inputs, if it gives an element and a piece could stand in for it.
+    fn as_piece(&self, callee: Callee) -> Option<(Piece, Vec<Bounds>)> {
+        match callee {
+            Callee::Plain("mul") => Some((Piece::Products(vec![(0, 1)]), vec![Bounds::ELEMENT; 2])),
+            Callee::Plain("sqr") => Some((Piece::Products(vec![(0, 0)]), vec![Bounds::ELEMENT])),
+            Callee::Piece(index) if self.output(callee) == Bounds::ELEMENT => {
+                Some((self.pieces[index].piece.clone()?, self.pieces[index].inputs.clone()))
+            }
+            _ => None,
         }
-        let (piece, most) = (first.piece.clone()?, first.cycles.min(second.cycles) * MERGE_TOLERANCE);
-        let pairs: Vec<_> = first.inputs.iter().copied().zip(second.inputs.iter().copied()).collect();
-        let inputs = pairs.into_iter().map(|(a, b)| self.join(a, b)).collect();
+    }
+
+    /// One piece that does the work of both at no more cost, so that less code has to stay in the cache.
+    pub fn merged(&mut self, a: Callee, b: Callee) -> Option<Callee> {
+        let ((piece, first), (_, second)) = self.as_piece(a).zip(self.as_piece(b)).filter(|(a, b)| a.0 == b.0)?;
+        let most = self.cycles(a).min(self.cycles(b)) * MERGE_TOLERANCE;
+        let inputs = first.into_iter().zip(second).map(|(a, b)| self.join(a, b)).collect();
         self.piece(piece, inputs).filter(|&both| self.cycles(both) <= most && self.output(both) == Bounds::ELEMENT)
     }
 

@@ -233,15 +233,17 @@ impl Library<'_> {
         }
         let Some(factor) = factor.to_u32() else { return whole };
         let by_word = self.plain("mul_u32", &[term, &Recipe::leaf(Way::Word(factor), Bounds::ELEMENT)]);
-        best([self.chain(factor, term, reduce), by_word, whole])
+        let lazy_chain = if reduce { None } else { self.chain(factor, term, [false; 2]) };
+        best([self.chain(factor, term, [true, reduce]), lazy_chain, by_word, whole])
     }
 
-    fn chain(&mut self, factor: u32, term: &Recipe, reduce: bool) -> Option<Recipe> {
+    /// Doublings and additions. The flags say whether the inner ones are reduced, and whether the last is.
+    fn chain(&mut self, factor: u32, term: &Recipe, [inner, reduce]: [bool; 2]) -> Option<Recipe> {
         let (half, other) = match factor {
             1 => return Some(term.clone()),
             _ if factor > MAX_CHAIN_FACTOR => return None,
-            _ if factor % 2 == 1 => (self.chain(factor - 1, term, true)?, Some(term.clone())),
-            _ => (self.chain(factor / 2, term, true)?, None),
+            _ if factor % 2 == 1 => (self.chain(factor - 1, term, [inner; 2])?, Some(term.clone())),
+            _ => (self.chain(factor / 2, term, [inner; 2])?, None),
         };
         let other = other.unwrap_or_else(|| half.clone());
         self.in_one_call(&[(BigInt::one(), half), (BigInt::one(), other)], reduce)
