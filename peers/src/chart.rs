@@ -1,7 +1,11 @@
-//! Draws the times of the ladders.
+//! Draws the charts.
 
-use anyhow::Result;
+use std::fs::File;
+use std::path::Path;
+
+use anyhow::{Context, Result};
 use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 /// Blue, vermilion and green, which colour-blind readers can tell apart.
 const COLOURS: [RGBColor; 3] = [RGBColor(0, 114, 178), RGBColor(213, 94, 0), RGBColor(0, 158, 115)];
@@ -48,4 +52,43 @@ pub fn ladder_times(names: [&str; 3], rows: &[(f64, [f64; 3])]) -> Result<String
         area.present()?;
     }
     Ok(svg)
+}
+
+/// An SVG with a bar for each row: our time over the best peer's.
+pub fn ratios(rows: &[(String, f64)]) -> Result<String> {
+    let (count, longest) = (rows.len() as f64, rows.iter().map(|(_, ratio)| *ratio).fold(1.2, f64::max));
+    let mut svg = String::new();
+    {
+        let area = SVGBackend::with_string(&mut svg, (860, 110 + 17 * rows.len() as u32)).into_drawing_area();
+        area.fill(&WHITE)?;
+        let mut chart = ChartBuilder::on(&area)
+            .caption("Our time over the best peer's (below 1, we are faster)", ("sans-serif", 22))
+            .margin(12)
+            .margin_left(170)
+            .x_label_area_size(30)
+            .build_cartesian_2d(0.0..longest * 1.08, 0.0..count)?;
+        let mut mesh = chart.configure_mesh();
+        mesh.disable_y_mesh()
+            .max_light_lines(0)
+            .bold_line_style(BLACK.mix(0.1))
+            .label_style(("sans-serif", 16))
+            .draw()?;
+        let text = |side| TextStyle::from(("sans-serif", 15)).pos(Pos::new(side, VPos::Center));
+        for (place, (label, ratio)) in rows.iter().enumerate() {
+            let (y, colour) = (count - place as f64 - 0.5, COLOURS[usize::from(*ratio > 1.0)]);
+            chart.draw_series([Rectangle::new([(0.0, y - 0.36), (*ratio, y + 0.36)], colour.filled())])?;
+            let [(start, height), (end, _)] = [0.0, ratio.max(1.0)].map(|x| chart.backend_coord(&(x, y)));
+            area.draw_text(label, &text(HPos::Right), (start - 8, height))?;
+            area.draw_text(&format!("{ratio:.2}"), &text(HPos::Left), (end + 6, height))?;
+        }
+        chart.draw_series([PathElement::new([(1.0, 0.0), (1.0, count)], BLACK)])?;
+        area.present()?;
+    }
+    Ok(svg)
+}
+
+/// A bad path should show at once, not after minutes of work.
+pub fn ensure_writable(path: &Path) -> Result<()> {
+    let opened = File::options().append(true).create(true).open(path);
+    opened.map(drop).with_context(|| format!("cannot write {}", path.display()))
 }

@@ -1,12 +1,16 @@
-//! Times our field operations beside those of other libraries.
+//! Times our fields and curves beside those of other libraries.
+
+use std::fs;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use limbsmith::Target;
 use regex_lite::Regex;
 
+use crate::chart;
 use crate::compiler::{Compiler, Library};
 use crate::libraries::{self, PEERS};
-use crate::sources;
+use crate::sources::{self, Kind};
 use crate::timing::{Workload, geometric_mean, nanoseconds};
 
 const PRESETS: [&str; 12] = [
@@ -23,41 +27,61 @@ const PRESETS: [&str; 12] = [
     "p521",
     "mfp4096",
 ];
-const OPERATIONS: [&str; 3] = ["mul", "sqr", "inv"];
-const ROUNDS: usize = 2000;
+const CURVES: [&str; 5] = ["x25519", "x448", "p256", "p384", "p521"];
+const ROUNDS: usize = 1000;
+
+const GROUPS: [(Kind, &[&str], &[&str]); 3] = [
+    (Kind::Field, &PRESETS, &["mul", "sqr", "inv"]),
+    (Kind::Extension, &PRESETS, &["fe2_mul"]),
+    (Kind::Curve, &CURVES, &["dh", "public_key"]),
+];
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A regular expression. Only rows whose "PRESET OPERATION" matches it are run.
+    /// A regular expression. Only rows whose "NAME OPERATION" matches it are run.
     #[arg(default_value = "")]
     pattern: Regex,
     /// The target of our code. With `portable`, the only peer is fiat-crypto, which has no assembly either.
     #[arg(long, default_value = "native")]
     target: Target,
+    /// Also draw the ratios.
+    #[arg(long, value_name = "FILE")]
+    svg: Option<PathBuf>,
+    /// Show the times of the slower peers too.
+    #[arg(long)]
+    all: bool,
+}
+
+fn compile(kind: Kind, name: &str, target: Target, compiler: &Compiler) -> Result<Library> {
+    let driver = if kind == Kind::Curve { include_str!("c/our_curve.c") } else { include_str!("c/ours.c") };
+    let flags = if kind == Kind::Extension { &["-DWITH_FP2"][..] } else { &[] };
+    let library = compiler.load(driver, &sources::generate(kind, name, target)?.0, flags)?;
+    library.workload("prepare")?(1);
+    Ok(library)
 }
 
 pub fn run(arguments: &Arguments, compiler: &Compiler) -> Result<()> {
-    let Arguments { pattern, target } = arguments;
+    let Arguments { pattern, target, svg, all } = arguments;
     ensure!(target.runs_here(), "this machine cannot run code for {target}");
+    svg.as_deref().map(chart::ensure_writable).transpose()?;
     let libraries = libraries::load(compiler)?;
-    let rows_of = |preset: &str| -> Vec<_> {
-        let wanted = OPERATIONS.into_iter().filter(|operation| pattern.is_match(&format!("{preset} {operation}")));
-        let rows = wanted.map(|operation| (operation, peers(&libraries, preset, operation, *target)));
-        rows.filter(|(_, peers)| !peers.is_empty()).collect()
-    };
-    let fields: Vec<_> =
-        PRESETS.into_iter().map(|preset| (preset, rows_of(preset))).filter(|(_, rows)| !rows.is_empty()).collect();
-    ensure!(!fields.is_empty(), "no row that has a peer matches `{pattern}`; the presets are {}", PRESETS.join(", "));
+    let mut subjects = Vec::new();
+    for (kind, names, operations) in GROUPS {
+        for &name in names {
+            let wanted = operations.iter().filter(|operation| pattern.is_match(&format!("{name} {operation}")));
+            let rows = wanted.map(|&operation| (operation, peers(&libraries, name, operation, *target)));
+            let rows: Vec<_> = rows.filter(|(_, peers)| !peers.is_empty()).collect();
+            subjects.extend((!rows.is_empty()).then_some((kind, name, rows)));
+        }
+    }
+    let names = [&PRESETS[..], &CURVES[..2]].concat().join(", ");
+    ensure!(!subjects.is_empty(), "no row that has a peer matches `{pattern}`; the names are {names}");
 
     println!("{} Our target is `{target}`.\n", compiler.conditions());
-    println!("| Field | Operation | limbsmith (ns) | Best peer | Its time (ns) | Ratio | Other peers (ns) |");
-    println!("|---|---|--:|---|--:|--:|---|");
-    let mut ratios = Vec::new();
-    for (preset, rows) in fields {
-        let (files, built_for) = sources::field(&preset.parse()?, *target).context(preset)?;
-        let ours = compiler.load(include_str!("c/ours.c"), &files, &[]).context(preset)?;
-        ours.workload("prepare")?(1);
-        let note = if built_for == Target::Portable && *target != Target::Portable { " (plain C)" } else { "" };
+    println!("| Operation | limbsmith (ns) | Best peer (ns) | Peer | Ratio |\n|---|--:|--:|---|--:|");
+    let mut bars = Vec::new();
+    for (kind, name, rows) in subjects {
+        let ours = compile(kind, name, *target, compiler).context(name)?;
         for (operation, peers) in rows {
             let (names, mut workloads): (Vec<_>, Vec<Workload>) = peers.into_iter().unzip();
             workloads.push(ours.workload(operation)?);
@@ -66,14 +90,14 @@ pub fn run(arguments: &Arguments, compiler: &Compiler) -> Result<()> {
             let mut ranked: Vec<(&str, f64)> = names.into_iter().zip(times).collect();
             ranked.sort_by(|a, b| a.1.total_cmp(&b.1));
             let (best, best_time) = ranked[0];
-            let others: Vec<String> =
-                ranked[1..].iter().map(|&(name, time)| format!("{name} {}", figure(time))).collect();
-            let ratio = our_time / best_time;
-            let (our_time, best_time, others) = (figure(our_time), figure(best_time), others.join(", "));
-            println!("| {preset}{note} | {operation} | {our_time} | {best} | {best_time} | {ratio:.2} | {others} |");
-            ratios.push(ratio);
+            let others = ranked[1..].iter().filter(|_| *all).map(|&(name, time)| format!("; {name} {}", figure(time)));
+            let (label, ratio, others) =
+                (format!("{name} {operation}"), our_time / best_time, others.collect::<String>());
+            println!("| {label} | {} | {} | {best}{others} | {ratio:.2} |", figure(our_time), figure(best_time));
+            bars.push((label, ratio));
         }
     }
+    let ratios: Vec<f64> = bars.iter().map(|(_, ratio)| *ratio).collect();
     println!(
         "\nThe ratio is our time over the best peer's: geometric mean {:.2}, worst {:.2}, above 1 in {} of {} rows.",
         geometric_mean(&ratios),
@@ -83,6 +107,9 @@ pub fn run(arguments: &Arguments, compiler: &Compiler) -> Result<()> {
     );
     if *target != Target::Portable {
         println!("† marks code that is not constant-time.");
+    }
+    if let Some(svg) = svg {
+        fs::write(svg, chart::ratios(&bars)?)?;
     }
     Ok(())
 }

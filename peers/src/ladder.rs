@@ -6,10 +6,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use limbsmith::{Prime, Target};
 
+use crate::chart;
 use crate::compiler::{Compiler, Library};
 use crate::primes::Selection;
+use crate::sources::{self, Kind};
 use crate::timing::{geometric_mean, nanoseconds};
-use crate::{chart, sources};
 
 /// Each field's prefix in `ladders.c`, and its name. Ours comes first.
 const FIELDS: [(&str, &str); 3] =
@@ -27,18 +28,13 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, compiler: &Compiler) -> Result<()> {
     let svg = &arguments.svg;
-    // A bad path should show now, not after minutes of work.
-    fs::File::options()
-        .append(true)
-        .create(true)
-        .open(svg)
-        .with_context(|| format!("cannot write {}", svg.display()))?;
+    chart::ensure_writable(svg)?;
     println!("{}\n", compiler.conditions());
     println!("| Prime | limbsmith (µs) | `mpn_sec` (µs) | `mpn` (µs) | Speed-up on `mpn_sec` | Speed-up on `mpn` |");
     println!("|---|--:|--:|--:|--:|--:|");
     let (mut rows, mut gmp_version) = (Vec::new(), String::new());
     for (expression, prime) in arguments.selection.primes()? {
-        let library = build(&prime, compiler).context(expression)?;
+        let library = build(expression, &prime, compiler).context(expression)?;
         gmp_version = library.text("version")?;
         let workloads = FIELDS.iter().map(|(prefix, _)| library.workload(&format!("{prefix}_ladders")));
         let times = nanoseconds(&mut workloads.collect::<Result<Vec<_>>>()?, ROUNDS);
@@ -61,8 +57,8 @@ pub fn run(arguments: &Arguments, compiler: &Compiler) -> Result<()> {
 }
 
 /// Compiles the three ladders, and checks them against each other.
-fn build(prime: &Prime, compiler: &Compiler) -> Result<Library> {
-    let (files, _) = sources::field(prime, Target::Portable)?;
+fn build(expression: &str, prime: &Prime, compiler: &Compiler) -> Result<Library> {
+    let (files, _) = sources::generate(Kind::Field, expression, Target::Portable)?;
     let library = compiler.load(&(sources::modulus(prime) + include_str!("c/ladders.c")), &files, &["-lgmp"])?;
     let ours = library.text("f_result")?;
     ensure!(ours.contains(|digit| digit != '0'), "the ladder ends at zero, which tests nothing");

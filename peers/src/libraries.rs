@@ -87,6 +87,11 @@ fn s2n_bignum(metadata: &Value, compiler: &Compiler) -> Result<Library> {
                 &format!("CHAIN(s2n_{preset}_{operation}, {preset}, {preset}_operand, {routine}(x, {operands}))\n");
         }
     }
+    // It takes a decoded point, and does not validate it.
+    arguments.push(format!("{}/x86_att/p256/p256_scalarmul.S", s2n.display()));
+    driver += "typedef struct { p256 x, y; } point;\nstatic point base;\n\
+               void p256_scalarmul(void *, const void *, const void *);\n\
+               CHAIN(s2n_p256_dh, point, base, p256_scalarmul(x, &p256_operand, y))\n";
     compiler.load(&driver, &[], &arguments.iter().map(String::as_str).collect::<Vec<_>>())
 }
 

@@ -7,6 +7,7 @@ mod fields;
 mod ladder;
 mod libraries;
 mod primes;
+mod shapes;
 mod sources;
 mod timing;
 
@@ -17,12 +18,16 @@ use compiler::Compiler;
 /// Times limbsmith's code. The C compiler is CC, else clang-19, else cc.
 #[derive(Parser)]
 enum Command {
-    /// Time mul, sqr and inv beside the fastest other libraries.
+    /// Time field operations, key agreement and public keys beside the fastest other libraries.
     Fields(fields::Arguments),
     /// Time a Montgomery ladder on portable C and on GMP, on the primes of the Fiat-Crypto paper.
     Ladder(ladder::Arguments),
     /// Compare the default choice with the fastest portable candidate, on the primes of the Fiat-Crypto paper.
     Choices(choices::Arguments),
+    /// Time the 14 primes of Nath's thesis in each kind of x86-64 assembly.
+    Kinds,
+    /// Time presets beside other primes of the same size and shape.
+    Twins,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -32,5 +37,7 @@ fn main() -> anyhow::Result<()> {
         Command::Fields(arguments) => fields::run(&arguments, &compiler),
         Command::Ladder(arguments) => ladder::run(&arguments, &compiler),
         Command::Choices(arguments) => choices::run(&arguments, &compiler),
+        Command::Kinds => shapes::kinds(&compiler),
+        Command::Twins => shapes::twins(&compiler),
     }
 }

@@ -1,16 +1,47 @@
-//! What the drivers need to know of a prime.
+//! The generated code, and what the drivers need to know of a prime.
 
-use anyhow::Result;
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result};
 use limbsmith::{Options, Prime, Target};
+use serde_json::Value;
 
-use crate::compiler::Source;
+use crate::compiler::{Source, output_of};
 
-/// The files of the default field for `target`, under the name `f`, and the target that they are really for.
-pub fn field(prime: &Prime, target: Target) -> Result<(Vec<Source>, Target)> {
-    let mut options = Options::default();
-    (options.name, options.target) = (Some("f".into()), target);
-    let field = limbsmith::field(prime, &options)?;
-    Ok((field.files().iter().map(|file| (file.name.clone(), file.text.clone())).collect(), field.report().target))
+/// What to generate.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Field,
+    /// A field with its Fp2.
+    Extension,
+    Curve,
+}
+
+/// The default code for `subject` under the name `f`, and its report.
+///
+/// It comes from this checkout, unless `LIMBSMITH` names another build of the command.
+pub fn generate(kind: Kind, subject: &str, target: Target) -> Result<(Vec<Source>, Value)> {
+    let scratch = tempfile::tempdir()?;
+    let report: Value = if let Some(program) = env::var_os("LIMBSMITH") {
+        let mut command = Command::new(program);
+        command.args([if kind == Kind::Curve { "curve" } else { "field" }, subject, "--target", target.name()]);
+        command.args((kind == Kind::Extension).then_some("--ext=2"));
+        serde_json::from_str(&output_of(command.args(["--name", "f", "--json", "--out"]).arg(scratch.path()))?)?
+    } else {
+        let mut options = Options::default();
+        (options.name, options.target) = (Some("f".into()), target);
+        options.extension = (kind == Kind::Extension).then_some(2);
+        let generated = match kind {
+            Kind::Curve => limbsmith::curve(&limbsmith::read_curve(subject)?, &options)?,
+            Kind::Field | Kind::Extension => limbsmith::field(&subject.parse()?, &options)?,
+        };
+        generated.write(scratch.path(), limbsmith::Overwrite::Generated)?;
+        serde_json::to_value(generated.report())?
+    };
+    let names = report["files"].as_array().context("the report lists no files")?.iter().filter_map(Value::as_str);
+    let files = names.map(|name| Ok((name.into(), fs::read_to_string(scratch.path().join(name))?)));
+    Ok((files.collect::<Result<_>>()?, report))
 }
 
 /// The macros that `gmp_field.h` asks for.

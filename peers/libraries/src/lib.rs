@@ -1,5 +1,7 @@
 //! Each workload is exported as `void LIBRARY_PRESET_OPERATION(uint64_t count)`, and is the loop of `chain.h`.
 
+mod curves;
+
 use std::hint::black_box;
 
 #[inline(always)]
@@ -132,7 +134,7 @@ macro_rules! in_place {
 }
 
 mod blst {
-    use blst::{blst_fp, blst_fr};
+    use blst::{blst_fp, blst_fp2, blst_fr};
 
     use crate::limbs;
 
@@ -140,6 +142,9 @@ mod blst {
         mul: |x, y| in_place!(blst::blst_fp_mul, x, y),
         sqr: |x, _| in_place!(blst::blst_fp_sqr, x),
         inv: |x, _| in_place!(blst::blst_fp_inverse, x)
+    );
+    export!(blst, bls12_381, blst_fp2 { fp: [blst_fp { l: limbs(64) }; 2] },
+        fe2_mul: |x, y| in_place!(blst::blst_fp2_mul, x, y)
     );
     export!(blst, bls12_381_scalar, blst_fr { l: limbs(64) },
         mul: |x, y| in_place!(blst::blst_fr_mul, x, y),

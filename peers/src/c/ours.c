@@ -13,3 +13,8 @@ void prepare(uint64_t seed) {
 CHAIN(mul, f_fe, operand, f_mul(x, x, y))
 CHAIN(sqr, f_fe, operand, f_sqr(x, x))
 CHAIN(inv, f_fe, operand, f_inv(x, x))
+
+#ifdef WITH_FP2
+static f_fe2 pair;
+CHAIN(fe2_mul, f_fe2, pair, f_fe2_mul(x, x, y))
+#endif
