@@ -32,7 +32,7 @@ use std::collections::HashMap;
 use limbsmith_ir::flat::Flat;
 use limbsmith_ir::{Function, X86};
 
-pub use self::block::{Block, Line, Variable};
+pub use self::block::{Block, Form, Line, Variable};
 pub use self::inline::{INLINE_GUARD, verify_inline};
 use self::processor::Processor;
 use self::term::{Term, Terms};

@@ -7,6 +7,7 @@ mod compat;
 mod curves;
 mod formula;
 mod integration;
+mod languages;
 mod oracle;
 mod pitfalls;
 mod rocq;

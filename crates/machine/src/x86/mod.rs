@@ -86,6 +86,19 @@ pub fn compile_inline(flat: &Flat, options: &Options) -> Result<Program, Unsuppo
     Err(Unsupported("it needs more registers than inline assembly is sure to get"))
 }
 
+/// Compiles `flat` for a caller that passes addresses in any registers, and takes the output from registers.
+pub fn compile_returning(flat: &Flat, options: &Options) -> Result<Program, Unsupported> {
+    let is_input = |param: &limbsmith_ir::flat::Parameter| param.mode == Mode::In && !param.by_value;
+    let [output, inputs @ ..] = &flat.params[..] else { return Err(Unsupported("it has no output")) };
+    // The search also tries the nine registers that need no saving by themselves.
+    if output.mode != Mode::Out || output.limbs.len() > 9 || inputs.len() > 4 || !inputs.iter().all(is_input) {
+        return Err(Unsupported("it is not one short output of a few inputs"));
+    }
+    let (problem, first) = draft(flat, options.kind, Register::ALL.into_iter().collect(), Some(0))?;
+    let best = problem.improve(first, options).program;
+    if best.slots <= MAX_SLOTS { Ok(best) } else { Err(Unsupported("it needs more than a page of stack")) }
+}
+
 /// The cost of the kernel `function` as assembly, or `None` if this back end cannot compile it.
 pub fn estimate(function: &Function, kind: X86) -> Option<Estimate> {
     let flat = Flat::of(function, None).ok()?;

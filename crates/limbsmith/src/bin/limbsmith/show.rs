@@ -184,6 +184,12 @@ pub fn check(report: &CheckReport) -> String {
                 _ => ("Matched", "token for token the recorded program"),
             };
             sheet.add(label, format!("{}: {how}", file.name));
+            if field.language == limbsmith::Language::Rust
+                && field.target != limbsmith::Target::Portable
+                && !file.by_digest
+            {
+                sheet.add("Proved", format!("{}: its assembly computes the proved programs", file.name));
+            }
         }
     }
     let tested = report.functions.iter().filter(|function| function.program == Status::Tested).count();
