@@ -1,15 +1,15 @@
 //! Reads the assembly of one function in a Rust file.
 //!
-//! The Rust around it is printed from the same [`Block`] that is proved here, and matched token by token. There are
-//! two forms. A naked function follows the System V convention. An `asm!` has operands that are registers of their own,
-//! which the instructions may overwrite at any time, so each can stand for one register of the processor.
+//! The Rust around it is printed from the same [`Block`] that is proved here, and matched token by token. An operand of
+//! an `asm!` is a register of its own, which the instructions may overwrite at any time. So where the compiler chooses
+//! it, it can stand for any one register of the processor.
 
 use std::collections::HashMap;
 
 use limbsmith_ir::flat::Flat;
 use limbsmith_ir::{Mode, X86};
 
-use super::operand::{NAMES, RAX, RDX, Register};
+use super::operand::{NAMES, RAX, RDX, Register, quad};
 use super::processor::Processor;
 use super::{AssemblyError, compare_outputs, expectation};
 
@@ -26,7 +26,7 @@ pub struct Line {
 /// A register of an `asm!`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Variable {
-    /// `rax`, `rdx`, or one of `t0`, `t1`, …, which the compiler chooses.
+    /// That of a register, or in [`Form::Inline`] one of `t0`, `t1`, …, which the compiler chooses.
     pub name: String,
     /// The parameter that it holds on entry, with a limb or else as an address.
     pub start: Option<(usize, Option<usize>)>,
@@ -34,13 +34,25 @@ pub struct Variable {
     pub result: Option<usize>,
 }
 
+/// How Rust reaches the instructions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// They stand in an `asm!`, and use no stack.
+    Inline,
+    /// They are a naked function, which an `asm!` calls with its operands.
+    Called,
+    /// They are a naked function in the System V convention.
+    SystemV,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Block {
     /// The name of its function in the module.
     pub function: String,
+    pub form: Form,
     /// For a naked function, those before `ret`.
     pub lines: Vec<Line>,
-    /// A naked function has none.
+    /// [`Form::SystemV`] has none.
     pub variables: Vec<Variable>,
 }
 
@@ -66,36 +78,40 @@ impl Block {
         // Each word that is not plain, as the lines spell it and as the processor does.
         let mut spellings: HashMap<String, String> =
             (0..words.len()).map(|index| (format!("{{k}}+{}", 8 * index), label(index))).collect();
-        let is_naked = self.variables.is_empty();
+        let is_naked = self.form != Form::Inline;
         let names = NAMES.iter().flatten().chain(&["%rsp"]).filter(|_| is_naked).chain(&["%rip"]);
         spellings.extend(names.map(|&name| (name.into(), name.into())));
-        if is_naked {
+        let on_entry = processor.registers;
+        if self.form == Form::SystemV {
             processor.receive_arguments(true);
         }
         let mut registers = Vec::new();
         for variable in &self.variables {
-            let at = bind(variable, flat, &mut processor, &mut spellings).filter(|at| !registers.contains(at));
+            let at =
+                bind(variable, self.form, flat, &mut processor, &mut spellings).filter(|at| !registers.contains(at));
             registers
                 .push(at.ok_or_else(|| AssemblyError::new(end, format!("the operand {} is refused", variable.name)))?);
         }
 
         for Line { number, text, .. } in &self.lines {
-            // A product writes its registers without naming them.
-            let has_room = is_naked || !text.starts_with("mulq") || [RAX, RDX].iter().all(|at| registers.contains(at));
-            let text = translate(text, &spellings, is_naked).filter(|_| has_room);
+            let text = translate(text, &spellings, is_naked);
             let text =
                 text.ok_or_else(|| AssemblyError::new(*number, "this line uses something that is no operand"))?;
             processor.run(&[(*number, text)])?;
         }
-        if is_naked {
-            processor.check_return().map_err(|reason| AssemblyError::new(end, reason))?;
-        }
-        for (variable, at) in self.variables.iter().zip(registers) {
+        for (variable, at) in self.variables.iter().zip(registers.iter().copied()) {
             let result = variable.result.map(|limb| ((0, limb), (processor.registers[at], end)));
             if result.is_some_and(|(place, result)| processor.outputs.insert(place, result).is_some()) {
                 return Err(AssemblyError::new(end, "two operands give one limb"));
             }
         }
+        // An `asm!` may change its operands, and no other register.
+        registers.into_iter().for_each(|at| processor.registers[at] = on_entry[at]);
+        let is_changed = |&at: &Register| self.form != Form::SystemV && processor.registers[at] != on_entry[at];
+        if let Some(at) = (0..NAMES.len()).find(is_changed) {
+            return Err(AssemblyError::new(end, format!("{} is changed, but is no operand", NAMES[at][0])));
+        }
+        processor.check_return().map_err(|reason| AssemblyError::new(end, reason))?;
         compare_outputs(&processor, flat, &expected, end)
     }
 }
@@ -103,17 +119,18 @@ impl Block {
 /// Gives `variable` a register, and its value on entry.
 fn bind(
     variable: &Variable,
+    form: Form,
     flat: &Flat,
     processor: &mut Processor,
     spellings: &mut HashMap<String, String>,
 ) -> Option<Register> {
     let name = &variable.name;
     let mut others = (0..NAMES.len()).filter(|register| ![RAX, RDX].contains(register)).enumerate();
-    let at = match &**name {
-        "rax" => RAX,
-        "rdx" => RDX,
-        _ => others.find(|(index, _)| *name == format!("t{index}"))?.1,
-    };
+    let at = match (form, &**name) {
+        (Form::SystemV, _) => None,
+        (Form::Called, _) | (_, "rax" | "rdx") => quad(&format!("%{name}")),
+        (Form::Inline, _) => others.find(|(index, _)| *name == format!("t{index}")).map(|(_, at)| at),
+    }?;
     for (size, real) in ["", ":e", ":l"].into_iter().zip(NAMES[at]) {
         spellings.insert(if name.starts_with('t') { format!("{{{name}{size}}}") } else { real.into() }, real.into());
     }

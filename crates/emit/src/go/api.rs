@@ -17,8 +17,8 @@ const KEYS: &str = include_str!("api/keys.go.in");
 pub const CONVENTIONS: &str = "A receiver or an output may be the same object as any argument. Time depends only on \
     lengths and counts, and on whether an error is returned, unless a name starts with VarTime.";
 
-/// The variables of the templates, which would hide a function or clash with one.
-pub const OWN_NAMES: &str = "errElement errScalar errPoint errKey";
+/// What the templates define and do not export.
+pub const OWN_NAMES: &str = "errElement errScalar errPoint errKey checkedPublicKey checkedDH";
 
 /// What the templates export, beside methods.
 const EXPORTED: &str = "Element ElementSize ElementModulus InvertElements Scalar ScalarSize ScalarModulus InvertScalars \

@@ -9,8 +9,8 @@ use super::expr::sign;
 use super::syntax::{Syntax, atom, call};
 use crate::lines::{Lines, digits};
 use crate::tree::{
-    Access, Argument, Expr, Kind, Names, Pair, Place, PrintError, Role, Statement, Tree, Width, is_word, length,
-    mentions, unsupported,
+    Access, Argument, Expr, Helper, Kind, Names, Pair, Place, PrintError, Role, Statement, Tree, Width, is_word,
+    length, mentions, unsupported,
 };
 
 fn is_result(mode: Mode, ty: &Type) -> bool {
@@ -75,6 +75,17 @@ pub fn print(unit: &Unit, tree: &Tree, out: &mut Lines) -> Result<(), PrintError
     Ok(())
 }
 
+/// Whether it does nothing in Go, so that `go vet` would object to it.
+fn is_only_a_barrier(statement: &Statement) -> bool {
+    match statement {
+        Statement::Set(place, Expr { kind: Kind::Call(Helper::Hide | Helper::Scalar, word), .. }) => {
+            matches!(&word.kind, Kind::Read(read) if **read == *place)
+        }
+        Statement::For { body, .. } => body.iter().all(is_only_a_barrier),
+        _ => false,
+    }
+}
+
 struct Printer<'a> {
     unit: &'a Unit<'a>,
     out: &'a mut Lines,
@@ -82,7 +93,9 @@ struct Printer<'a> {
 
 impl Printer<'_> {
     fn block(&mut self, body: &[Statement]) -> Result<(), PrintError> {
-        body.iter().try_for_each(|statement| self.statement(statement))
+        body.iter()
+            .filter(|statement| !is_only_a_barrier(statement))
+            .try_for_each(|statement| self.statement(statement))
     }
 
     fn assign(&mut self, left: &str, operator: &str, value: &Syntax) {

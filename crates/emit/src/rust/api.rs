@@ -6,7 +6,7 @@ use num_bigint::BigInt;
 
 use super::expr::wrapped;
 use super::unit::{self, Passing};
-use super::{KEYWORDS, data};
+use super::{data, is_keyword};
 use crate::contract;
 use crate::lines::Lines;
 use crate::tree::api::{formulas, has, nonresidue};
@@ -147,7 +147,7 @@ pub fn print(proved: &Proved, names: &Names) -> Result<String, PrintError> {
 
 fn formula(proved: &Proved, names: &Names, function: &Function, out: &mut Lines) -> Result<(), PrintError> {
     let name = &*function.name;
-    if KEYWORDS.split_whitespace().chain(OWN_NAMES).any(|taken| taken == name) {
+    if is_keyword(name) || OWN_NAMES.contains(&name) {
         return Err(PrintError::Name(format!("a formula cannot have the name `{name}` in Rust")));
     }
     let mut namer = names.local_namer();

@@ -1,6 +1,6 @@
 //! Prints `mod x86_64`, which holds the assembly, and the functions that choose between it and portable code.
 
-use limbsmith_check::x86::{Block, Variable};
+use limbsmith_check::x86::{Block, Form, Variable};
 use limbsmith_ir::{Type, X86};
 
 use super::expr::wrapped;
@@ -18,12 +18,16 @@ const PROCESSOR: &str = include_str!("api/processor.rs.in");
 pub const OWN_NAMES: &str = "ALWAYS WORDS has_bmi2_and";
 
 /// The names of the inputs of an `asm!`, from the second parameter on.
-pub const INPUTS: [&str; 2] = ["a", "b"];
+pub const INPUTS: [&str; 4] = ["a", "b", "c", "d"];
+
+/// The function that an `asm!` calls, and the string by which it does.
+const ROUTINE: &str = "routine";
+pub const CALL: &str = "\"call {routine}\"";
 
 /// What stands before the portable form of a function that has assembly.
 pub fn fallback_attributes(is_inlined: bool) -> String {
     let elsewhere = "\n#[cfg_attr(not(any(target_arch = \"x86_64\", debug_assertions)), inline(always))]";
-    let here = "#[cfg_attr(all(target_arch = \"x86_64\", not(limbsmith_portable)), cold, inline(never))]";
+    let here = "#[cfg_attr(target_arch = \"x86_64\", cold, inline(never))]";
     format!("{here}{}", if is_inlined { elsewhere } else { "" })
 }
 
@@ -39,8 +43,9 @@ pub fn choice(block: &Block, tree: &Tree, [name, fallback]: [&str; 2], out: &mut
     out.line(wrapped(&format!("return unsafe {{ x86_64::{name}({}) }};", arguments.join(", ")), out.room()));
     out.close();
     // The copies keep the inputs of an `asm!` from needing an address.
-    let copy =
-        |argument: &&str| if block.variables.is_empty() { argument.to_string() } else { format!("&{{ *{argument} }}") };
+    let copy = |argument: &&str| {
+        if block.form == Form::SystemV { argument.to_string() } else { format!("&{{ *{argument} }}") }
+    };
     out.line(wrapped(
         &format!("{fallback}({})", arguments.iter().map(copy).collect::<Vec<_>>().join(", ")),
         out.room(),
@@ -63,11 +68,8 @@ pub fn module(unit: &Unit, assembly: &Assembly, trees: &[Tree], out: &mut Lines)
         };
         let name = unit.names.function(&block.function)?;
         out.gap();
-        if block.variables.is_empty() {
-            naked(unit, block, tree, name, out)
-        } else {
-            inline(unit, block, tree, name, out)
-        }?;
+        let print = if block.form == Form::SystemV { system_v } else { in_registers };
+        print(unit, block, tree, name, out)?;
     }
     if assembly.blocks.iter().any(|block| block.kind() != X86::Baseline) {
         out.paragraph(PROCESSOR);
@@ -90,32 +92,42 @@ fn constants(block: &Block) -> &'static str {
     if block.lines.iter().any(|line| line.text.contains("{k}")) { "k = sym WORDS," } else { "" }
 }
 
-fn inline(unit: &Unit, block: &Block, tree: &Tree, name: &str, out: &mut Lines) -> Result<(), PrintError> {
+/// A function around an `asm!`.
+fn in_registers(unit: &Unit, block: &Block, tree: &Tree, name: &str, out: &mut Lines) -> Result<(), PrintError> {
     let types = tree.params.iter().map(|param| spelling(unit.names, &param.ty)).collect::<Result<Vec<_>, _>>()?;
     let is_plain = |(index, param): (usize, &Place)| {
         let passing = if index == 0 { Passing::Returned } else { Passing::Shared };
         matches!((param.role, &param.ty), (Role::Param(mode), ty @ Type::Number(_)) if Passing::of(mode, ty) == passing)
     };
-    let (Some(Type::Number(output)), 2..=3, true) =
+    let (Some(Type::Number(output)), 2..=5, true) =
         (tree.params.first().map(|it| &it.ty), types.len(), tree.params.iter().enumerate().all(is_plain))
     else {
-        return unsupported(format!("{name} is not one output of one or two inputs"));
+        return unsupported(format!("{name} is not one output of a few inputs"));
     };
     let inputs: Vec<String> = INPUTS.iter().zip(&types[1..]).map(|(name, ty)| format!("{name}: &{ty}")).collect();
     let limbs: Vec<String> = (0..output.limbs.len()).map(|limb| format!("r{limb}")).collect();
     out.line(ALWAYS);
     out.open(format!("pub(super) unsafe fn {name}({}) -> {}", inputs.join(", "), types[0]));
+    let is_inline = block.form == Form::Inline;
+    if !is_inline {
+        out.line("// Its convention is that of the call below.");
+        naked(block, &format!("unsafe extern \"C\" fn {ROUTINE}()"), out);
+    }
     out.line(format!("let {};", tuple(&limbs)));
     out.open("unsafe");
     out.open_list("asm!(");
-    instructions(block, out);
+    match is_inline {
+        true => instructions(block, out),
+        false => out.line(format!("{CALL},\n{ROUTINE} = sym {ROUTINE},")),
+    }
     // Rust wants the operands that have names first.
     let (chosen, fixed): (Vec<&Variable>, Vec<_>) = block.variables.iter().partition(|it| it.name.starts_with('t'));
     chosen.into_iter().for_each(|variable| out.line(operand(variable)));
-    out.line(constants(block));
+    out.line(if is_inline { constants(block) } else { "" });
     fixed.into_iter().for_each(|variable| out.line(operand(variable)));
     let reads_memory = block.variables.iter().any(|variable| matches!(variable.start, Some((_, None))));
-    out.line(format!("options(att_syntax, pure, {}, nostack),", if reads_memory { "readonly" } else { "nomem" }));
+    let (memory, stack) = (if reads_memory { "readonly" } else { "nomem" }, if is_inline { ", nostack" } else { "" });
+    out.line(format!("options(att_syntax, pure, {memory}{stack}),"));
     out.close_list(");");
     out.close();
     out.line(format!("{} {{ limb: [{}] }}", types[0], limbs.join(", ")));
@@ -134,7 +146,7 @@ fn operand(Variable { name, start, result }: &Variable) -> String {
 }
 
 /// A function for Rust to call, and inside it the naked one.
-fn naked(unit: &Unit, block: &Block, tree: &Tree, name: &str, out: &mut Lines) -> Result<(), PrintError> {
+fn system_v(unit: &Unit, block: &Block, tree: &Tree, name: &str, out: &mut Lines) -> Result<(), PrintError> {
     let (mut parameters, mut arguments) = (Vec::new(), Vec::new());
     out.line(ALWAYS);
     out.open(unit.signature("pub(super) unsafe ", name, tree, out.room())?);
@@ -149,17 +161,7 @@ fn naked(unit: &Unit, block: &Block, tree: &Tree, name: &str, out: &mut Lines) -
         parameters.push(format!("{name}: {pointer}{ty}"));
         arguments.push(if passing == Passing::Returned { format!("{name}.as_mut_ptr()") } else { name.clone() });
     }
-    out.line("#[unsafe(naked)]");
-    out.open(unit::head(&format!("unsafe extern \"sysv64\" fn {name}"), &parameters, &[], out.room()));
-    out.open_list("naked_asm!(");
-    out.line("\".p2align 6\",");
-    instructions(block, out);
-    out.line("\"ret\",");
-    out.line(constants(block));
-    out.line("options(att_syntax),");
-    out.close_list(");");
-    out.close();
-    out.gap();
+    naked(block, &unit::head(&format!("unsafe extern \"sysv64\" fn {name}"), &parameters, &[], out.room()), out);
     unit::results(tree).for_each(|result| out.line(format!("let mut {} = MaybeUninit::uninit();", result.root)));
     let results: Vec<String> =
         unit::results(tree).map(|it| format!("{}.assume_init_ref().word_by_word()", it.root)).collect();
@@ -171,4 +173,18 @@ fn naked(unit: &Unit, block: &Block, tree: &Tree, name: &str, out: &mut Lines) -
     out.close();
     out.close();
     Ok(())
+}
+
+fn naked(block: &Block, head: &str, out: &mut Lines) {
+    out.line("#[unsafe(naked)]");
+    out.open(head);
+    out.open_list("naked_asm!(");
+    out.line("\".p2align 6\",");
+    instructions(block, out);
+    out.line("\"ret\",");
+    out.line(constants(block));
+    out.line("options(att_syntax),");
+    out.close_list(");");
+    out.close();
+    out.gap();
 }

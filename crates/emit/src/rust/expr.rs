@@ -21,6 +21,10 @@ fn bracketed_unless((text, form): (String, Form), fits: impl Fn(Form) -> bool) -
     if form == Form::Primary || fits(form) { text } else { format!("({text})") }
 }
 
+fn is_double(wide: Width, narrow: Width) -> bool {
+    matches!((wide, narrow), (Width::Bits(wide), Width::Bits(narrow)) if wide == 2 * narrow)
+}
+
 /// The operator's sign, unless Rust would check it for overflow where a word must wrap.
 pub fn sign(operator: BinaryOp, width: Width) -> Option<&'static str> {
     Some(match operator {
@@ -78,6 +82,12 @@ impl Unit<'_> {
             Kind::Read(place) => (self.place(place), Form::Primary),
             Kind::Binary(operator, left, right) => self.binary(*operator, left, right),
             Kind::Not(inner) => (format!("!{}", bracketed_unless(self.spell(inner), |_| false)), Form::Not),
+            // At a cast, clippy follows every path back through the variables, which in a product takes minutes.
+            Kind::Resize(inner) if is_double(inner.width, width) => self.apply(Helper::Narrow, bits, inner),
+            Kind::Resize(inner) if is_double(width, inner.width) => self.apply(Helper::Widen, bits / 2, inner),
+            Kind::SignExtend(inner) if is_double(width, inner.width) => {
+                self.apply(Helper::WidenSigned, bits / 2, inner)
+            }
             Kind::Resize(inner) => (format!("{} as {}", self.castable(inner), word(width)), Form::Cast),
             Kind::SignExtend(inner) => {
                 (format!("{} as i{} as {}", self.castable(inner), inner.width.bits(), word(width)), Form::Cast)
@@ -91,9 +101,13 @@ impl Unit<'_> {
                     tree::Helper::Mask => Helper::Mask,
                     tree::Helper::NonZero => Helper::NonZero,
                 };
-                (format!("{}({})", self.helper(helper, bits), self.value(inner)), Form::Primary)
+                self.apply(helper, bits, inner)
             }
         }
+    }
+
+    fn apply(&self, helper: Helper, bits: u32, argument: &Expr) -> (String, Form) {
+        (format!("{}({})", self.helper(helper, bits), self.value(argument)), Form::Primary)
     }
 
     fn castable(&self, expr: &Expr) -> String {
@@ -122,8 +136,7 @@ impl Unit<'_> {
         let method = |name| format!("{}.wrapping_{name}({})", receiver(left), self.value(right));
         let text = match operator {
             ShiftRightSigned => {
-                let count = bracketed_unless(self.spell(right), |_| false);
-                return (format!("(({} as i{bits}) >> {count}) as u{bits}", self.castable(left)), Form::Cast);
+                format!("{}({}, {})", self.helper(Helper::ShiftSigned, bits), self.value(left), self.value(right))
             }
             Add => method("add"),
             Sub if left.value() == Some(0) => format!("{}.wrapping_neg()", receiver(right)),

@@ -6,6 +6,10 @@ use crate::tree::{PrintError, fill_in};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Helper {
+    Widen,
+    WidenSigned,
+    Narrow,
+    ShiftSigned,
     Mul,
     MulSigned,
     MulWide,
@@ -22,8 +26,48 @@ pub enum Helper {
 
 use Helper::*;
 
-const ALL: [Helper; 12] =
-    [Mul, MulSigned, MulWide, AddCarry, SubBorrow, Mask, NonZero, Hide, Scalar, Window, WindowMut, Wipe];
+const ALL: [Helper; 16] = [
+    Widen,
+    WidenSigned,
+    Narrow,
+    ShiftSigned,
+    Mul,
+    MulSigned,
+    MulWide,
+    AddCarry,
+    SubBorrow,
+    Mask,
+    NonZero,
+    Hide,
+    Scalar,
+    Window,
+    WindowMut,
+    Wipe,
+];
+
+const WIDEN: &str = "\
+#[inline(always)]
+const fn {{name}}(x: {{word}}) -> {{wide}} {
+    x as {{wide}}
+}";
+
+const WIDEN_SIGNED: &str = "\
+#[inline(always)]
+const fn {{name}}(x: {{word}}) -> {{wide}} {
+    x as i{{bits}} as {{wide}}
+}";
+
+const NARROW: &str = "\
+#[inline(always)]
+const fn {{name}}(x: {{wide}}) -> {{word}} {
+    x as {{word}}
+}";
+
+const SHIFT_SIGNED: &str = "\
+#[inline(always)]
+const fn {{name}}(x: {{word}}, count: usize) -> {{word}} {
+    ((x as i{{bits}}) >> count) as {{word}}
+}";
 
 const MUL: &str = "\
 // The whole product of a and b.
@@ -157,6 +201,10 @@ fn has_asm(bits: u32) -> &'static str {
 impl Helper {
     fn parts(self) -> (&'static str, &'static str) {
         match self {
+            Widen => ("widen", WIDEN),
+            WidenSigned => ("widen_signed", WIDEN_SIGNED),
+            Narrow => ("narrow", NARROW),
+            ShiftSigned => ("shr_signed", SHIFT_SIGNED),
             Mul => ("mul", MUL),
             MulSigned => ("mul_signed", MUL_SIGNED),
             MulWide => ("mul_wide", MUL_WIDE),
@@ -184,7 +232,7 @@ impl Helper {
 
 /// Every name that a helper can have.
 pub fn names() -> impl Iterator<Item = String> {
-    let widths = |helper| if helper < Window { &[8, 16, 32, 64][..] } else { &[0] };
+    let widths = |helper| if helper < Window { &[8, 16, 32, 64, 128][..] } else { &[0] };
     ALL.into_iter().flat_map(move |helper| widths(helper).iter().map(move |&bits| helper.name(bits)))
 }
 

@@ -82,6 +82,11 @@ pub fn print(proved: &Proved, options: &Options) -> Result<Printed, PrintError> 
     Ok(Printed { text: out.finish(), functions })
 }
 
+/// Whether `name` cannot be that of a module or a function.
+pub fn is_keyword(name: &str) -> bool {
+    name == "_" || KEYWORDS.split_whitespace().any(|keyword| keyword == name)
+}
+
 /// The identifiers within `mod arithmetic`.
 pub fn names(module: &Module) -> Result<Names, PrintError> {
     let reserved = KEYWORDS.split_whitespace().chain(assembly::OWN_NAMES.split(' '));

@@ -2,9 +2,9 @@
 //!
 //! It need not be strict: the file is then printed again around what was found, and must have the same tokens.
 
-use limbsmith_check::x86::{Block, Line, Variable};
+use limbsmith_check::x86::{Block, Form, Line, Variable};
 
-use super::assembly::INPUTS;
+use super::assembly::{CALL, INPUTS};
 use crate::tokens::Token;
 use crate::x86::Assembly;
 
@@ -19,22 +19,40 @@ pub fn assembly(tokens: &[Token], functions: &[&str]) -> Result<Assembly, String
     let words = rest.iter().take_while(|token| token.text != "]").filter_map(|token| number(token.text)).collect();
     let mut blocks = Vec::new();
     for &function in functions {
-        let start = rest.windows(2).position(|pair| pair[0].text.ends_with("asm") && pair[1].text == "!");
-        rest = start.and_then(|start| rest.get(start + 3..)).ok_or(format!("the assembly of {function} is missing"))?;
-        let arguments = rest.split(|token| token.text == ",");
-        let mut block = Block { function: function.into(), lines: Vec::new(), variables: Vec::new() };
-        for argument in arguments.take_while(|argument| argument.first().is_some_and(|first| first.text != "options")) {
-            match argument {
-                [Token { text: "\".p2align 6\"" | "\"ret\"", .. }] => {}
-                [Token { text, line }] => {
-                    block.lines.push(Line { number: *line, text: text.trim_matches('"').into(), ..Line::default() });
-                }
-                _ => block.variables.extend(variable(&argument.iter().map(|token| token.text).collect::<Vec<_>>())),
-            }
+        let missing = || format!("the assembly of {function} is missing");
+        let (is_naked, arguments) = next_macro(&mut rest).ok_or_else(missing)?;
+        let form = if is_naked { Form::SystemV } else { Form::Inline };
+        let mut block = Block { function: function.into(), form, lines: Vec::new(), variables: Vec::new() };
+        add(&mut block, arguments);
+        let mut ahead = rest;
+        if let Some((false, call @ [Token { text: CALL, .. }, ..])) = next_macro(&mut ahead).filter(|_| is_naked) {
+            (block.form, rest) = (Form::Called, ahead);
+            add(&mut block, &call[1..]);
         }
         blocks.push(block);
     }
     Ok(Assembly { blocks, words })
+}
+
+/// Whether the next `asm!` is naked, and its arguments before the options. `rest` moves past them.
+fn next_macro<'t, 'a>(rest: &mut &'t [Token<'a>]) -> Option<(bool, &'t [Token<'a>])> {
+    let start = rest.windows(2).position(|pair| pair[0].text.ends_with("asm") && pair[1].text == "!")?;
+    let (is_naked, arguments) = (rest[start].text == "naked_asm", rest.get(start + 3..)?);
+    let (own, others) = arguments.split_at(arguments.iter().position(|token| token.text == "options")?);
+    *rest = others;
+    Some((is_naked, own))
+}
+
+fn add(block: &mut Block, arguments: &[Token]) {
+    for argument in arguments.split(|token| token.text == ",") {
+        match argument {
+            [Token { text: "\".p2align 6\"" | "\"ret\"", .. }] => {}
+            [Token { text, line }] => {
+                block.lines.push(Line { number: *line, text: text.trim_matches('"').into(), ..Line::default() });
+            }
+            _ => block.variables.extend(variable(&argument.iter().map(|token| token.text).collect::<Vec<_>>())),
+        }
+    }
 }
 
 fn after<'t, 'a>(tokens: &'t [Token<'a>], texts: &[&str]) -> Option<&'t [Token<'a>]> {

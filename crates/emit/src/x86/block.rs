@@ -3,10 +3,12 @@
 use std::collections::BTreeSet;
 
 use limbsmith_check::Proved;
-use limbsmith_check::x86::{Block, Line, Variable};
+use limbsmith_check::x86::{Block, Form, Line, Variable};
 use limbsmith_ir::X86;
 use limbsmith_ir::flat::Flat;
-use limbsmith_machine::x86::{Instruction, Options, Program, Register, Unsupported, compile, compile_inline};
+use limbsmith_machine::x86::{
+    Instruction, Operand, Options, Program, Register, Unsupported, compile, compile_inline, compile_returning,
+};
 
 use super::syntax::{Syntax, name, variable};
 use super::{Error, unsupported};
@@ -28,10 +30,14 @@ impl Assembly {
         let (options, mut assembly) = (Options { kind, variant, ..Options::default() }, Self::default());
         for &function in functions {
             let flat = flatten(proved, function)?;
-            let fits = flat.params.iter().all(|it| it.limbs.len() <= MOST_INLINE_LIMBS);
-            let is_of_numbers = proved.module().function(function).is_some_and(|it| it.kernel().is_some());
-            let inline = (fits && is_of_numbers).then(|| compile_inline(&flat, &options).ok()).flatten();
-            let block = match inline.and_then(|program| assembly.inline(function, &program)) {
+            let is_short = flat.params.iter().all(|it| it.limbs.len() <= MOST_INLINE_LIMBS);
+            let params = proved.module().function(function).into_iter().flat_map(|it| &it.params);
+            let is_of_numbers = flat.params.len() > 1 && params.into_iter().all(|param| param.encoding().is_some());
+            let inline = (is_short && is_of_numbers).then(|| compile_inline(&flat, &options).ok()).flatten();
+            let in_registers = inline.and_then(|program| assembly.inline(function, &program)).or_else(|| {
+                assembly.called(function, is_of_numbers.then(|| compile_returning(&flat, &options).ok())??)
+            });
+            let block = match in_registers {
                 Some(block) => block,
                 None => assembly.naked(function, &compile(&flat, &options).map_err(unsupported(function))?),
             };
@@ -54,7 +60,29 @@ impl Assembly {
         let body =
             self.lines(program, Syntax { frame_words: program.saved.len() + program.slots, ..Syntax::default() });
         let lines = saved("push").chain(frame("sub")).chain(body).chain(frame("add")).chain(saved("pop").rev());
-        Block { function: function.into(), lines: lines.collect(), variables: Vec::new() }
+        Block { function: function.into(), form: Form::SystemV, lines: lines.collect(), variables: Vec::new() }
+    }
+
+    /// A function that returns its limbs in registers, so that Rust need not copy them from where it would store them.
+    /// `None` if an input would arrive in a register that Rust keeps.
+    fn called(&mut self, function: &str, mut program: Program) -> Option<Block> {
+        let is_kept = |register: &Register| [Register::Rbx, Register::Rbp].contains(register);
+        let (used, results) = (program.saved.clone(), program.results.clone());
+        let mut spare = Register::ALL.into_iter().filter(|it| !is_kept(it) && !results.contains(it));
+        for (limb, result) in program.results.iter_mut().enumerate() {
+            if is_kept(result) || results[..limb].contains(result) {
+                let from = Operand::Register(std::mem::replace(result, spare.next()?));
+                program.body.push(Instruction::Move { from, to: *result });
+            }
+        }
+        program.saved.retain(is_kept);
+        let is_operand = |it: &Register| {
+            !is_kept(it) && (!it.is_callee_saved() || used.contains(it) || program.results.contains(it))
+        };
+        let variables =
+            Register::ALL.into_iter().filter(is_operand).map(|it| operand(name(it), it, &program)).collect();
+        let block = Block { form: Form::Called, variables, ..self.naked(function, &program) };
+        program.arrivals.iter().all(|arrival| !is_kept(&arrival.0)).then_some(block)
     }
 
     /// `None` if Rust would refuse its operands.
@@ -75,14 +103,10 @@ impl Assembly {
             registers.extend((is_used || program.body.iter().any(is_implied)).then_some(register));
         }
         let results: BTreeSet<Register> = program.results.iter().copied().collect();
-        let variable = |&register: &Register| Variable {
-            name: variable(register),
-            start: program.arrivals.iter().find(|it| it.0 == register).map(|&(_, param, limb)| (param, limb)),
-            result: program.results.iter().position(|&result| result == register),
-        };
-        let variables = registers.iter().map(variable).collect();
+        let variables = registers.iter().map(|&it| operand(variable(it), it, program)).collect();
         (results.len() == program.results.len() && results.is_subset(&registers)).then(|| Block {
             function: function.into(),
+            form: Form::Inline,
             lines,
             variables,
         })
@@ -110,6 +134,11 @@ impl Assembly {
             self.words.len() - 1
         })
     }
+}
+
+fn operand(name: String, register: Register, program: &Program) -> Variable {
+    let start = program.arrivals.iter().find(|it| it.0 == register).map(|&(_, param, limb)| (param, limb));
+    Variable { name, start, result: program.results.iter().position(|&result| result == register) }
 }
 
 fn flatten(proved: &Proved, name: &str) -> Result<Flat, Error> {

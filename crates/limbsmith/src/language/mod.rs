@@ -20,7 +20,7 @@ pub(crate) use self::generator::with_generators;
 pub(crate) use self::rust::features;
 use crate::field::our_fault;
 use crate::target::BackEnd;
-use crate::{Error, File, Options, Target};
+use crate::{Compat, Error, File, Options, Target};
 
 /// The language of the generated code.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -121,6 +121,13 @@ pub(crate) fn resolve_target(options: &Options) -> Result<(Target, Option<String
         return refuse(format!("--word {word}: a word in {language} has {} bits", words.join(" or ")));
     }
     let (target, note) = options.target.resolve(options.word)?;
+    if options.compat == Some(Compat::Fiat) && language == Language::Rust && target != Target::Portable {
+        let reason = "Fiat's functions in Rust are `const fn`, which can hold no assembly";
+        return match options.target {
+            Target::Native => Ok((Target::Portable, Some(format!("{reason}, so the code is portable")))),
+            _ => refuse(format!("--target {target}: {reason}")),
+        };
+    }
     match (printer.target)(target) {
         Some(own) => Ok((own, note.map(|note| note.replace("portable C", &format!("portable {language}"))))),
         None if options.target == Target::Native => {

@@ -21,9 +21,12 @@ pub(super) static PRINTER: Printer = Printer {
 };
 
 fn print(
-    &Job { proved, options, introduction, .. }: &Job,
+    &Job { proved, name, options, introduction }: &Job,
     assembly: &Assembly,
 ) -> Result<(String, Vec<String>), PrintError> {
+    if rust::is_keyword(name) {
+        return Err(PrintError::Name(format!("a Rust module cannot have the name `{name}`; choose one with --name")));
+    }
     let generators = generator::recorded(options, proved.module()).map_err(PrintError::Unsupported)?;
     let layout = rust::Options {
         introduction,

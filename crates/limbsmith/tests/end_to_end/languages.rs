@@ -1,0 +1,188 @@
+//! Rust and Go: their results, their lints, their APIs as users meet them, and what `check` makes of their text.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use crate::support::{command, finish, run};
+
+const STEP: &str = "in X z\nout type w\ntype = (X + z)^2\nw = X*z - 121666*type\n";
+
+/// Generates into the folder `f` of a new scratch folder.
+fn generate(arguments: &str) -> tempfile::TempDir {
+    let scratch = tempfile::tempdir().unwrap();
+    fs::write(scratch.path().join("my_step.txt"), STEP).unwrap();
+    run(scratch.path(), &format!("{arguments} --name f")).success();
+    scratch
+}
+
+/// Runs a program that must succeed, and returns all that it printed.
+#[track_caller]
+fn tool(folder: &Path, line: &str) -> String {
+    let words: Vec<&str> = line.split(' ').collect();
+    let outcome = finish(Command::new(words[0]).args(&words[1..]).current_dir(folder), "");
+    assert_eq!(outcome.status, 0, "{line}\n{}{}", outcome.stdout, outcome.stderr);
+    outcome.stdout + &outcome.stderr
+}
+
+#[track_caller]
+fn passes(folder: &Path, methods: &str, rust_flags: &str) {
+    let report =
+        finish(command(folder, &format!("test f --only {methods}")).env("RUSTFLAGS", rust_flags), "").success();
+    assert!(report.contains("agree with big integers") && !report.contains("not called"), "{report}");
+}
+
+/// As a module of a `no_std` crate, and under `include!`.
+fn lint_rust(folder: &Path) {
+    let root = "//! A user.\n#![no_std]\n\n/// A field.\npub mod f {\n    include!(\"f/f.rs\");\n}\n";
+    fs::write(folder.join("lib.rs"), root).unwrap();
+    let clippy = "clippy-driver --edition 2024 --crate-type lib --emit metadata --check-cfg cfg() -D warnings -D missing_docs lib.rs";
+    assert_eq!(tool(folder, clippy), "");
+    assert_eq!(tool(folder, "rustfmt --edition 2024 --check f/f.rs"), "");
+}
+
+fn lint_go(folder: &Path) {
+    fs::write(folder.join("go.mod"), "module user\n\ngo 1.18\n").unwrap();
+    assert_eq!(tool(folder, "gofmt -d f"), "");
+    assert_eq!(tool(folder, "go vet ./f"), "");
+}
+
+#[test]
+fn rust_agrees_with_big_integers_in_debug_and_release() {
+    let scratch = generate("field 2^89-1 --lang rust --word 32 --ext 2 --formula my_step.txt");
+    lint_rust(scratch.path());
+    passes(scratch.path(), "results", "");
+}
+
+#[test]
+fn rust_with_rolled_loops_and_short_words_agrees() {
+    let scratch = generate("field 2^64-2^32+1 --lang rust --word 16 --optimize size");
+    lint_rust(scratch.path());
+    passes(scratch.path(), "results", "-Copt-level=0");
+}
+
+#[test]
+fn a_rust_curve_with_assembly_agrees() {
+    let scratch = generate("curve p192 --lang rust --target x86-64 --formula my_step.txt");
+    lint_rust(scratch.path());
+    let text = fs::read_to_string(scratch.path().join("f/f.rs")).unwrap();
+    assert!(text.contains(" asm!(") && text.contains("naked_asm!("));
+    if cfg!(target_arch = "x86_64") {
+        passes(scratch.path(), "results", "-Copt-level=0");
+    }
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn optimised_rust_has_no_branch_on_a_secret() {
+    passes(generate("field 2^128-159 --lang rust").path(), "results,taint", "-Copt-level=3");
+}
+
+#[test]
+fn go_agrees_with_big_integers() {
+    for arguments in ["field 2^89-1 --word 32 --optimize size", "field 2^130-5 --strategy montgomery"] {
+        let scratch = generate(&format!("{arguments} --lang go"));
+        lint_go(scratch.path());
+        passes(scratch.path(), "results", "");
+    }
+}
+
+#[test]
+fn a_go_curve_agrees_and_does_not_allocate() {
+    let scratch = generate("curve p192 --lang go --ext 2 --formula my_step.txt");
+    lint_go(scratch.path());
+    passes(scratch.path(), "results", "");
+    fs::write(scratch.path().join("main.go"), include_str!("languages/user.go")).unwrap();
+    assert_eq!(tool(scratch.path(), "go run ."), "0 allocations\n");
+}
+
+#[test]
+fn rust_constants_and_the_traits_of_ff_work() {
+    let scratch = generate("field goldilocks --lang rust --traits ff");
+    let manifest = "[package]\nname = \"user\"\nedition = \"2021\"\n\n[[bin]]\nname = \"user\"\npath = \"main.rs\"\n\n\
+                    [dependencies]\nff = { version = \"0.14\", default-features = false }\nrand_core = \"0.10\"\n\
+                    subtle = \"2\"\n\n[workspace]\n";
+    fs::write(scratch.path().join("Cargo.toml"), manifest).unwrap();
+    fs::write(scratch.path().join("main.rs"), include_str!("languages/user.rs.in")).unwrap();
+    let target = concat!(env!("CARGO_TARGET_TMPDIR"), "/traits");
+    let cargo = |arguments: &[&str]| {
+        let mut cargo = Command::new(env!("CARGO"));
+        finish(cargo.args(arguments).env("CARGO_TARGET_DIR", target).current_dir(scratch.path()), "").success()
+    };
+    assert_eq!(cargo(&["run", "--quiet"]), "0x0000000000000007\n");
+    cargo(&["clippy", "--quiet", "--", "--deny", "warnings"]);
+    run(scratch.path(), "check f").success();
+}
+
+/// Replaces the first `old` after `place` in `file`, checks the folder, and puts the file back.
+fn check_edited(folder: &Path, file: &str, place: &str, old: &str, new: &str) -> crate::support::Outcome {
+    let (path, text) = (folder.join("f").join(file), fs::read_to_string(folder.join("f").join(file)).unwrap());
+    let (before, after) = text.split_at(text.find(place).unwrap());
+    assert!(after.contains(old), "{old:?} is not there");
+    fs::write(&path, before.to_owned() + &after.replacen(old, new, 1)).unwrap();
+    let outcome = run(folder, "check f --json");
+    fs::write(&path, text).unwrap();
+    outcome
+}
+
+#[test]
+fn check_matches_go_token_by_token() {
+    let scratch = generate("field 2^61-1 --lang go");
+    let edited = |old, new| check_edited(scratch.path(), "f.go", "", old, new);
+    let report = edited("func mul(", "/* A remark. */ func  mul(").json();
+    assert_eq!(report["files"][0]["status"], "matched");
+    assert!(report["functions"].as_array().unwrap().iter().all(|function| function["status"] == "matched"));
+    edited("0x1fffffffffffffff", "0x1ffffffffffffffe").fails(1, "where the recorded program has");
+    edited("package f", "//go:build ignore\npackage f").fails(1, "go:build");
+}
+
+#[test]
+fn check_proves_the_assembly_in_rust() {
+    let scratch = generate("field 2^128-159 --lang rust --target x86-64-adx --ext 2");
+    let edited = |place, old, new| check_edited(scratch.path(), "f.rs", place, old, new);
+    for place in [" asm!(\n", "naked_asm!(\n"] {
+        let report = edited(place, "\",\n", "\", \"nop\", // A remark.\n").json();
+        let status = |name: &str| {
+            let functions = report["functions"].as_array().unwrap();
+            functions.iter().find(|function| function["name"] == name).unwrap()["status"].clone()
+        };
+        assert_eq!([status("f_mul"), status("f_select")], ["proved", "matched"]);
+        edited(place, "\"adc ", "\"add ").fails(1, "departs from the proved kernel");
+        edited(place, "\"adc ", "\"nop; adc ").fails(1, "no operand");
+        edited(place, "\"adc ", "\"ret\", \"adc ").fails(1, "where the recorded program has");
+    }
+    edited(" asm!(\n", "a.limb[0]", "a.limb[1]").fails(1, "departs from the proved kernel");
+    edited(" asm!(\n", "=> r0", "=> _").fails(1, "");
+    edited(" asm!(\n", "\",\n", "\", \"mov %rax, %rbx\",\n").fails(1, "no operand");
+    edited(" asm!(\n", "nostack", "nostack, preserves_flags").fails(1, "where the recorded program has");
+    edited("naked_asm!(\n", "\"ret\"", "\"xor %ebx, %ebx\", \"ret\"").fails(1, "%rbx is changed");
+    edited("fn mul(a", "has_bmi2_and(", "has_bmi2_and(false && ").fails(1, "where the recorded program has");
+    edited("fn mul_portable", "a.limb[0]", "a.limb[1]").fails(1, "where the recorded program has");
+}
+
+#[test]
+fn what_a_language_lacks_is_refused() {
+    let scratch = tempfile::tempdir().unwrap();
+    for name in ["loop", "element"] {
+        fs::write(scratch.path().join(format!("{name}.txt")), STEP).unwrap();
+    }
+    let refusals = [
+        ("field 13 --lang go --word 16", "a word in Go has 64 or 32 bits"),
+        ("field 13 --lang go --target x86-64-adx", "Go has no assembly"),
+        ("field 13 --lang go --name func", "a Go package cannot have the name"),
+        ("field 13 --lang rust --name match", "a Rust module cannot have the name"),
+        ("field 13 --lang go --formula element.txt", "`Element` in Go"),
+        ("field 13 --lang rust --formula loop.txt", "`loop` in Rust"),
+        ("field 13 --lang rust --lanes 4", "--lanes"),
+        ("field 13 --lang go --lanes 4", "--lanes"),
+        ("field p256 --lang rust --compat fiat --target x86-64", "const fn"),
+        ("field 13 --traits ff", "--traits is for --lang rust"),
+        ("field 13 --lang rust --generator 2", "only --traits ff"),
+        ("field 13 --lang rust --traits ff --generator 5", "does not generate"),
+        ("field 13 --lang rust --traits ff --scalar-generator 2", "of a curve"),
+    ];
+    for (arguments, cause) in refusals {
+        run(scratch.path(), arguments).fails(2, cause);
+    }
+    assert_eq!(fs::read_dir(scratch.path()).unwrap().count(), 2);
+}
