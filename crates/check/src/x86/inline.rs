@@ -1,7 +1,7 @@
 //! Reads a header of inline assembly.
 //!
 //! Its C has one fixed shape, in which every operand is a variable of its own that the instructions may overwrite at
-//! any time, or a constant in memory. So each variable can stand for a register, and the processor runs the lines as
+//! any time, or a word in memory. So each variable can stand for a register, and the processor runs the lines as
 //! it does those of a function:
 //!
 //! ```c
@@ -31,10 +31,16 @@ use super::processor::Processor;
 use super::text::without_comments;
 use super::{AssemblyError, compare_outputs, expectation};
 
-/// When the header takes effect: under an optimising compiler that can address a constant without a register.
+/// When the header takes effect: under an optimising compiler that needs no register to address a constant or a
+/// local variable.
 pub const INLINE_GUARD: &str = "\
+#ifdef __has_feature
+#if __has_feature(address_sanitizer) || __has_feature(hwaddress_sanitizer) || __has_feature(safe_stack)
+#define LIMBSMITH_MOVES_LOCALS 1
+#endif
+#endif
 #if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) && !defined(__code_model_large__)
-#ifndef LIMBSMITH_NO_INLINE_ASSEMBLY
+#if !defined(LIMBSMITH_NO_INLINE_ASSEMBLY) && !defined(__SANITIZE_ADDRESS__) && !defined(LIMBSMITH_MOVES_LOCALS)
 ";
 
 /// Checks that each function in the header `PREFIX_x86_64.h` computes the one of `functions` that it replaces.
@@ -124,6 +130,12 @@ fn function(lines: &mut Lines, flat: &Flat, kind: X86) -> Result<(), AssemblyErr
     let (terms, expected) = expectation(flat, lines.number)?;
     let mut processor = Processor::new(terms, kind, &flat.params, &constants);
     let (mut variables, mut outputs, mut reads_memory) = (HashMap::new(), Vec::new(), false);
+    while lines.take(&format!("uint64_t spill{};", outputs.len())) {
+        let (name, offset) = (format!("spill{}", outputs.len()), 8 * outputs.len());
+        processor.run(&[(lines.number, "RESERVE(8)".into())])?;
+        outputs.push(format!("[{name}] \"=m\"({name})"));
+        spellings.push((format!("%[{name}]"), format!("{offset}(%rsp)")));
+    }
     while let Some(declaration) = lines.between("uint64_t ", ";") {
         let (name, start) = declaration.split_once(" = ").map_or((&*declaration, None), |(name, it)| (name, Some(it)));
         let (at, constraint) = register(name).ok_or_else(|| lines.error(format!("{name} stands for no register")))?;

@@ -105,10 +105,11 @@ impl Terms {
         }
     }
 
-    /// The sum and the carry. x + 0 + 0 is x, and carries nothing.
+    /// The sum and the carry. x + 0 + 0 is x, and carries nothing; x + x + c carries the top bit of x.
     pub fn add(&mut self, a: Term, b: Term, bit: Term) -> (Term, Term) {
         match sorted([a, b, bit]) {
             [ZERO, ZERO, x] => (x, ZERO),
+            all if a == b => (self.share(Form::Sum(all), &all), self.shift(Shift::Right, a, 63)),
             all => (self.share(Form::Sum(all), &all), self.share(Form::Carry(all), &all)),
         }
     }
@@ -149,15 +150,27 @@ impl Terms {
         self.and(shifted, ONE)
     }
 
-    /// A bit and 1 is that bit.
+    /// A bit and 1 is that bit, and a mask and a larger constant is a choice between that and 0.
     pub fn and(&mut self, a: Term, b: Term) -> Term {
+        for (mask, word) in [(a, b), (b, a)] {
+            if let Some((bit, 2..)) = self.condition(mask).zip(self.as_constant(word)) {
+                return self.select(bit, word, ZERO);
+            }
+        }
         match sorted([a, b]) {
             [ONE, x] | [x, ONE] if self.is_bit(x) => x,
             both => self.share(Form::And(both), &both),
         }
     }
 
+    /// x + x is even, so a bit fits into it as a carry would.
     pub fn or(&mut self, a: Term, b: Term) -> Term {
+        for (even, bit) in [(a, b), (b, a)] {
+            match self.forms[even.0] {
+                Form::Sum([ZERO, x, y]) if x == y && self.is_bit(bit) => return self.add(x, x, bit).0,
+                _ => {}
+            }
+        }
         self.share(Form::Or(sorted([a, b])), &[a, b])
     }
 

@@ -6,7 +6,7 @@ use limbsmith_check::Proved;
 use limbsmith_check::x86::{INLINE_GUARD, verify_inline};
 use limbsmith_ir::flat::Flat;
 use limbsmith_ir::{Mode, Module, Storage};
-use limbsmith_machine::x86::{Instruction, Options, Program, Register, compile_inline};
+use limbsmith_machine::x86::{Instruction, Options, Program, Register, compile_inline_with_slots};
 
 use super::syntax::{Syntax, variable};
 use super::{Error, Processors, body, has_wide_products};
@@ -16,6 +16,8 @@ pub const INLINE_SUFFIX: &str = "_x86_64.h";
 
 /// A longer element leaves too few registers for the work.
 const MAX_LIMBS: usize = 4;
+
+const MAX_SPILLS: usize = 4;
 
 /// GCC takes no more in one statement. One that is read and written counts twice.
 const MAX_OPERANDS: usize = 30;
@@ -57,7 +59,11 @@ pub(super) fn header(prefix: &str, functions: &[Flat], options: &Options) -> Res
          #ifndef {guard}\n#define {guard}\n\n#include \"{prefix}.h\"\n\n{INLINE_GUARD}"
     );
     for flat in functions {
-        text.extend(compile_inline(flat, options).ok().and_then(|program| function(prefix, flat, &program)));
+        text.extend(
+            compile_inline_with_slots(flat, options, MAX_SPILLS)
+                .ok()
+                .and_then(|program| function(prefix, flat, &program)),
+        );
     }
     text += "\n#endif\n#endif\n#endif\n";
     verify_inline(&text, prefix, functions, options.kind)?;
@@ -78,7 +84,7 @@ fn function(prefix: &str, flat: &Flat, program: &Program) -> Option<String> {
             _ => {}
         }
     }
-    if registers.len() + program.arrivals.len() + syntax.constants.len() > MAX_OPERANDS {
+    if registers.len() + program.arrivals.len() + syntax.constants.len() + program.slots > MAX_OPERANDS {
         return None;
     }
 
@@ -92,6 +98,10 @@ fn function(prefix: &str, flat: &Flat, program: &Program) -> Option<String> {
         text += &format!("    static const uint64_t {name} = {word:#018x};\n");
     }
     let mut outputs = Vec::new();
+    for slot in 0..program.slots {
+        outputs.push(format!("[spill{slot}] \"=m\"(spill{slot})"));
+        text += &format!("    uint64_t spill{slot};\n");
+    }
     for register in registers {
         let start = program.arrivals.iter().find(|arrival| arrival.0 == register).map(|&(_, param, limb)| {
             let param = &flat.params[param].name;

@@ -65,6 +65,7 @@ impl Syntax<'_> {
             Operand::Immediate(value) if value > 0xffff => format!("${value:#x}"),
             Operand::Immediate(value) => format!("${value}"),
             Operand::Memory(Address::Limb { base, limb, .. }) => format!("{}({})", 8 * limb, self.quad(base)),
+            Operand::Memory(Address::Slot(slot)) if self.is_inline => format!("%[spill{slot}]"),
             Operand::Memory(Address::Slot(slot)) => format!("{}(%rsp)", 8 * slot),
             Operand::Memory(Address::Argument(param)) => {
                 format!("SEVENTH+{}(%rsp)", 8 * (self.frame_words + param - Register::ARGUMENTS.len()))
@@ -105,9 +106,6 @@ impl Syntax<'_> {
             Instruction::Shift { shift, count, to } => (shift_names(shift).0, vec![format!("${count}"), self.quad(to)]),
             Instruction::ShiftBy { shift, count, from, to } => {
                 (shift_names(shift).1, vec![self.quad(count), self.operand(from), self.quad(to)])
-            }
-            Instruction::Funnel { left, count, from, to } => {
-                (if left { "shld" } else { "shrd" }, vec![format!("${count}"), self.quad(from), self.quad(to)])
             }
             Instruction::Set { flag, to } => (if flag == Flag::Carry { "setc" } else { "seto" }, vec![self.byte(to)]),
             Instruction::BitTest { bit, from } => ("bt", vec![format!("${bit}"), self.quad(from)]),

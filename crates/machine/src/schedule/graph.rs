@@ -42,8 +42,6 @@ pub enum Kind {
     MulWide,
     /// `b` is the constant count.
     Shift(Shift),
-    /// a << count | b >> (64 − count)
-    Funnel(u32),
     And,
     Or,
     /// The flag as 0 or 1.
@@ -76,11 +74,24 @@ pub struct Node {
     pub phase: usize,
     /// Whether every instruction for it overwrites all flags. The back end says.
     pub destroys_flags: bool,
+    /// Bits that a search flips, each of which asks the back end for another form of the instruction.
+    pub quirks: u8,
 }
 
 impl Node {
     pub fn new(kind: Kind, a: Option<Id>, b: Option<Id>, flag_in: Option<Id>) -> Self {
-        Self { kind, a, b, flag_in, result: None, high: None, flag_out: None, phase: 0, destroys_flags: false }
+        Self {
+            kind,
+            a,
+            b,
+            flag_in,
+            result: None,
+            high: None,
+            flag_out: None,
+            phase: 0,
+            destroys_flags: false,
+            quirks: 0,
+        }
     }
 
     pub fn words(&self) -> impl Iterator<Item = Id> + use<> {

@@ -14,8 +14,6 @@ use super::graph::{Graph, Id, Kind, Node, Origin, Shift, ZERO};
 pub struct Style {
     /// For inline code, whose output stays in registers: how many of the first inputs arrive there too.
     pub inputs_in_registers: Option<usize>,
-    /// Whether a shift across two words is one node.
-    pub funnels: bool,
 }
 
 /// `None` if the kernel has an operation with no instruction.
@@ -30,11 +28,17 @@ pub fn select(flat: &Flat, style: Style) -> Option<Graph> {
         known: HashMap::new(),
         producers: HashMap::new(),
         conditions: HashMap::new(),
+        choices: HashMap::new(),
         outputs: BTreeMap::new(),
     };
     selector.constant(0);
     selector.graph.arguments = (0..flat.params.len()).map(|param| selector.leaf(Origin::Argument(param))).collect();
     let live = kernel.live_values();
+    for statement in &kernel.body {
+        if let &Statement::Assign(result, Op::Select { mask, .. }) = statement {
+            *selector.choices.entry(mask).or_default() += usize::from(live[result.0 as usize]);
+        }
+    }
     for statement in &kernel.body {
         let results = statement.results();
         if results.is_empty() || results.iter().any(|value| live[value.0 as usize]) {
@@ -62,6 +66,8 @@ struct Selector<'a> {
     producers: HashMap<Id, Node>,
     /// The flag behind each mask.
     conditions: HashMap<Value, Id>,
+    /// How many choices each mask makes.
+    choices: HashMap<Value, usize>,
     /// The last value stored in each limb of each parameter.
     outputs: BTreeMap<(usize, usize), Id>,
 }
@@ -160,14 +166,14 @@ impl Selector<'_> {
         Some((node.a?, count))
     }
 
+    /// A shift of two words by one bit is two additions.
     fn or(&mut self, a: Id, b: Id) -> Id {
         for (upper, lower) in [(a, b), (b, a)] {
-            if let Some(((high, left), (low, right))) =
-                self.shifted(upper, Shift::Left).zip(self.shifted(lower, Shift::Right))
-                && left + right == 64
-                && self.style.funnels
+            if let (Some((high, 1)), Some((low, 63))) =
+                (self.shifted(upper, Shift::Left), self.shifted(lower, Shift::Right))
             {
-                return self.word(Kind::Funnel(left as u32), high, low);
+                let (_, top) = self.link(Kind::Add, low, low, ZERO);
+                return self.link(Kind::Add, high, high, top).0;
             }
         }
         self.word(Kind::Or, a, b)
@@ -221,6 +227,14 @@ impl Selector<'_> {
                 let (a, b, flag) = (self.id(if_set), self.id(if_clear), *self.conditions.get(&mask)?);
                 if a == b {
                     return Some(a);
+                }
+                // One mask serves several constants in fewer operations than a choice for each.
+                match self.graph.values[a] {
+                    Origin::Constant(u64::MAX) if b == ZERO => return Some(self.id(mask)),
+                    Origin::Constant(2..) if b == ZERO && self.choices[&mask] > 1 => {
+                        return Some(self.word(Kind::And, self.id(mask), a));
+                    }
+                    _ => {}
                 }
                 self.push(Node::new(Kind::Select, Some(a), Some(b), Some(flag))).result?
             }
@@ -294,6 +308,14 @@ impl Selector<'_> {
             needed
         });
         graph.nodes.reverse();
+        // A flag that nothing else reads may as well be added to zero, which continues its chain.
+        let mut readers = vec![0; graph.values.len()];
+        graph.nodes.iter().filter_map(|node| node.flag_in).for_each(|flag| readers[flag] += 1);
+        for node in &mut graph.nodes {
+            if node.kind == Kind::Widen && node.flag_in.is_some_and(|flag| readers[flag] == 1) {
+                (node.kind, node.a, node.b) = (Kind::Add, Some(ZERO), Some(ZERO));
+            }
+        }
         graph
     }
 }

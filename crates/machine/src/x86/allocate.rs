@@ -18,7 +18,14 @@ pub struct Habits {
     pub cache: bool,
     /// Whether to shift by a count in a register, which needs no copy of the operand.
     pub shift_by_register: bool,
+    /// Whether a lone chain has `clc` and `adcx` for `add` and `adc`. On Zen they hold up products less.
+    pub prefers_adcx: bool,
 }
+
+/// Loads an operand by an instruction of its own, which on some cores gets a word just stored much sooner.
+pub const LOAD_FIRST: u8 = 1;
+/// Gives the two operands each other's part: the factor that stays in rdx, or the one that is overwritten.
+pub const SWAP: u8 = 2;
 
 pub fn allocate(graph: &Graph, steps: &[Step], values: &[Origin], kind: X86, habits: Habits) -> Program {
     let nodes = || steps.iter().enumerate().filter_map(|(at, step)| Some((at, step.node()?)));
@@ -33,6 +40,7 @@ pub fn allocate(graph: &Graph, steps: &[Step], values: &[Origin], kind: X86, hab
     let mut allocator = Allocator {
         values,
         kind,
+        quirks: 0,
         habits,
         demand,
         multipliers: multipliers(steps, values),
@@ -79,16 +87,17 @@ fn demand(graph: &Graph, steps: &[Step], reads: &Reads) -> Vec<usize> {
 fn multipliers(steps: &[Step], values: &[Origin]) -> Vec<(usize, Id)> {
     let product = |(at, step): (usize, &Step)| {
         let node = step.node().filter(|node| node.kind == Kind::MulWide)?;
-        Some((at, [node.a?, node.b?]))
+        Some((at, [node.a?, node.b?], node.quirks & SWAP != 0))
     };
-    let products: Vec<(usize, [Id; 2])> = steps.iter().enumerate().filter_map(product).collect();
+    let products: Vec<(usize, [Id; 2], bool)> = steps.iter().enumerate().filter_map(product).collect();
     let mut chosen: Vec<(usize, Id)> = Vec::with_capacity(products.len());
-    for (index, &(at, factors)) in products.iter().enumerate() {
-        let run = |id: Id| products[index..].iter().take_while(|(_, factors)| factors.contains(&id)).count();
+    for (index, &(at, factors, swap)) in products.iter().enumerate() {
+        let run = |id: Id| products[index..].iter().take_while(|(_, factors, _)| factors.contains(&id)).count();
         // Of two equals, the one that is at hand early goes to rdx, so that the move delays nothing.
         let merit = |&id: &Id| (run(id), values[id] != Origin::Computed);
         let kept = chosen.last().map(|&(_, id)| id).filter(|id| factors.contains(id));
-        chosen.push((at, kept.or_else(|| factors.into_iter().max_by_key(merit)).unwrap_or(ZERO)));
+        let usual = kept.or_else(|| factors.into_iter().max_by_key(merit)).unwrap_or(ZERO);
+        chosen.push((at, if swap { factors[usize::from(usual == factors[0])] } else { usual }));
     }
     chosen.reverse();
     chosen
@@ -97,6 +106,8 @@ fn multipliers(steps: &[Step], values: &[Origin]) -> Vec<(usize, Id)> {
 struct Allocator<'a> {
     values: &'a [Origin],
     kind: X86,
+    /// Those of the current node.
+    quirks: u8,
     habits: Habits,
     demand: Vec<usize>,
     /// Those of this step and the later ones.
@@ -121,6 +132,7 @@ impl Allocator<'_> {
         let mut arrivals = Vec::new();
         for (id, param, limb) in limbs.chain(pointers) {
             if self.registers.reads.next(id, 0).is_some() {
+                self.registers.begin_step(0);
                 let register = self.destination(Some(id));
                 self.registers.bind(register, Some(id));
                 arrivals.push((register, param, limb));
@@ -132,6 +144,7 @@ impl Allocator<'_> {
     fn step(&mut self, at: usize, step: Step) {
         self.registers.begin_step(at);
         self.reserve_for_products();
+        self.quirks = step.node().map_or(0, |node| node.quirks);
         match step {
             Step::Run { node, flag, gentle } => self.node(node, flag, gentle),
             Step::ClearBoth => {
@@ -206,7 +219,8 @@ impl Allocator<'_> {
             None if self.registers.immediate(id).is_some() => 1,
             None => 2,
         };
-        merit(b) > merit(a)
+        let (a, b) = (merit(a), merit(b));
+        if self.quirks & SWAP == 0 { b > a } else { b >= a }
     }
 
     /// `id` as a register or in memory.
@@ -219,6 +233,9 @@ impl Allocator<'_> {
                 span.iter_mut().for_each(|held| *held += 1);
                 self.registers.register(id);
             }
+        }
+        if self.quirks & LOAD_FIRST != 0 && self.registers.vacant().is_some() {
+            self.registers.register(id);
         }
         self.registers.operand(id)
     }
@@ -343,6 +360,12 @@ impl Allocator<'_> {
         match node.kind {
             Kind::Add if node.flag_in.or(node.flag_out).is_none() => self.plain_sum(a, b, result, gentle),
             Kind::Add if gentle => self.commutative(Binary::AddThrough(flag), a, b, result),
+            Kind::Add if self.habits.prefers_adcx => {
+                if node.flag_in.is_none() {
+                    self.emit(Instruction::ClearCarry);
+                }
+                self.commutative(Binary::AddThrough(Flag::Carry), a, b, result);
+            }
             Kind::Add if node.flag_in.is_some() => self.commutative(Binary::Adc, a, b, result),
             Kind::Add => self.commutative(Binary::Add, a, b, result),
             Kind::Sub if node.flag_in.is_some() => self.binary(Binary::Sbb, a, b, result),
@@ -352,12 +375,6 @@ impl Allocator<'_> {
             Kind::MulWide if self.kind == X86::Baseline => self.plain_product(node, a, b),
             Kind::MulWide => self.wide_product(node, a, b),
             Kind::Shift(shift) => self.shift(shift, a, b, result, gentle),
-            Kind::Funnel(count) => {
-                let left = !self.prefers_second(a, b);
-                let (target, source, count) = if left { (a, b, count) } else { (b, a, 64 - count) };
-                let from = self.registers.register(source);
-                self.update(target, result, |to| Instruction::Funnel { left, count, from, to });
-            }
             Kind::And => self.commutative(Binary::And, a, b, result),
             Kind::Or => self.commutative(Binary::Or, a, b, result),
             Kind::Widen => self.update(ZERO, result, |to| Instruction::Set { flag, to }),

@@ -26,7 +26,7 @@ impl Step {
 }
 
 /// The steps for the nodes in `order`, and the graph's values followed by the words in which carries wait.
-pub fn assign(graph: &Graph, order: &[usize], has_adx: bool) -> (Vec<Step>, Vec<Origin>) {
+pub fn assign(graph: &Graph, order: &[usize], quirks: &[u8], has_adx: bool) -> (Vec<Step>, Vec<Origin>) {
     let count = graph.values.len();
     let mut assigner = Assigner {
         values: graph.values.clone(),
@@ -56,7 +56,7 @@ pub fn assign(graph: &Graph, order: &[usize], has_adx: bool) -> (Vec<Step>, Vec<
         }
     }
     for (at, &index) in order.iter().enumerate() {
-        assigner.run(graph.nodes[index], at, next_sum[at]);
+        assigner.run(Node { quirks: quirks[index], ..graph.nodes[index] }, at, next_sum[at]);
     }
     (assigner.steps, assigner.values)
 }

@@ -142,13 +142,6 @@ pub enum Instruction {
         from: Operand,
         to: Register,
     },
-    /// `shld` or `shrd`: shifts bits of `from` into `to`.
-    Funnel {
-        left: bool,
-        count: u32,
-        from: Register,
-        to: Register,
-    },
     /// Copies a flag into a register that holds zero.
     Set {
         flag: Flag,

@@ -4,6 +4,7 @@
 //! `allocate` make a program, which `model` times. `search` varies the order and keeps the fastest.
 
 mod allocate;
+mod cores;
 mod flags;
 mod instruction;
 mod model;
@@ -42,13 +43,13 @@ pub struct Options {
     pub reserved: Vec<Register>,
     /// How long to search, in nodes placed. It is a count and not a time, so every host finds the same program.
     pub effort: usize,
-    /// Seeds the search. Each gives other programs, which the model thinks about as good.
+    /// Each gives other programs, about as good, among which only a measurement can choose. The first eight differ most.
     pub variant: u32,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { kind: X86::Adx, reserved: Vec::new(), effort: 120_000, variant: 0 }
+        Self { kind: X86::Adx, reserved: Vec::new(), effort: 50_000, variant: 0 }
     }
 }
 
@@ -58,7 +59,7 @@ pub fn compile(flat: &Flat, options: &Options) -> Result<Program, Unsupported> {
         return Err(Unsupported("only callee-saved registers can be reserved"));
     }
     let pool = Register::ALL.into_iter().filter(|register| !options.reserved.contains(register)).collect();
-    let (problem, first) = draft(flat, options.kind, pool, None)?;
+    let (problem, first) = draft(flat, options.kind, pool, options.variant)?;
     let fallback = first.program.clone();
     let best = problem.improve(first, options).program;
     Ok(if best.slots <= MAX_SLOTS { best } else { fallback })
@@ -67,18 +68,26 @@ pub fn compile(flat: &Flat, options: &Options) -> Result<Program, Unsupported> {
 /// Compiles `flat` for inline assembly: its output stays in registers, as many inputs as fit arrive there, and it
 /// uses no stack. The registers but rax and rdx only stand for those that the compiler will choose.
 pub fn compile_inline(flat: &Flat, options: &Options) -> Result<Program, Unsupported> {
+    compile_inline_with_slots(flat, options, 0)
+}
+
+/// As [`compile_inline`], but it may spill up to `slots` words.
+pub fn compile_inline_with_slots(flat: &Flat, options: &Options, slots: usize) -> Result<Program, Unsupported> {
     let is_plain = |(index, param): (usize, &limbsmith_ir::flat::Parameter)| {
-        param.mode == if index == 0 { Mode::Out } else { Mode::In } && !param.by_value && param.limbs.len() <= 6
+        param.mode == if index == 0 { Mode::Out } else { Mode::In } && !param.by_value && param.limbs.len() <= 5
     };
     if !(2..=3).contains(&flat.params.len()) || !flat.params.iter().enumerate().all(is_plain) {
         return Err(Unsupported("it is not one output of one or two short inputs"));
     }
     let pool = Register::ALL.into_iter().take(INLINE_REGISTERS).collect();
     for inputs in (1..flat.params.len()).rev() {
-        let (problem, first) = draft(flat, options.kind, pool, Some(inputs))?;
-        if first.program.slots <= 2 {
+        let mut problem = Problem::new(graph(flat, options.kind, Some(inputs))?, options.kind, pool);
+        // An operand in memory costs less than one that arrives in a register and is spilled.
+        problem.inline_slots = if inputs == 1 { slots } else { 0 };
+        let first = problem.first(options.variant);
+        if first.program.slots <= problem.inline_slots + 2 {
             let best = problem.improve(first, options).program;
-            if best.slots == 0 {
+            if best.slots <= problem.inline_slots {
                 return Ok(best);
             }
         }
@@ -102,7 +111,7 @@ pub fn compile_returning(flat: &Flat, options: &Options) -> Result<Program, Unsu
 /// The cost of the kernel `function` as assembly, or `None` if this back end cannot compile it.
 pub fn estimate(function: &Function, kind: X86) -> Option<Estimate> {
     let flat = Flat::of(function, None).ok()?;
-    let (problem, first) = draft(&flat, kind, Register::ALL.into_iter().collect(), None).ok()?;
+    let (problem, first) = draft(&flat, kind, Register::ALL.into_iter().collect(), 0).ok()?;
     let products = problem.graph.nodes.iter().filter(|node| matches!(node.kind, Kind::Mul | Kind::MulWide)).count();
     Some(Estimate { cycles: first.cycles, products })
 }
@@ -128,18 +137,18 @@ pub fn gains_from_assembly(flat: &Flat) -> bool {
 pub fn can_compile(flat: &Flat, kind: X86) -> bool {
     // Each spilled word is the result of a node, which has at most two, or an argument.
     length(flat).is_some_and(|nodes| 3 * nodes + Register::ARGUMENTS.len() <= MAX_SLOTS)
-        || draft(flat, kind, Register::ALL.into_iter().collect(), None).is_ok()
+        || draft(flat, kind, Register::ALL.into_iter().collect(), 0).is_ok()
 }
 
 fn graph(flat: &Flat, kind: X86, inputs_in_registers: Option<usize>) -> Result<Graph, Unsupported> {
-    let graph = select(flat, Style { inputs_in_registers, funnels: true });
+    let graph = select(flat, Style { inputs_in_registers });
     let mut graph = graph.ok_or(Unsupported("it has an operation with no instruction"))?;
     if graph.nodes.len() > MAX_NODES {
         return Err(Unsupported("it is too long for straight-line code"));
     }
     for node in &mut graph.nodes {
         node.destroys_flags = match node.kind {
-            Kind::Sub | Kind::Funnel(_) | Kind::And | Kind::Or | Kind::Mask | Kind::Bit(_) => true,
+            Kind::Sub | Kind::And | Kind::Or | Kind::Mask | Kind::Bit(_) => true,
             Kind::Mul | Kind::MulWide | Kind::Shift(_) => kind == X86::Baseline,
             Kind::Add | Kind::Widen | Kind::Select | Kind::Copy | Kind::Store { .. } => false,
         };
@@ -147,14 +156,9 @@ fn graph(flat: &Flat, kind: X86, inputs_in_registers: Option<usize>) -> Result<G
     Ok(graph)
 }
 
-fn draft(
-    flat: &Flat,
-    kind: X86,
-    pool: RegisterSet,
-    inputs_in_registers: Option<usize>,
-) -> Result<(Problem, Schedule), Unsupported> {
-    let problem = Problem::new(graph(flat, kind, inputs_in_registers)?, kind, pool);
-    let first = problem.first();
+fn draft(flat: &Flat, kind: X86, pool: RegisterSet, variant: u32) -> Result<(Problem, Schedule), Unsupported> {
+    let problem = Problem::new(graph(flat, kind, None)?, kind, pool);
+    let first = problem.first(variant);
     if first.program.slots > MAX_SLOTS {
         return Err(Unsupported("it needs more than a page of stack"));
     }

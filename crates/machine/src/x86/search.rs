@@ -2,12 +2,12 @@
 
 use limbsmith_ir::X86;
 
-use super::allocate::{Habits, allocate};
-use super::instruction::{Program, Register};
-use super::model::{ICE_LAKE, ICE_LAKE_NARROW, ZEN_3};
+use super::allocate::{Habits, LOAD_FIRST, SWAP, allocate};
+use super::cores::{Core, ICE_LAKE, ZEN_3, ZEN_3_UNBOUND};
+use super::instruction::{Instruction, Program, Register};
 use super::registers::RegisterSet;
 use super::{Options, flags};
-use crate::schedule::graph::Graph;
+use crate::schedule::graph::{Graph, Kind};
 use crate::schedule::order::{Style, arrange};
 use crate::schedule::shuffle::{Random, shuffle};
 
@@ -17,61 +17,111 @@ pub struct Problem {
     dependencies: Vec<Vec<usize>>,
     kind: X86,
     pool: RegisterSet,
+    /// How many words inline code may spill.
+    pub inline_slots: usize,
+}
+
+/// The cores whose times make up that of a schedule, each with its weight.
+const CORES: [(Core, f64); 3] = [(ZEN_3, 0.4), (ZEN_3_UNBOUND, 0.4), (ICE_LAKE, 0.2)];
+
+/// Longer code is fetched more slowly than it runs, and is better without instructions that only ease its way.
+const MOST_PADDED_NODES: usize = 1500;
+
+/// All that the search chooses.
+#[derive(Clone, PartialEq)]
+struct Plan {
+    order: Vec<usize>,
+    quirks: Vec<u8>,
+    habits: Habits,
 }
 
 /// A way to compile a graph, with its outcome.
 pub struct Schedule {
-    order: Vec<usize>,
-    habits: Habits,
+    plan: Plan,
     pub program: Program,
-    /// The mean over the modelled cores.
+    /// For each call in a chain.
     pub cycles: f64,
+    times: [f64; CORES.len()],
+    /// Instructions count too: they decide when calls overlap, or when another thread shares the core.
+    bulk: f64,
 }
 
 impl Schedule {
-    /// Instructions count too: they decide when calls overlap, or when another thread shares the core.
     fn cost(&self) -> f64 {
-        let Program { body, saved, slots, results, .. } = &self.program;
-        let frame = match (*slots, results.is_empty()) {
-            (0, _) => 0,
-            (slots, true) => 3 + slots,
-            (slots, false) => 100 * slots,
-        };
-        self.cycles + 0.3 * (body.len() + 2 * saved.len() + frame) as f64
+        self.cycles + self.bulk
     }
 
-    fn keep_better(&mut self, other: Self) {
-        if other.cost() < self.cost() {
-            *self = other;
-        }
+    /// A gain that is slight, or that one core pays for, is more often an accident of the model than real.
+    fn beats(&self, other: &Self) -> bool {
+        let saved = other.bulk - self.bulk;
+        let gain = other.cost() - self.cost();
+        let is_shared = self.times.iter().zip(other.times).all(|(own, other)| *own <= other + saved);
+        is_shared && gain > 0.0 && (saved > 0.0 || gain >= 1.0)
     }
+}
+
+/// The part of a schedule's cost that is not its time in a chain. Inline code can have `free_slots` and no more.
+fn bulk(Program { body, saved, slots, results, .. }: &Program, free_slots: usize) -> f64 {
+    let frame = match (*slots, results.is_empty()) {
+        (0, _) => 0,
+        (_, true) => 3,
+        (slots, false) => 100 * slots.saturating_sub(free_slots),
+    };
+    let needs_port = |instruction: &&Instruction| {
+        use Instruction::{ClearCarry, Move, Store, Zero};
+        !matches!(instruction, Move { .. } | Store { .. } | Zero(_) | ClearCarry)
+    };
+    let products = body.iter().filter(needs_port).map(|instruction| matches!(instruction, Instruction::Mulx { .. }));
+    // Zen spreads additions over its ports best when they alternate with the products.
+    let bunched = products.clone().zip(products.skip(1)).filter(|&(first, second)| first && second).count();
+    0.2 * (body.len() + 2 * saved.len() + frame) as f64 + 0.3 * bunched as f64
 }
 
 impl Problem {
     pub fn new(graph: Graph, kind: X86, pool: RegisterSet) -> Self {
-        Self { dependencies: graph.dependencies(), graph, kind, pool }
+        Self { dependencies: graph.dependencies(), graph, kind, pool, inline_slots: 0 }
     }
 
-    fn schedule(&self, order: Vec<usize>, habits: Habits) -> Schedule {
-        let (steps, values) = flags::assign(&self.graph, &order, self.kind == X86::Adx);
-        let program = allocate(&self.graph, &steps, &values, self.kind, habits);
-        let cycles = [ICE_LAKE, ICE_LAKE_NARROW, ZEN_3].iter().map(|core| core.cycles(&program)).sum::<f64>() / 3.0;
-        Schedule { order, habits, program, cycles }
+    fn program(&self, plan: &Plan) -> Program {
+        let (steps, values) = flags::assign(&self.graph, &plan.order, &plan.quirks, self.kind == X86::Adx);
+        allocate(&self.graph, &steps, &values, self.kind, plan.habits)
     }
 
-    /// The best of a few schedules that stay close to the kernel's order.
-    pub fn first(&self) -> Schedule {
-        let (habits, two_chains) =
-            (Habits { pool: self.pool, cache: false, shift_by_register: false }, self.kind == X86::Adx);
-        let styles = [(true, true), (true, false), (false, true), (false, false)].into_iter();
-        let styles = styles.filter(|&(_, weave)| two_chains || !weave);
-        let mut orders: Vec<_> = styles
-            .map(|(early_products, weave)| Style { early_products, weave, two_chains })
-            .map(|style| arrange(&self.graph, &self.dependencies, style))
-            .collect();
-        orders.sort();
+    fn schedule(&self, plan: Plan) -> Schedule {
+        let program = self.program(&plan);
+        let times = CORES.map(|(core, _)| core.cycles(&program));
+        let cycles = times.iter().zip(CORES).map(|(time, (_, weight))| time * weight).sum();
+        Schedule { plan, cycles, times, bulk: bulk(&program, self.inline_slots), program }
+    }
+
+    fn try_plan(&self, best: &mut Schedule, plan: Plan) {
+        if plan != best.plan {
+            let other = self.schedule(plan);
+            if other.beats(best) {
+                *best = other;
+            }
+        }
+    }
+
+    /// The better of two schedules that stay close to the kernel's order. Its habits are those that measure best on
+    /// the whole, but for those that the low bits of `variant` turn around.
+    pub fn first(&self, variant: u32) -> Schedule {
+        let (nodes, two_chains) = (&self.graph.nodes, self.kind == X86::Adx);
+        let is_roomy = nodes.len() <= MOST_PADDED_NODES && nodes.iter().any(|node| node.kind == Kind::MulWide);
+        let [prefers_adcx, loads_first, weave] =
+            [(is_roomy, 1), (is_roomy, 2), (true, 4)].map(|(usual, bit)| usual == (variant & bit == 0));
+        let habits = Habits {
+            pool: self.pool,
+            cache: false,
+            shift_by_register: false,
+            prefers_adcx: prefers_adcx && two_chains,
+        };
+        let mut orders = Vec::from([true, false].map(|early_products| {
+            arrange(&self.graph, &self.dependencies, Style { early_products, weave, two_chains })
+        }));
         orders.dedup();
-        let schedules = orders.into_iter().map(|order| self.schedule(order, habits));
+        let quirks = vec![if loads_first { LOAD_FIRST } else { 0 }; nodes.len()];
+        let schedules = orders.into_iter().map(|order| self.schedule(Plan { order, quirks: quirks.clone(), habits }));
         schedules.min_by(|a, b| a.cost().total_cmp(&b.cost())).expect("there is an order")
     }
 
@@ -85,26 +135,36 @@ impl Problem {
         // A short kernel has few orders worth trying.
         let trials = (options.effort / count).min(count * count / 2);
         for _ in 0..2 {
-            best = self.vary_habits(best);
+            self.vary_habits(&mut best);
             for _ in 0..trials / 2 {
-                let order = shuffle(&best.order, &self.dependencies, &mut random);
-                if order != best.order {
-                    best.keep_better(self.schedule(order, best.habits));
-                }
+                let plan = self.neighbour(&best.plan, &mut random);
+                self.try_plan(&mut best, plan);
             }
         }
         best
     }
 
-    fn vary_habits(&self, mut best: Schedule) -> Schedule {
+    fn neighbour(&self, plan: &Plan, random: &mut Random) -> Plan {
+        let mut plan = plan.clone();
+        match random.below(8) {
+            0 => plan.quirks[random.below(plan.order.len())] ^= LOAD_FIRST,
+            1 => plan.quirks[random.below(plan.order.len())] ^= SWAP,
+            _ => plan.order = shuffle(&plan.order, &self.dependencies, random),
+        }
+        plan
+    }
+
+    fn vary_habits(&self, best: &mut Schedule) {
         let optional: Vec<Register> = self.pool.iter().filter(|register| register.is_callee_saved()).collect();
-        let fewest = if best.program.slots > 8 { optional.len() } else { 0 };
-        for kept in fewest..=optional.len() {
+        let is_crowded = best.program.slots > 4 || !self.graph.results.is_empty();
+        for kept in (if is_crowded { optional.len() } else { 0 }..=optional.len()).rev() {
             let pool = optional[kept..].iter().fold(self.pool, |pool, &register| pool.without(register));
-            for (cache, shift_by_register) in [(false, false), (false, true), (true, false), (true, true)] {
-                best.keep_better(self.schedule(best.order.clone(), Habits { pool, cache, shift_by_register }));
+            for (cache, shift_by_register) in [(true, true), (true, false), (false, true), (false, false)] {
+                let habits = Habits { pool, cache, shift_by_register, ..best.plan.habits };
+                self.try_plan(best, Plan { habits, ..best.plan.clone() });
             }
         }
-        best
+        let quirks = best.plan.quirks.iter().map(|quirks| quirks ^ LOAD_FIRST).collect();
+        self.try_plan(best, Plan { quirks, ..best.plan.clone() });
     }
 }
