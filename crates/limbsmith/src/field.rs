@@ -74,7 +74,7 @@ pub(crate) fn generate(
     let explanation = ranking.explanation;
     let proved = limbsmith_check::prove(module).map_err(our_fault)?;
     let back_end = explanation.target.back_end().filter(|_| explanation.candidates[0].assembly);
-    let assembly = back_end.map_or(Vec::new(), |back_end| back_end.functions(proved.module(), options.goal()));
+    let assembly = back_end.map_or(Vec::new(), |back_end| back_end.functions(proved.module(), options));
     let nonresidue = additions.nonresidue(proved.module());
     let mut preface = curve.as_ref().map(crate::curve::introduction).unwrap_or_default();
     if let Some(square) = nonresidue.filter(|_| options.language == Language::C) {
