@@ -13,7 +13,7 @@ use limbsmith_machine::x86 as machine;
 use limbsmith_synth::curve::SCALAR_PREFIX;
 use limbsmith_synth::formula::is_piece;
 
-use crate::File;
+use crate::{File, Language, Options};
 
 /// A formula of more operations is faster as calls, whose code stays in the cache of decoded instructions.
 const MOST_FUSED_OPERATIONS: usize = 2200;
@@ -43,32 +43,41 @@ impl BackEnd {
             word: 64,
             carry_chains: KIND as u32,
             file_suffix: "_x86_64.S",
-            kernels: &["add", "sub", "neg", "half", "mul", "sqr", "dot2"],
+            kernels: &["add", "sub", "neg", "half", "mul", "sqr", "dot2", "product"],
             processors,
             estimate: |function| machine::estimate(function, X86::ALL[KIND]),
             throughput: |function| machine::throughput(function, X86::ALL[KIND]),
         }
     }
 
+    /// The kinds that a function may be compiled for.
+    fn kinds(&self) -> impl Iterator<Item = X86> {
+        X86::ALL.into_iter().filter(|kind| self.processors == Processors::Dispatch || *kind == self.processors.least())
+    }
+
     fn can_compile(&self, flat: &Flat) -> bool {
-        let is_run = |kind: &X86| self.processors == Processors::Dispatch || *kind == self.processors.least();
-        X86::ALL.into_iter().filter(is_run).all(|kind| machine::can_compile(flat, kind))
+        self.kinds().all(|kind| machine::can_compile(flat, kind))
     }
 
     fn takes_kernel(&self, function: &Function) -> bool {
         let name = function.name.strip_prefix(SCALAR_PREFIX).unwrap_or(&function.name);
-        (self.kernels.contains(&name) || is_piece(function))
-            && Flat::of(function, None).is_ok_and(|flat| machine::gains_from_assembly(&flat) && self.can_compile(&flat))
+        if !self.kernels.contains(&name) && !is_piece(function) {
+            return false;
+        }
+        if machine::is_looped(function) {
+            return self.kinds().all(|kind| machine::estimate(function, kind).is_some_and(|cost| cost.products > 0));
+        }
+        Flat::of(function, None).is_ok_and(|flat| machine::gains_from_assembly(&flat) && self.can_compile(&flat))
     }
 
     fn takes_formula(&self, function: &Function, module: &Module) -> bool {
         let is_short = |flat: &Flat| machine::length(flat).is_some_and(|length| length <= MOST_FUSED_OPERATIONS);
-        Flat::of(function, Some(module))
+        Flat::within(16 * MOST_FUSED_OPERATIONS, function, Some(module))
             .is_ok_and(|flat| machine::gains_from_assembly(&flat) && is_short(&flat) && self.can_compile(&flat))
     }
 
     /// The functions of `module` that become assembly. Those that only they call are left out.
-    pub fn functions<'a>(&self, module: &'a Module, optimize: Optimize) -> Vec<&'a str> {
+    pub fn functions<'a>(&self, module: &'a Module, options: &Options) -> Vec<&'a str> {
         let (mut called, mut chosen) = (HashSet::new(), Vec::new());
         // A function calls only those before it.
         for function in module.functions.iter().rev() {
@@ -76,9 +85,11 @@ impl BackEnd {
                 continue;
             }
             match &function.body {
+                // Only the `.S` file can have loops.
+                Body::Kernel(..) if options.language != Language::C && machine::is_looped(function) => {}
                 Body::Kernel(..) if self.takes_kernel(function) => chosen.push(function.name.as_str()),
                 Body::Formula(Operation::Modular(_), _)
-                    if optimize == Optimize::Speed && self.takes_formula(function, module) =>
+                    if options.goal() == Optimize::Speed && self.takes_formula(function, module) =>
                 {
                     chosen.push(function.name.as_str());
                 }

@@ -9,8 +9,9 @@
 //! 3. `kernel` gives the term that the flat kernel stores in each output limb, and `processor` the term that the
 //!    instructions store there. They must be the same. Whatever the processor leaves undefined, or we do not model,
 //!    is a term of its own, and so matches nothing.
-//! 4. No instruction that `processor` knows can branch, and each address is a fixed place in a parameter, the frame or
-//!    the constants. So neither the path nor the addresses depend on data. It knows none that the target lacks.
+//! 4. The flag of each branch, and the index of each address, is a constant whenever it is reached: loops are run
+//!    pass by pass. Each address lies in a parameter, the frame or the constants.
+//!    So neither the path nor the addresses depend on data. It knows none that the target lacks.
 //! 5. No limb of an input is read after a limb of an output that may lie there is written. So an output may be an input.
 //! 6. At `ret`, the stack pointer and the callee-saved registers of the System V convention are as they were.
 //! 7. A function that dispatches has three paths, and each is checked with the instructions of its own kind.
@@ -18,6 +19,7 @@
 //! It assumes that the kernels are well formed, as `prove` checks, and that two outputs are not one object.
 
 mod block;
+mod control;
 mod inline;
 mod kernel;
 pub(crate) mod operand;
@@ -104,7 +106,7 @@ impl Claim<'_> {
         for procedure in &file.procedures {
             let Procedure { symbol, line, .. } = procedure;
             let (_, flat, kind) = wanted.iter().find(|it| it.0 == *symbol).ok_or_else(|| unknown(*line, symbol))?;
-            self.compare(procedure, flat, *kind, &file.constants)
+            self.compare(procedure, flat, *kind, &file)
                 .map_err(|error| AssemblyError::new(error.line, format!("in {symbol}, {}", error.reason)))?;
         }
         match wanted.iter().find(|(name, ..)| file.procedures.iter().all(|it| it.symbol != *name)) {
@@ -115,13 +117,7 @@ impl Claim<'_> {
         }
     }
 
-    fn compare(
-        &self,
-        procedure: &Procedure,
-        flat: &Flat,
-        kind: X86,
-        constants: &HashMap<String, u64>,
-    ) -> Result<(), AssemblyError> {
+    fn compare(&self, procedure: &Procedure, flat: &Flat, kind: X86, file: &text::File) -> Result<(), AssemblyError> {
         let mut body = &procedure.body[..];
         if self.both_conventions {
             body = match body {
@@ -130,7 +126,8 @@ impl Claim<'_> {
             };
         }
         let (terms, expected) = expectation(flat, procedure.line)?;
-        let mut processor = Processor::new(terms, kind, &flat.params, constants);
+        let mut processor = Processor::new(terms, kind, &flat.params, &file.constants);
+        file.tables.iter().for_each(|(label, words)| processor.add_table(label, words));
         processor.receive_arguments(self.both_conventions);
         processor.run(body)?;
         processor.check_return().map_err(|reason| AssemblyError::new(procedure.return_line, reason))?;

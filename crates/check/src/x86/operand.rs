@@ -36,6 +36,8 @@ pub enum Operand<'a> {
     Based(Register, i32),
     /// The sum of two registers.
     Indexed(Register, Register),
+    /// A register, or else the stack pointer, plus eight times a register plus a displacement.
+    Scaled(Option<Register>, Register, i32),
     Stack(i32),
     /// As `Stack`, but past the return address and whatever else lies before the seventh argument.
     Arguments(i32),
@@ -71,6 +73,10 @@ fn operand(text: &str) -> Option<Operand<'_>> {
         return Some(Operand::Arguments(i32::try_from(number(offset)?).ok()?));
     }
     let displacement = if before.is_empty() { 0 } else { i32::try_from(number(before)?).ok()? };
+    if let Some((base, index)) = inside.strip_suffix(",8").and_then(|both| both.split_once(',')) {
+        let base = if base == "%rsp" { None } else { Some(quad(base)?) };
+        return Some(Operand::Scaled(base, quad(index)?, displacement));
+    }
     match inside.split_once(',') {
         Some((a, b)) if displacement == 0 => Some(Operand::Indexed(quad(a.trim())?, quad(b.trim())?)),
         None if inside == "%rsp" => Some(Operand::Stack(displacement)),

@@ -5,14 +5,14 @@ use std::collections::HashMap;
 use limbsmith_ir::X86;
 use limbsmith_ir::flat::{Flat, Parameter};
 
-use super::AssemblyError;
-use super::operand::Operand::{self, Arguments, Based, Byte, Immediate, Indexed, Label, Long, Quad, Stack};
+use super::operand::Operand::{self, Arguments, Based, Byte, Immediate, Indexed, Label, Long, Quad, Scaled, Stack};
 use super::operand::{ARGUMENTS, CALLEE_SAVED, NAMES, RAX, RDX, Register, number, quad, split};
 use super::term::{Shift, Term, Terms, ZERO};
 use super::text::macro_argument;
 
-/// A frame within one page cannot step over the stack's guard page.
-const MAX_FRAME_WORDS: usize = 510;
+/// A frame that grows by less than a page before it is touched cannot step over the stack's guard page.
+const MAX_UNTOUCHED_WORDS: usize = 510;
+const MAX_FRAME_WORDS: usize = 8192;
 
 const NOT_UNDERSTOOD: &str = "this instruction is not understood";
 
@@ -24,12 +24,16 @@ pub struct Processor<'a> {
     pub arguments: Vec<Term>,
     reads_stack_arguments: bool,
     constants: &'a HashMap<String, u64>,
+    /// Each has a label, an address and words.
+    tables: Vec<(&'a str, Term, &'a [u64])>,
     on_entry: [Term; 15],
     pub registers: [Term; 15],
     pub carry: Term,
     pub overflow: Term,
     /// The words below the return address; the stack pointer is at the last.
     frame: Vec<Term>,
+    /// How far down the frame has been read or written.
+    touched: usize,
     /// What each limb of each output holds, and the line that stored it.
     pub outputs: HashMap<(usize, usize), (Term, usize)>,
 }
@@ -51,6 +55,8 @@ impl<'a> Processor<'a> {
             on_entry: registers,
             registers,
             frame: Vec::new(),
+            touched: 0,
+            tables: Vec::new(),
             outputs: HashMap::new(),
         }
     }
@@ -61,8 +67,10 @@ impl<'a> Processor<'a> {
         self.reads_stack_arguments = on_stack_too;
     }
 
-    pub fn run(&mut self, lines: &[(usize, String)]) -> Result<(), AssemblyError> {
-        lines.iter().try_for_each(|(line, text)| self.execute(*line, text).map_err(|it| AssemblyError::new(*line, it)))
+    /// Lets `lea` take the address of read-only `words`.
+    pub fn add_table(&mut self, label: &'a str, words: &'a [u64]) {
+        let address = self.terms.unknown();
+        self.tables.push((label, address, words));
     }
 
     pub fn check_return(&self) -> Result<(), String> {
@@ -87,7 +95,17 @@ impl<'a> Processor<'a> {
     fn slot(&mut self, offset: i32) -> Result<&mut Term, String> {
         let words = self.frame.len();
         let above = word_at(offset.into(), words).ok_or("this address is no word of the frame")?;
+        self.touched = self.touched.max(words - above);
         Ok(&mut self.frame[words - 1 - above])
+    }
+
+    /// `operand`, with the value of its index in its displacement.
+    fn without_index<'t>(&self, operand: Operand<'t>) -> Result<Operand<'t>, &'static str> {
+        let Scaled(base, index, displacement) = operand else { return Ok(operand) };
+        let index = self.terms.as_constant(self.registers[index]).ok_or("this address may depend on data")?;
+        let offset = i32::try_from(8 * i128::from(index as i64) + i128::from(displacement));
+        let offset = offset.map_err(|_| "this address is out of bounds")?;
+        Ok(base.map_or(Stack(offset), |base| Based(base, offset)))
     }
 
     /// A register or a word in memory.
@@ -106,17 +124,24 @@ impl<'a> Processor<'a> {
                 Ok(self.terms.constant(*self.constants.get(label).ok_or(format!("{label} is no constant"))?))
             }
             Based(base, offset) => {
+                if let Some(&(.., words)) = self.tables.iter().find(|table| table.1 == self.registers[base]) {
+                    let index = word_at(offset.into(), words.len()).ok_or("this address is outside its table")?;
+                    return Ok(self.terms.constant(words[index]));
+                }
                 let (param, limb) = self.limb(base, offset)?;
+                if let Some(&(stored, _)) = self.outputs.get(&(param, limb)) {
+                    return Ok(stored);
+                }
                 let Parameter { name, mode, .. } = &self.parameters[param];
                 if !mode.is_read() {
-                    return Err(format!("the output {name} is read"));
+                    return Err(format!("the output {name} is read before it is written"));
                 }
                 if self.outputs.keys().any(|&stored| Flat::may_coincide(self.parameters, stored, (param, limb))) {
                     return Err(format!("limb {limb} of {name} is read after a store that may have overwritten it"));
                 }
                 Ok(self.terms.input(param, limb))
             }
-            Long(_) | Byte(_) | Immediate(_) | Indexed(..) => Err(NOT_UNDERSTOOD.into()),
+            Long(_) | Byte(_) | Immediate(_) | Indexed(..) | Scaled(..) => Err(NOT_UNDERSTOOD.into()),
         }
     }
 
@@ -148,7 +173,7 @@ impl<'a> Processor<'a> {
         } else if text != "END_PROLOGUE()" {
             return None;
         }
-        (self.frame.len() <= MAX_FRAME_WORDS).then_some(())
+        (self.frame.len() <= MAX_FRAME_WORDS.min(self.touched + MAX_UNTOUCHED_WORDS)).then_some(())
     }
 
     pub fn execute(&mut self, line: usize, text: &str) -> Result<(), String> {
@@ -156,7 +181,10 @@ impl<'a> Processor<'a> {
         if text.starts_with(|c: char| c.is_ascii_uppercase()) {
             return self.frame_macro(text).ok_or_else(|| format!("`{text}` is not understood, or breaks the frame"));
         }
-        let (mnemonic, operands) = split(text).ok_or(NOT_UNDERSTOOD)?;
+        let (mnemonic, mut operands) = split(text).ok_or(NOT_UNDERSTOOD)?;
+        for operand in &mut operands {
+            *operand = self.without_index(*operand)?;
+        }
         match mnemonic {
             "adcx" | "adox" if self.kind < X86::Adx => {
                 return Err(format!("{mnemonic} needs ADX, which the target lacks"));
@@ -216,6 +244,14 @@ impl<'a> Processor<'a> {
         let (result, carry) = match (mnemonic, sources) {
             // These leave the flags alone, or write the one that they name.
             ("mov", &[from]) => return self.read_any(from),
+            ("lea", &[Label(label)]) => {
+                return self
+                    .tables
+                    .iter()
+                    .find(|it| it.0 == label)
+                    .map(|it| it.1)
+                    .ok_or(format!("{label} is no table"));
+            }
             ("lea", &[Indexed(a, b)]) => return Ok(self.terms.add(self.registers[a], self.registers[b], ZERO).0),
             ("lea", &[Based(base, offset)]) => {
                 let offset = self.terms.constant(offset as u64);

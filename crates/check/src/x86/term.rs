@@ -1,4 +1,6 @@
 //! Expressions on 64-bit words, shared by structure. A flag is a word that is 0 or 1: a *bit*.
+//!
+//! An operation on constants is a constant.
 
 use std::collections::HashMap;
 
@@ -105,17 +107,36 @@ impl Terms {
         }
     }
 
-    /// The sum and the carry. x + 0 + 0 is x, and carries nothing; x + x + c carries the top bit of x.
+    /// The words of `terms`, if all are constants.
+    fn constants<const N: usize>(&self, terms: [Term; N]) -> Option<[u128; N]> {
+        let words = terms.map(|term| self.as_constant(term));
+        words.iter().all(Option::is_some).then(|| words.map(|word| word.unwrap_or(0).into()))
+    }
+
+    fn halves(&mut self, whole: u128) -> (Term, Term) {
+        (self.constant(whole as u64), self.constant((whole >> 64) as u64))
+    }
+
+    /// The sum and the carry. x + 0 + 0 is x, and carries nothing. x + x + c is 2x or c, and carries the top bit of x.
     pub fn add(&mut self, a: Term, b: Term, bit: Term) -> (Term, Term) {
+        if let Some([a, b, bit]) = self.constants([a, b, bit]) {
+            return self.halves(a + b + bit);
+        }
         match sorted([a, b, bit]) {
             [ZERO, ZERO, x] => (x, ZERO),
-            all if a == b => (self.share(Form::Sum(all), &all), self.shift(Shift::Right, a, 63)),
+            _ if a == b => {
+                let double = self.shift(Shift::Left, a, 1);
+                (self.or(double, bit), self.shift(Shift::Right, a, 63))
+            }
             all => (self.share(Form::Sum(all), &all), self.share(Form::Carry(all), &all)),
         }
     }
 
     /// The difference and the borrow. x − 0 − 0 is x; x − x − c is the mask of c, and borrows c.
     pub fn subtract(&mut self, a: Term, b: Term, bit: Term) -> (Term, Term) {
+        if let Some([a, b, bit]) = self.constants([a, b, bit]) {
+            return (self.constant(a.wrapping_sub(b + bit) as u64), if a < b + bit { ONE } else { ZERO });
+        }
         match sorted([b, bit]) {
             [ZERO, ZERO] => (a, ZERO),
             _ if a == b => (self.mask(bit), bit),
@@ -125,18 +146,34 @@ impl Terms {
         }
     }
 
-    /// The low and high words.
+    /// The low and high words. A product by 0 is 0, and one by a power of two is a shift.
     pub fn multiply(&mut self, a: Term, b: Term) -> (Term, Term) {
+        if let Some([a, b]) = self.constants([a, b]) {
+            return self.halves(a * b);
+        }
+        for (word, factor) in [(a, b), (b, a)] {
+            match self.as_constant(factor) {
+                Some(0) => return (ZERO, ZERO),
+                Some(1) => return (word, ZERO),
+                Some(power) if power.is_power_of_two() => {
+                    let count = power.ilog2();
+                    return (self.shift(Shift::Left, word, count), self.shift(Shift::Right, word, 64 - count));
+                }
+                _ => {}
+            }
+        }
         let both = sorted([a, b]);
         (self.share(Form::LowProduct(both), &both), self.share(Form::HighProduct(both), &both))
     }
 
-    /// `count` is below 64. A shift by 0 is none, x << 1 is x + x, and a signed one by 63 is the mask of the top bit.
+    /// `count` is below 64. A shift by 0 is none, and a signed one by 63 is the mask of the top bit.
     pub fn shift(&mut self, shift: Shift, word: Term, count: u32) -> Term {
-        match (shift, count) {
-            (_, 0) => word,
-            (Shift::Left, 1) => self.add(word, word, ZERO).0,
-            (Shift::RightSigned, 63) => {
+        match (shift, count, self.as_constant(word)) {
+            (_, 0, _) => word,
+            (Shift::Left, _, Some(word)) => self.constant(word << count),
+            (Shift::Right, _, Some(word)) => self.constant(word >> count),
+            (Shift::RightSigned, _, Some(word)) => self.constant((word as i64 >> count) as u64),
+            (Shift::RightSigned, 63, None) => {
                 let top = self.bit(word, 63);
                 self.mask(top)
             }
@@ -152,34 +189,36 @@ impl Terms {
 
     /// A bit and 1 is that bit, and a mask and a larger constant is a choice between that and 0.
     pub fn and(&mut self, a: Term, b: Term) -> Term {
+        if let Some([a, b]) = self.constants([a, b]) {
+            return self.constant((a & b) as u64);
+        }
         for (mask, word) in [(a, b), (b, a)] {
             if let Some((bit, 2..)) = self.condition(mask).zip(self.as_constant(word)) {
                 return self.select(bit, word, ZERO);
             }
         }
         match sorted([a, b]) {
+            [ZERO, _] => ZERO,
             [ONE, x] | [x, ONE] if self.is_bit(x) => x,
             both => self.share(Form::And(both), &both),
         }
     }
 
-    /// x + x is even, so a bit fits into it as a carry would.
     pub fn or(&mut self, a: Term, b: Term) -> Term {
-        for (even, bit) in [(a, b), (b, a)] {
-            match self.forms[even.0] {
-                Form::Sum([ZERO, x, y]) if x == y && self.is_bit(bit) => return self.add(x, x, bit).0,
-                _ => {}
-            }
+        match (self.constants([a, b]), sorted([a, b])) {
+            (Some([a, b]), _) => self.constant((a | b) as u64),
+            (None, [ZERO, x]) => x,
+            (None, both) => self.share(Form::Or(both), &both),
         }
-        self.share(Form::Or(sorted([a, b])), &[a, b])
     }
 
-    /// A choice between equals, or by the constant 0, is none.
+    /// A choice between equals, or by a constant, is none.
     pub fn select(&mut self, bit: Term, if_set: Term, if_clear: Term) -> Term {
-        if bit == ZERO || if_set == if_clear {
-            return if_clear;
+        match bit {
+            ZERO => if_clear,
+            _ if bit == ONE || if_set == if_clear => if_set,
+            _ => self.share(Form::Select(bit, if_set, if_clear), &[bit, if_set, if_clear]),
         }
-        self.share(Form::Select(bit, if_set, if_clear), &[bit, if_set, if_clear])
     }
 
     /// All ones if the bit is 1, else zero.
@@ -191,6 +230,7 @@ impl Terms {
     pub fn condition(&self, mask: Term) -> Option<Term> {
         match self.forms[mask.0] {
             Form::Constant(0) => Some(ZERO),
+            Form::Constant(u64::MAX) => Some(ONE),
             Form::Select(bit, ALL_ONES, ZERO) => Some(bit),
             _ => None,
         }

@@ -14,6 +14,8 @@ pub struct File {
     pub dispatchers: Vec<(usize, String)>,
     /// The read-only word at each label.
     pub constants: HashMap<String, u64>,
+    /// The read-only words after each label that stands alone.
+    pub tables: HashMap<String, Vec<u64>>,
     /// The four read-only words at each label that has four.
     pub vectors: HashMap<String, [u64; 4]>,
 }
@@ -47,8 +49,14 @@ pub fn read_with(text: &str, prelude: &str, dispatches: bool) -> Result<File, As
         _ => (number, line),
     });
     let mut file = File::default();
-    let mut in_constants = false;
+    let (mut in_constants, mut open_table) = (false, None);
     while let Some((number, line)) = lines.next() {
+        let table = open_table.as_ref().and_then(|label| file.tables.get_mut(label));
+        if let Some((table, more)) = table.zip(line.strip_prefix(".quad ").and_then(words)) {
+            table.extend(more);
+            continue;
+        }
+        open_table = None;
         let repeated = |name: &str| Err(AssemblyError::new(number, format!("{name} is defined twice")));
         let path = macro_argument(&line, "PATH").filter(|symbol| dispatches && symbol.contains('.'));
         if let Some(symbol) = macro_argument(&line, "DISPATCH").filter(|_| dispatches) {
@@ -68,6 +76,11 @@ pub fn read_with(text: &str, prelude: &str, dispatches: bool) -> Result<File, As
             in_constants = false;
         } else if line == "CONSTANTS()" {
             in_constants = true;
+        } else if let Some(label) = line.strip_suffix(':').filter(|label| in_constants && is_label(label)) {
+            if file.tables.insert(label.to_owned(), Vec::new()).is_some() {
+                return repeated(label);
+            }
+            open_table = Some(label.to_owned());
         } else if let Some((label, words)) = constant(&line).filter(|_| in_constants) {
             if file.constants.contains_key(label) || file.vectors.contains_key(label) {
                 return repeated(label);
@@ -121,10 +134,16 @@ pub fn macro_argument<'a>(line: &'a str, name: &str) -> Option<&'a str> {
 
 /// `.Lname: .quad` and one number or four.
 fn constant(line: &str) -> Option<(&str, Vec<u64>)> {
-    let (label, words) = line.split_once(": .quad ")?;
-    let is_label = label.strip_prefix(".L")?.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_');
-    let words: Vec<u64> = words.split(", ").map(|word| u64::try_from(number(word)?).ok()).collect::<Option<_>>()?;
-    (is_label && matches!(words.len(), 1 | 4)).then_some((label, words))
+    let (label, list) = line.split_once(": .quad ")?;
+    words(list).filter(|words| is_label(label) && matches!(words.len(), 1 | 4)).map(|words| (label, words))
+}
+
+fn words(list: &str) -> Option<Vec<u64>> {
+    list.split(", ").map(|word| u64::try_from(number(word)?).ok()).collect()
+}
+
+fn is_label(text: &str) -> bool {
+    text.strip_prefix(".L").is_some_and(|name| name.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '_')))
 }
 
 /// The lines that hold more than C comments, each with its number, and with single spaces between its words.

@@ -8,7 +8,7 @@ use limbsmith_check::Proved;
 use limbsmith_check::x86::{AssemblyError, Claim};
 use limbsmith_ir::flat::Flat;
 use limbsmith_ir::{Function, X86};
-use limbsmith_machine::x86::{Instruction, Options, Program, Register, Unsupported, compile};
+use limbsmith_machine::x86::{Instruction, Options, Program, Register, Unsupported, compile, compile_loops};
 
 pub use self::block::Assembly;
 pub use self::inline::{INLINE_SUFFIX, has_inline_header, inline_functions, print_inline};
@@ -17,6 +17,9 @@ use crate::contract;
 
 /// The constant by which a routine asks whether the processor has AVX2. A file that dispatches makes it a function.
 pub const HAS_VECTORS: &str = "has_vectors";
+
+/// A page of stack, less room for the saved registers.
+const PAGE_WORDS: usize = 496;
 
 /// Which processors a file is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,7 +73,7 @@ pub fn print_for(
     for &name in functions {
         let function = module.function(name).ok_or_else(|| Error::Unknown(name.into()))?;
         flats.push(Flat::of(function, Some(module)).map_err(Unsupported).map_err(unsupported(name))?);
-        descriptions.push(contract::describe(module, function));
+        descriptions.push((function, contract::describe(module, function)));
     }
     let (prime, options) = (module.prime.to_u64_digits().1, Options { variant, ..Options::default() });
     let listing = Listing { descriptions, prime: &prime, tests_for_vectors: module.constant(HAS_VECTORS).is_some() };
@@ -87,15 +90,15 @@ pub fn print_checked(
 ) -> Result<String, Error> {
     let flat = |function: &Function| Flat::of(function, None).map_err(Unsupported).map_err(unsupported(&function.name));
     let flats = listings.iter().map(|(function, _)| flat(function)).collect::<Result<Vec<_>, _>>()?;
-    let descriptions = listings.iter().map(|(_, description)| description.clone()).collect();
+    let descriptions = listings.to_vec();
     let claim = Claim { both_conventions: false, ..Processors::Kind(options.kind).claim(prefix, &flats) };
     Listing { descriptions, prime, tests_for_vectors: false }.print(&claim, options)
 }
 
 /// What a file holds beside its functions.
 struct Listing<'a> {
-    /// The lines of comment for each function.
-    descriptions: Vec<Vec<String>>,
+    /// Each function as it was before it was flattened, with its lines of comment.
+    descriptions: Vec<(&'a Function, Vec<String>)>,
     prime: &'a [u64],
     tests_for_vectors: bool,
 }
@@ -103,14 +106,16 @@ struct Listing<'a> {
 impl Listing<'_> {
     fn print(&self, claim: &Claim, options: &Options) -> Result<String, Error> {
         let syntax = Syntax { prime: self.prime, ..Syntax::default() };
-        let mut printer = Printer { text: introduction(claim) + &claim.prelude(), claim, syntax };
+        let mut printer = Printer { text: introduction(claim) + &claim.prelude(), claim, syntax, tables: Vec::new() };
         if self.tests_for_vectors && claim.dispatches {
             printer.line(format!("\nHAS_VECTORS({}_{HAS_VECTORS})", claim.prefix));
         }
-        for (flat, description) in claim.functions.iter().zip(&self.descriptions) {
+        for (flat, (function, description)) in claim.functions.iter().zip(&self.descriptions) {
             let symbol = format!("{}_{}", claim.prefix, flat.name);
             let compile = |kind, effort| {
-                compile(flat, &Options { kind, effort, ..options.clone() }).map_err(unsupported(&flat.name))
+                let options = Options { kind, effort, ..options.clone() };
+                let looped = compile_loops(function, &options).map(|outcome| outcome.map(|(program, _)| program));
+                looped.unwrap_or_else(|| compile(flat, &options)).map_err(unsupported(&flat.name))
             };
             printer.heading(flat, description);
             if !claim.dispatches || !has_wide_products(flat) {
@@ -153,6 +158,7 @@ struct Printer<'a> {
     text: String,
     claim: &'a Claim<'a>,
     syntax: Syntax<'a>,
+    tables: Vec<Vec<u64>>,
 }
 
 impl Printer<'_> {
@@ -174,15 +180,27 @@ impl Printer<'_> {
         self.line(" */");
     }
 
+    fn table_label(&mut self, table: &[u64]) -> String {
+        let index = self.tables.iter().position(|known| known == table).unwrap_or(self.tables.len());
+        if index == self.tables.len() {
+            self.tables.push(table.into());
+        }
+        format!(".Ltable{index}")
+    }
+
     fn function(&mut self, opening: &str, symbol: &str, program: &Program) {
         self.syntax.frame_words = program.saved.len() + program.slots;
+        self.syntax.tables = program.tables.iter().map(|table| self.table_label(table)).collect();
         self.line(format!("{opening}({symbol})"));
         if self.claim.both_conventions {
             self.line("    ENTER()");
         }
         program.saved.iter().for_each(|&register| self.line(format!("    SAVE(%{})", name(register))));
-        if program.slots > 0 {
-            self.line(format!("    RESERVE({})", 8 * program.slots));
+        for reserved in (0..program.slots).step_by(PAGE_WORDS) {
+            if reserved > 0 {
+                self.line("    mov    %rax, 0(%rsp)  /* so as not to step over the guard page */");
+            }
+            self.line(format!("    RESERVE({})", 8 * PAGE_WORDS.min(program.slots - reserved)));
         }
         self.line("    END_PROLOGUE()");
         self.text += &body(program, "    ", |instruction| self.syntax.line(instruction));
@@ -199,12 +217,19 @@ impl Printer<'_> {
 
     fn finish(mut self) -> String {
         let mut constants = std::mem::take(&mut self.syntax.constants);
-        if !constants.is_empty() {
+        if !constants.is_empty() || !self.tables.is_empty() {
             self.line("\n/* A label of p and a number is that word of the prime. */\nCONSTANTS()");
         }
         constants.sort_by_key(|(label, _)| (label.chars().nth(2), label.len(), label.clone()));
         for (label, word) in constants {
             self.line(format!("{:<7} .quad {word:#018x}", label + ":"));
+        }
+        for (index, table) in std::mem::take(&mut self.tables).iter().enumerate() {
+            self.line(format!(".Ltable{index}:"));
+            for words in table.chunks(4) {
+                let words: Vec<String> = words.iter().map(|word| format!("{word:#018x}")).collect();
+                self.line(format!("    .quad {}", words.join(", ")));
+            }
         }
         self.text
     }
@@ -217,6 +242,7 @@ fn body(program: &Program, indent: &str, mut spell: impl FnMut(Instruction) -> S
         while let Some((_, comment)) = comments.next_if(|&&(at, _)| at == index) {
             text += &format!("\n{indent}/* {} */\n", wrapped(comment).join(&format!("\n{indent}   ")));
         }
+        let indent = if matches!(instruction, Instruction::Label(_)) { "" } else { indent };
         text += &format!("{indent}{}\n", spell(instruction));
     }
     text

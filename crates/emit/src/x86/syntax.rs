@@ -12,6 +12,8 @@ pub struct Syntax<'a> {
     /// How many words the current function has put on the stack.
     pub frame_words: usize,
     pub constants: Vec<(String, u64)>,
+    /// The label of each table of the current function.
+    pub tables: Vec<String>,
 }
 
 /// The C variable that stands for `register` in inline assembly.
@@ -67,6 +69,14 @@ impl Syntax<'_> {
             Operand::Memory(Address::Limb { base, limb, .. }) => format!("{}({})", 8 * limb, self.quad(base)),
             Operand::Memory(Address::Slot(slot)) if self.is_inline => format!("%[spill{slot}]"),
             Operand::Memory(Address::Slot(slot)) => format!("{}(%rsp)", 8 * slot),
+            Operand::Memory(Address::Indexed { base, index, words }) => {
+                let base = base.map_or("%rsp".into(), |base| self.quad(base));
+                format!(
+                    "{}({base}{})",
+                    8 * words,
+                    index.map_or(String::new(), |index| format!(",{},8", self.quad(index)))
+                )
+            }
             Operand::Memory(Address::Argument(param)) => {
                 format!("SEVENTH+{}(%rsp)", 8 * (self.frame_words + param - Register::ARGUMENTS.len()))
             }
@@ -76,6 +86,9 @@ impl Syntax<'_> {
     }
 
     pub fn line(&mut self, instruction: Instruction) -> String {
+        if let Instruction::Label(label) = instruction {
+            return format!("{label}:");
+        }
         let (mnemonic, operands) = self.parts(instruction);
         format!("{mnemonic:<6} {}", operands.join(", ")).trim_end().into()
     }
@@ -108,6 +121,12 @@ impl Syntax<'_> {
                 (shift_names(shift).1, vec![self.quad(count), self.operand(from), self.quad(to)])
             }
             Instruction::Set { flag, to } => (if flag == Flag::Carry { "setc" } else { "seto" }, vec![self.byte(to)]),
+            Instruction::TableAddress { table, to } => {
+                ("lea", vec![format!("{}(%rip)", self.tables[table]), self.quad(to)])
+            }
+            Instruction::Label(_) => ("", Vec::new()),
+            Instruction::Repeat(label) => ("jb", vec![format!("{label}b")]),
+            Instruction::Skip(label) => ("jae", vec![format!("{label}f")]),
             Instruction::BitTest { bit, from } => ("bt", vec![format!("${bit}"), self.quad(from)]),
         }
     }

@@ -13,7 +13,7 @@ use crate::kernel::{Array, Cell, Kernel, LocalKind, Op, Statement};
 use crate::{Body, Function, Mode, Module, Param, Storage, Type};
 
 /// Bounds the work that a short text can ask for.
-const MAX_STEPS: usize = 1 << 17;
+const MAX_STEPS: usize = 1 << 22;
 
 const MALFORMED: &str = "it is not well formed";
 
@@ -54,9 +54,14 @@ impl Parameter {
 impl Flat {
     /// Flattens a function that `prove` accepts. Only a formula needs its `module`.
     pub fn of(function: &Function, module: Option<&Module>) -> Result<Self, &'static str> {
+        Self::within(MAX_STEPS, function, module)
+    }
+
+    /// As [`of`](Self::of), but it gives up after this many statements.
+    pub fn within(steps: usize, function: &Function, module: Option<&Module>) -> Result<Self, &'static str> {
         let params: Option<Vec<Parameter>> = function.params.iter().map(Parameter::of).collect();
         let params = params.ok_or("a parameter is neither 64-bit limbs nor an input word")?;
-        let mut flattener = Flattener { module, words: Words::new(), steps: 0 };
+        let mut flattener = Flattener { module, words: Words::new(), steps };
         let mut numbers: Vec<Vec<Number>> = Vec::new();
         for (index, param) in function.params.iter().enumerate() {
             let mut places = 0..;
@@ -92,13 +97,14 @@ type Number = Vec<Option<Pair>>;
 struct Flattener<'a> {
     module: Option<&'a Module>,
     words: Words,
+    /// How many more it may take.
     steps: usize,
 }
 
 impl Flattener<'_> {
     fn count_step(&mut self) -> Result<(), &'static str> {
-        self.steps += 1;
-        if self.steps > MAX_STEPS { Err("it is too long for straight-line code") } else { Ok(()) }
+        self.steps = self.steps.checked_sub(1).ok_or("it is too long for straight-line code")?;
+        Ok(())
     }
 
     fn comment(&mut self, text: String) {

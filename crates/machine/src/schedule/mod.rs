@@ -2,6 +2,7 @@
 
 pub mod graph;
 pub mod order;
+pub mod outline;
 pub mod reads;
 pub mod select;
 pub mod shuffle;

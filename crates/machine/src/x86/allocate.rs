@@ -4,8 +4,9 @@ use limbsmith_ir::X86;
 
 use super::flags::Step;
 use super::instruction::Register::{Rax, Rdx};
-use super::instruction::{Address, Binary, Flag, Instruction, Operand, Program, Register};
+use super::instruction::{Binary, Flag, Instruction, Operand, Program, Register};
 use super::registers::{RegisterSet, Registers};
+use super::search::Problem;
 use crate::schedule::graph::{Graph, Id, Kind, Node, Origin, Shift, ZERO};
 use crate::schedule::reads::Reads;
 
@@ -27,7 +28,8 @@ pub const LOAD_FIRST: u8 = 1;
 /// Gives the two operands each other's part: the factor that stays in rdx, or the one that is overwritten.
 pub const SWAP: u8 = 2;
 
-pub fn allocate(graph: &Graph, steps: &[Step], values: &[Origin], kind: X86, habits: Habits) -> Program {
+pub fn allocate(problem: &Problem, steps: &[Step], values: &[Origin], habits: Habits) -> Program {
+    let (graph, kind) = (&problem.graph, problem.kind);
     let nodes = || steps.iter().enumerate().filter_map(|(at, step)| Some((at, step.node()?)));
     let with_pointer = |id: Id| match values[id] {
         Origin::Input { param, .. } => [Some(id), Some(graph.arguments[param])],
@@ -46,7 +48,8 @@ pub fn allocate(graph: &Graph, steps: &[Step], values: &[Origin], kind: X86, hab
         multipliers: multipliers(steps, values),
         registers: Registers::new(values, &graph.arguments, reads, habits.pool),
     };
-    let arrivals = allocator.receive(graph);
+    allocator.registers.addresses = &problem.addresses;
+    let arrivals = if problem.addresses.is_empty() { allocator.receive(graph) } else { Vec::new() };
     let (mut comments, mut phase) = (Vec::new(), 0);
     for (at, &step) in steps.iter().enumerate() {
         // A phase begins where the last one has ended, however far some of its nodes have moved ahead.
@@ -61,7 +64,7 @@ pub fn allocate(graph: &Graph, steps: &[Step], values: &[Origin], kind: X86, hab
     let results = graph.results.iter().map(|&id| allocator.registers.register(id)).collect();
     let Registers { used, slots, code, .. } = allocator.registers;
     let saved = used.iter().filter(|register| register.is_callee_saved()).collect();
-    Program { saved, slots: slots.len(), body: code, comments, arrivals, results }
+    Program { saved, slots: slots.len(), body: code, comments, arrivals, results, tables: Vec::new() }
 }
 
 /// How many registers each step needs for pointers, computed words and rdx.
@@ -392,8 +395,8 @@ impl Allocator<'_> {
                 self.registers.bind(to, result);
             }
             Kind::Store { param, limb } => {
-                let (from, base) = (self.registers.register(a), self.registers.register(b));
-                self.emit(Instruction::Store { from, to: Address::Limb { base, param, limb } });
+                let (from, to) = (self.registers.register(a), self.registers.limb(param, limb));
+                self.emit(Instruction::Store { from, to });
             }
         }
     }

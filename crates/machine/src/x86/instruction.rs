@@ -59,6 +59,8 @@ pub enum Address {
     Limb { base: Register, param: usize, limb: usize },
     /// This many words above the stack pointer.
     Slot(usize),
+    /// `words` past `base`, or else past the stack pointer, and as many more as `index` holds.
+    Indexed { base: Option<Register>, index: Option<Register>, words: i32 },
     /// What the caller has put on the stack for the parameter at this index.
     Argument(usize),
     /// A read-only word with this value.
@@ -152,6 +154,16 @@ pub enum Instruction {
         bit: u32,
         from: Register,
     },
+    /// The address of one of [`Program::tables`].
+    TableAddress {
+        table: usize,
+        to: Register,
+    },
+    Label(usize),
+    /// Jumps back to the label if a comparison has borrowed.
+    Repeat(usize),
+    /// Jumps ahead to the label unless a comparison has borrowed.
+    Skip(usize),
 }
 
 /// A compiled kernel. As a function, it takes its first parameters in [`Register::ARGUMENTS`].
@@ -164,6 +176,8 @@ pub struct Program {
     pub body: Vec<Instruction>,
     /// The kernel's comments, each with the index of the instruction that it precedes.
     pub comments: Vec<(usize, String)>,
+    /// Read-only arrays, which loops index.
+    pub tables: Vec<Vec<u64>>,
     /// For inline code: the registers that hold a parameter on entry, each with its limb or else its address.
     pub arrivals: Vec<(Register, usize, Option<usize>)>,
     /// For inline code: where the limbs of the output end up.

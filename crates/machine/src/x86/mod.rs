@@ -7,6 +7,7 @@ mod allocate;
 mod cores;
 mod flags;
 mod instruction;
+mod loops;
 mod model;
 mod registers;
 mod search;
@@ -20,6 +21,7 @@ use self::search::{Problem, Schedule};
 use crate::Estimate;
 pub use crate::schedule::graph::Shift;
 use crate::schedule::graph::{Graph, Kind, Node};
+use crate::schedule::outline::has_loops;
 use crate::schedule::select::{Style, select};
 
 /// Beyond this many operations, straight-line code has outgrown the instruction cache.
@@ -63,6 +65,16 @@ pub fn compile(flat: &Flat, options: &Options) -> Result<Program, Unsupported> {
     let fallback = first.program.clone();
     let best = problem.improve(first, options).program;
     Ok(if best.slots <= MAX_SLOTS { best } else { fallback })
+}
+
+/// Compiles a kernel with its loops kept, as a function. `None` if `function` is no kernel with loops.
+pub fn compile_loops(function: &Function, options: &Options) -> Option<Result<(Program, Estimate), Unsupported>> {
+    Some(loops::compile(function, function.kernel().filter(|kernel| has_loops(kernel))?, options))
+}
+
+/// Whether `function` is for [`compile_loops`].
+pub fn is_looped(function: &Function) -> bool {
+    function.kernel().is_some_and(has_loops)
 }
 
 /// Compiles `flat` for inline assembly: its output stays in registers, as many inputs as fit arrive there, and it
@@ -110,6 +122,9 @@ pub fn compile_returning(flat: &Flat, options: &Options) -> Result<Program, Unsu
 
 /// The cost of the kernel `function` as assembly, or `None` if this back end cannot compile it.
 pub fn estimate(function: &Function, kind: X86) -> Option<Estimate> {
+    if let Some(looped) = compile_loops(function, &Options { kind, ..Options::default() }) {
+        return looped.ok().map(|(_, estimate)| estimate);
+    }
     let flat = Flat::of(function, None).ok()?;
     let (problem, first) = draft(&flat, kind, Register::ALL.into_iter().collect(), 0).ok()?;
     let products = problem.graph.nodes.iter().filter(|node| matches!(node.kind, Kind::Mul | Kind::MulWide)).count();
@@ -118,6 +133,9 @@ pub fn estimate(function: &Function, kind: X86) -> Option<Estimate> {
 
 /// The cycles that the kernel `function` adds to a fused formula, where other work hides its latency. It is quick.
 pub fn throughput(function: &Function, kind: X86) -> Option<f64> {
+    if is_looped(function) {
+        return estimate(function, kind).map(|estimate| estimate.cycles);
+    }
     let graph = graph(&Flat::of(function, None).ok()?, kind, None).ok()?;
     Some(graph.nodes.iter().map(|node| model::share_of_core(node.kind)).sum())
 }

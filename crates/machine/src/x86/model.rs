@@ -162,7 +162,7 @@ impl Run<'_> {
     /// `is_plain` tells a `mov`, which a core may rename to the register that was stored, from a memory operand.
     fn load(&mut self, address: Address, is_plain: bool) -> u32 {
         let (base, stored, way) = match address {
-            Address::Constant(_) | Address::Argument(_) => (0, 0, 0),
+            Address::Constant(_) | Address::Argument(_) | Address::Indexed { .. } => (0, 0, 0),
             Address::Slot(slot) => (0, self.slots[slot], 1),
             Address::Limb { base, param, limb } => {
                 (self.get(base), self.limbs.get(limb).copied().filter(|_| param == 1).unwrap_or(0), 2)
@@ -240,7 +240,7 @@ impl Run<'_> {
                         self.limbs.resize(self.limbs.len().max(limb + 1), 0);
                         self.limbs[limb] = done;
                     }
-                    Address::Constant(_) | Address::Argument(_) => {}
+                    _ => {}
                 }
                 return;
             }
@@ -274,6 +274,10 @@ impl Run<'_> {
             Instruction::Set { flag, to } => {
                 (Some(to), self.execute(core.conditional, self.get(to).max(self.flags[flag as usize])), false)
             }
+            Instruction::TableAddress { .. }
+            | Instruction::Label(_)
+            | Instruction::Repeat(_)
+            | Instruction::Skip(_) => return,
             Instruction::BitTest { from, .. } => (None, self.execute(core.shift, self.get(from)), true),
         };
         if let Some(to) = to {

@@ -43,6 +43,8 @@ impl FromIterator<Register> for RegisterSet {
 pub struct Registers<'a> {
     values: &'a [Origin],
     pointers: &'a [Id],
+    /// As in [`Problem`](super::search::Problem).
+    pub addresses: &'a [Vec<Address>],
     pub reads: Reads,
     /// The current step.
     pub now: usize,
@@ -65,6 +67,7 @@ impl<'a> Registers<'a> {
         Self {
             values,
             pointers,
+            addresses: &[],
             reads,
             now: 0,
             pool,
@@ -211,6 +214,12 @@ impl<'a> Registers<'a> {
         self.bind(register, None);
     }
 
+    /// Where a limb of a parameter lies.
+    pub fn limb(&mut self, param: usize, limb: usize) -> Address {
+        let known = self.addresses.get(param).map(|addresses| addresses[limb]);
+        known.unwrap_or_else(|| Address::Limb { base: self.register(self.pointers[param]), param, limb })
+    }
+
     /// The value as a register or a word in memory.
     pub fn operand(&mut self, id: Id) -> Operand {
         if let Some(register) = self.places[id].iter().next() {
@@ -218,7 +227,7 @@ impl<'a> Registers<'a> {
         }
         Operand::Memory(match self.values[id] {
             Origin::Constant(word) => Address::Constant(word),
-            Origin::Input { param, limb } => Address::Limb { base: self.register(self.pointers[param]), param, limb },
+            Origin::Input { param, limb } => self.limb(param, limb),
             Origin::Argument(param) if param >= Register::ARGUMENTS.len() => Address::Argument(param),
             _ => Address::Slot(self.slot_of[id].expect("a value that is in no register has been spilled")),
         })

@@ -4,7 +4,7 @@ use limbsmith_ir::X86;
 
 use super::allocate::{Habits, LOAD_FIRST, SWAP, allocate};
 use super::cores::{Core, ICE_LAKE, ZEN_3, ZEN_3_UNBOUND};
-use super::instruction::{Instruction, Program, Register};
+use super::instruction::{Address, Instruction, Program, Register};
 use super::registers::RegisterSet;
 use super::{Options, flags};
 use crate::schedule::graph::{Graph, Kind};
@@ -15,10 +15,12 @@ use crate::schedule::shuffle::{Random, shuffle};
 pub struct Problem {
     pub graph: Graph,
     dependencies: Vec<Vec<usize>>,
-    kind: X86,
+    pub kind: X86,
     pool: RegisterSet,
     /// How many words inline code may spill.
     pub inline_slots: usize,
+    /// For a segment of a loop, which has no pointers: where each limb of each parameter lies.
+    pub addresses: Vec<Vec<Address>>,
 }
 
 /// The cores whose times make up that of a schedule, each with its weight.
@@ -79,12 +81,12 @@ fn bulk(Program { body, saved, slots, results, .. }: &Program, free_slots: usize
 
 impl Problem {
     pub fn new(graph: Graph, kind: X86, pool: RegisterSet) -> Self {
-        Self { dependencies: graph.dependencies(), graph, kind, pool, inline_slots: 0 }
+        Self { dependencies: graph.dependencies(), graph, kind, pool, inline_slots: 0, addresses: Vec::new() }
     }
 
     fn program(&self, plan: &Plan) -> Program {
         let (steps, values) = flags::assign(&self.graph, &plan.order, &plan.quirks, self.kind == X86::Adx);
-        allocate(&self.graph, &steps, &values, self.kind, plan.habits)
+        allocate(self, &steps, &values, plan.habits)
     }
 
     fn schedule(&self, plan: Plan) -> Schedule {

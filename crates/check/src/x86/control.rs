@@ -1,0 +1,49 @@
+//! Follows the branches of a function, which must go the same way for all inputs.
+
+use super::AssemblyError;
+use super::processor::Processor;
+
+/// Far more than the largest field needs. It ends a loop that would not.
+const MAX_INSTRUCTIONS: usize = 1 << 22;
+
+/// The number of a local label. It is not 0, since `0b` starts a binary number.
+fn label_number(text: &str) -> Option<u16> {
+    text.parse().ok().filter(|number: &u16| *number > 0 && number.to_string() == text)
+}
+
+/// The place of the label that `target`, such as `1b` or `2f`, means at the place `from`.
+fn find_label(lines: &[(usize, String)], from: usize, target: &str) -> Option<usize> {
+    let number = label_number(target.strip_suffix(['b', 'f'])?)?;
+    let is_label = |&at: &usize| lines[at].1.strip_suffix(':').and_then(label_number) == Some(number);
+    if target.ends_with('b') { (0..from).rfind(is_label) } else { (from..lines.len()).find(is_label) }
+}
+
+impl Processor<'_> {
+    /// Runs `lines`, each with its number, until the last has been passed.
+    pub fn run(&mut self, lines: &[(usize, String)]) -> Result<(), AssemblyError> {
+        let (mut at, mut is_reached) = (0, vec![false; lines.len()]);
+        for _ in 0..MAX_INSTRUCTIONS {
+            let Some((line, text)) = lines.get(at) else {
+                // A line that is never run is never read, and might be a directive.
+                let unread = lines.iter().zip(&is_reached).find(|(_, is_reached)| !**is_reached);
+                return unread
+                    .map_or(Ok(()), |((line, _), _)| Err(AssemblyError::new(*line, "this line is never reached")));
+            };
+            let fault = |reason: &str| AssemblyError::new(*line, reason);
+            is_reached[at] = true;
+            if let Some((mnemonic @ ("jb" | "jae"), target)) = text.split_once(' ') {
+                let label = find_label(lines, at, target).ok_or_else(|| fault("this label is not in the function"))?;
+                let carry =
+                    self.terms.as_constant(self.carry).ok_or_else(|| fault("this branch may depend on data"))?;
+                if (carry == 1) == (mnemonic == "jb") {
+                    at = label;
+                    continue;
+                }
+            } else if text.strip_suffix(':').and_then(label_number).is_none() {
+                self.execute(*line, text).map_err(|reason| fault(&reason))?;
+            }
+            at += 1;
+        }
+        Err(AssemblyError::new(lines.get(at).map_or(1, |(line, _)| *line), "this loop runs too long"))
+    }
+}
