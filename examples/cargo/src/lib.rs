@@ -17,15 +17,15 @@ pub fn share(coefficients: &[Fe], x: Fe) -> Fe {
 pub fn recover(shares: &[(Fe, Fe)]) -> Fe {
     let term = |&(x, y): &(Fe, Fe)| {
         let others = shares.iter().filter(|(other, _)| *other != x);
-        others.fold(y, |product, &(other, _)| product * other * (other - x).invert())
+        others.fold(y, |product, &(other, _)| product * other * (other - x).inv())
     };
     shares.iter().map(term).fold(Fe::ZERO, |sum, term| sum + term)
 }
 
 #[test]
 fn three_shares_give_the_secret_and_two_do_not() {
-    let coefficients = [1234, 166, 94].map(Fe::from_u32);
-    let shares = [2, 4, 5].map(Fe::from_u32).map(|x| (x, share(&coefficients, x)));
+    let coefficients = [1234u32, 166, 94].map(Fe::from);
+    let shares = [2u32, 4, 5].map(Fe::from).map(|x| (x, share(&coefficients, x)));
     assert_eq!(recover(&shares), coefficients[0]);
     assert_ne!(recover(&shares[1..]), coefficients[0]);
 }
