@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use crate::manifest::{self, Manifest};
 use crate::report::Generated;
-use crate::{Curve, Error, Language};
+use crate::{Curve, Error, Language, Target};
 
 /// A way to test compiled code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -99,7 +99,7 @@ pub fn test(folder: impl AsRef<Path>, only: &[TestMethod], seed: u64) -> Result<
         let language = manifest.options.language;
         let subject = subject(folder, &path, manifest, &generated)?;
         let toolchains = match language {
-            Language::C => vec![Toolchain::from_environment("-O2")?],
+            Language::C => with_each_path(Toolchain::from_environment("-O2")?, generated.target),
             Language::Rust => conformance::rust::toolchains(crate::language::features(generated.target))?,
             Language::Go => conformance::go::toolchains()?,
         };
@@ -129,6 +129,18 @@ pub fn test(folder: impl AsRef<Path>, only: &[TestMethod], seed: u64) -> Result<
         report.fields.push(generated);
     }
     Ok(report)
+}
+
+/// Code that chooses its instructions at run time is also built once for each choice that can run.
+fn with_each_path(toolchain: Toolchain, target: Target) -> Vec<Toolchain> {
+    const MACRO: &str = "LIMBSMITH_X86_PATH";
+    if target != Target::X86_64Dispatch || toolchain.to_string().contains(MACRO) {
+        return vec![toolchain];
+    }
+    let paths = (1..).zip([Target::X86_64, Target::X86_64Bmi2, Target::X86_64Adx, Target::X86_64Avx2]);
+    let runnable = paths.filter(|(_, needs)| needs.runs_here() && toolchain.runner().is_empty());
+    let forced = runnable.map(|(number, _)| toolchain.with_flag(&format!("-D{MACRO}={number}")));
+    [toolchain.clone()].into_iter().chain(forced).collect()
 }
 
 /// The programs are proved first, since the driver is made from their signatures.
