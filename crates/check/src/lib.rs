@@ -102,7 +102,7 @@ pub fn prove(module: Module) -> Result<Proved, ProofError> {
         statuses.push(status);
     }
     drop((parts, fields));
-    facade::check(&module).map_err(|reason| ProofError { function: "the facade".into(), reason })?;
+    facade::check(&module, &statuses).map_err(|reason| ProofError { function: "the facade".into(), reason })?;
     Ok(Proved { module, statuses, assumptions })
 }
 

@@ -43,7 +43,7 @@ impl BackEnd {
             word: 64,
             carry_chains: KIND as u32,
             file_suffix: "_x86_64.S",
-            kernels: &["add", "sub", "neg", "half", "mul", "sqr", "dot2", "product"],
+            kernels: &["add", "sub", "neg", "half", "mul", "sqr", "dot2", "product", "carry_mul", "carry_square"],
             processors,
             estimate: |function| machine::estimate(function, X86::ALL[KIND]),
             throughput: |function| machine::throughput(function, X86::ALL[KIND]),

@@ -31,6 +31,9 @@ fn signature(name: &str, is_exported: bool) -> Option<(&'static [Kind], &'static
     Some(match name {
         // These are free for the user's formulas wherever the API needs no such power.
         "legendre" | "sqrt_power" | "fe2_sqrt_power" if !is_exported => (&[Element], &[Element]),
+        // Only modarith's interface has these.
+        "is_one" if !is_exported => (&[Flag], &[Element]),
+        "import_be" if !is_exported => (&[Flag, Element], &[Bytes]),
         "inv" => (&[Element], &[Element]),
         "zero" | "one" => (&[Element], &[]),
         "from_bytes" | "from_bytes_be" => (&[Flag, Element], &[Bytes]),
@@ -147,6 +150,8 @@ impl Run<'_, '_> {
             }
             ("from_bytes_reduce" | "from_bytes_reduce_be" | "sqr_n" | "pow", _) => elements(&[&Unknown::Last.into()]),
             ("is_zero", [a]) => vec![flag(self.is_zero(a.clone()))],
+            ("is_one", [a]) => vec![flag(self.are_equal(a, &ring.constant(1)))],
+            ("import_be", [number]) => vec![flag(self.cases.holds(Question::IsBelowP)), Cell::Element(number.clone())],
             ("is_odd", [a]) => vec![flag(self.cases.holds(Question::IsOdd(a.clone())))],
             ("eq", [a, b]) => vec![flag(self.are_equal(a, b))],
             ("is_square", [a]) => vec![self.is_square(a)?],
