@@ -61,8 +61,14 @@ pub(crate) fn survey(options: &Options, request: &Request) -> Result<Survey, Err
     let Some(compat) = options.compat else {
         return if options.scmul.is_empty() { Ok(limbsmith_synth::survey(request)) } else { refuse(SCMUL) };
     };
-    if options.extension.is_some() || !options.formulas.is_empty() || options.traits.is_some() {
-        return refuse("--compat gives just that tool's functions, so it takes no --ext, --formula or --traits");
+    if options.extension.is_some()
+        || !options.formulas.is_empty()
+        || options.traits.is_some()
+        || options.lanes.is_some()
+    {
+        return refuse(
+            "--compat gives just that tool's functions, so it takes no --ext, --formula, --lanes or --traits",
+        );
     }
     if compat == Compat::Modarith && options.language == Language::Go {
         return refuse("modarith has no interface in Go: its languages are c and rust");

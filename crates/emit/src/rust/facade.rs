@@ -10,9 +10,10 @@ use crate::facade::{describe, describe_alias, preface};
 use crate::lines::Lines;
 use crate::tree::{self, Names, PrintError, unsupported};
 
-/// The whole file. Fiat's functions are `const fn`, as they are in its crate.
+/// The whole file. Fiat's functions are `const fn`, as they are in its crate, unless there is assembly.
 pub(super) fn print(proved: &Proved, facade: &Facade, options: &Options) -> Result<Printed, PrintError> {
-    let (module, is_const) = (proved.module(), facade.tool == Tool::Fiat);
+    let is_portable = options.assembly.is_none_or(|assembly| assembly.blocks.is_empty());
+    let (module, is_const) = (proved.module(), facade.tool == Tool::Fiat && is_portable);
     let constant = if is_const { tree::exports(module) } else { Vec::new() };
     let Printed { text, functions } = super::arithmetic(proved, &Options { constant: &constant, ..*options })?;
     let printer = Printer { proved, facade, names: super::names(module)?, is_const };

@@ -83,6 +83,14 @@ fn rust_and_go_have_the_same_interfaces() {
         options.language = language;
         check_and_test(&Folder::new(prime, &options));
     }
+    // This has assembly, and a portable form for other processors.
+    let mut options = assembly();
+    (options.compat, options.language) = (Some(Compat::Fiat), Language::Rust);
+    let folder = Folder::new("2^128 + 51", &options);
+    assert!(folder.report.functions.iter().any(|function| function.assembly));
+    if folder.report.target.runs_here() {
+        check_and_test(&folder);
+    }
 }
 
 #[test]
@@ -151,6 +159,16 @@ fn check_refuses_a_changed_wrapper_kernel_or_binding() {
     refused("f.limbsmith.json", &rebound("carry_add", "loose_add"), "`out1` does not suit its type");
     refused("f.limbsmith.json", &rebound("carry_square", "neg"), "`arg1` does not suit its type");
     refused("f.limbsmith.json", &rebound("add", "carry"), "has other parameters");
+}
+
+#[test]
+fn a_proved_routine_cannot_stand_for_another() {
+    let folder = Folder::new("2^61 - 1", &with(Compat::Modarith, 64, ""));
+    let status = |name| folder.report.functions.iter().find(|function| function.name == name).unwrap().status;
+    assert_eq!(["modis1", "modimp", "modsqrt"].map(status), [Status::Proved, Status::Proved, Status::Tested]);
+    let text = fs::read_to_string(folder.path("f.limbsmith.json")).unwrap();
+    fs::write(folder.path("f.limbsmith.json"), text.replace(r#""callee":"is_odd""#, r#""callee":"is_zero""#)).unwrap();
+    run(folder.scratch.path(), "check .").fails(1, "`modsign`: its contract is not the one that its name promises");
 }
 
 #[test]

@@ -61,7 +61,7 @@ const FUNCTIONS: &[(&str, &str, &str, &str, &str)] = &[
     ("modexp", "to_bytes_be", "a:fe >b:bytes", "", "Writes the value of a in [0, p), big-endian."),
     (
         "modimp",
-        "import",
+        "import_be",
         ":bool b:bytes >a:fe",
         "",
         "Reads a big-endian number mod p, and tells whether it is below p.",

@@ -89,10 +89,10 @@ fn add_small_integers(
     Ok(())
 }
 
-/// Adds `import`, `is_one` and `power_of_two`.
+/// Adds `import_be`, `is_one` and `power_of_two`.
 fn add_import(module: &mut Module) {
     let (fe, len) = (api::element(module), module.byte_count());
-    let f = RoutineBuilder::private("import", "Reads a big-endian number mod p, and returns 1 if it is below p.");
+    let f = RoutineBuilder::private("import_be", "Reads a big-endian number mod p, and returns 1 if it is below p.");
     let (ok, r, input) = (f.output("ok", &flag()), f.output("r", &fe), f.input("in", &bytes(len)));
     let little = f.local("little", &bytes(len));
     f.upward("i", 0, len, |i| f.set(little.at(i), input.at(f.size(len - 1) - i)));
