@@ -115,8 +115,8 @@ pub fn compile_returning(flat: &Flat, options: &Options) -> Result<Program, Unsu
     if output.mode != Mode::Out || output.limbs.len() > 9 || inputs.len() > 4 || !inputs.iter().all(is_input) {
         return Err(Unsupported("it is not one short output of a few inputs"));
     }
-    let (problem, first) = draft(flat, options.kind, Register::ALL.into_iter().collect(), Some(0))?;
-    let best = problem.improve(first, options).program;
+    let problem = Problem::new(graph(flat, options.kind, Some(0))?, options.kind, Register::ALL.into_iter().collect());
+    let best = problem.improve(problem.first(options.variant), options).program;
     if best.slots <= MAX_SLOTS { Ok(best) } else { Err(Unsupported("it needs more than a page of stack")) }
 }
 
