@@ -337,7 +337,7 @@ impl Printer<'_> {
         let fused = unit.macro_name("FUSED");
         if words.contains(&*fused) {
             out.gap();
-            out.comment(&["Marks a formula that is faster as one body than as calls."]);
+            out.comment(&["Marks a function that is faster as one body than as calls."]);
             out.verbatim(&format!(
                 "#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)\n\
                  #define {fused} __attribute__((flatten))\n#else\n#define {fused}\n#endif\n"
@@ -386,6 +386,9 @@ impl Printer<'_> {
             false if is_fused => format!("{} static {signature}", unit.macro_name("FUSED")),
             true if unit.inlined.contains(&&*function.name) => format!("{} {signature}", unit.macro_name("INLINE")),
             true => signature,
+            false if self.options.optimize == Optimize::Speed && routine::scans(unit.module, function) => {
+                format!("{} {} static {signature}", unit.macro_name("FUSED"), unit.macro_name("OWN_FRAME"))
+            }
             false if routine::wipes(function) => format!("{} static {signature}", unit.macro_name("OWN_FRAME")),
             false => format!("static {signature}"),
         });
