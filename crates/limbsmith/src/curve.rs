@@ -10,7 +10,11 @@ use limbsmith_ir::Module;
 use crate::field::{build, generate};
 use crate::rank::{Ranking, rank_by_products};
 use crate::report::{CurveReport, PrimeReport};
-use crate::{Code, Curve, CurveError, Error, Field, Options, name};
+use crate::{Code, Curve, CurveError, Error, Field, Language, Options, name};
+
+/// The estimates of plain C are fitted to Clang, and GCC takes a third longer on chains of carries. So full words must
+/// win by this factor.
+const CARRY_HANDICAP: f64 = 1.06;
 
 /// The built-in curve of this name, or else the curve in the TOML file at this path.
 ///
@@ -51,7 +55,11 @@ pub fn curve(curve: &Curve, options: &Options) -> Result<Field, Error> {
     let own_name = Some(curve.name()).filter(|name| !name.is_empty()).unwrap_or("curve");
     let name = name::choose(options.name.as_deref().or(Some(own_name)), curve.prime())?;
     let mut ranking = rank_by_products(curve.prime(), options)?;
-    ranking.rank_finalists(|compiler| limbsmith_synth::curve::cycles(curve, *compiler));
+    let is_plain_c = ranking.explanation.target.back_end().is_none() && options.language == Language::C;
+    ranking.rank_finalists(|compiler| {
+        let has_carry_chains = is_plain_c && compiler.candidate.element.bits == 64 && compiler.candidate.is_saturated();
+        limbsmith_synth::curve::cycles(curve, *compiler) * if has_carry_chains { CARRY_HANDICAP } else { 1.0 }
+    });
     let (target, word) = (ranking.explanation.target, Some(ranking.explanation.word));
     let code = (!ranking.explanation.candidates[0].assembly).then_some(Code::C);
     let unpinned =

@@ -1,7 +1,7 @@
 //! Prints the body of a routine.
 
 use limbsmith_ir::routine::{self, Argument, Condition, Place, Routine, Statement};
-use limbsmith_ir::{Body, Function, Type};
+use limbsmith_ir::{Body, Function, Module, Operation, Type};
 
 use super::PrintError;
 use super::expr::{Expr, Width};
@@ -26,6 +26,21 @@ pub fn print(unit: &Unit, function: &Function, routine: &Routine, scope: &mut Sc
 /// Whether it is a routine that ends by wiping a local.
 pub fn wipes(function: &Function) -> bool {
     matches!(&function.body, Body::Routine(routine) if matches!(routine.body.last(), Some(Statement::Wipe(_))))
+}
+
+/// Whether it is a routine that wipes, and whose only calls are selections in loops. GCC would not inline them.
+pub fn scans(module: &Module, function: &Function) -> bool {
+    let Body::Routine(routine) = &function.body else { return false };
+    let selects = |statement: &Statement| {
+        let Statement::Call(callee, _) = statement else { return false };
+        module.function(callee).and_then(Function::operation) == Some(&Operation::Select)
+    };
+    let is_call = |statement: &Statement| matches!(statement, Statement::Call(..));
+    let is_scan = |statement: &Statement| match statement {
+        Statement::For { body, .. } => body.iter().any(selects) && body.iter().all(|it| selects(it) || !is_call(it)),
+        _ => false,
+    };
+    wipes(function) && routine.body.iter().any(is_scan) && !routine.body.iter().any(is_call)
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -11,7 +11,7 @@ use crate::api::{Context, element};
 pub(super) const SIGN_BIT: usize = 7;
 pub(super) const MAGNITUDE: usize = (1 << SIGN_BIT) - 1;
 
-/// Measured for 8 to 18 words to an entry: 0.25 to 0.3 with AVX2, and 0.5 with SSE2. Compilers vectorise the selections.
+/// Compilers vectorise the selections. On Zen 3 a word takes 0.3 to 0.4 cycles with AVX2, and 0.6 with SSE2.
 const CYCLES_PER_WORD: f64 = 0.45;
 /// Entries are taken this many at a time. The two masks that choose among them serve every group.
 const GROUP: usize = 4;
@@ -35,37 +35,58 @@ pub(super) fn digit_of_signs<'f>(f: &'f RoutineBuilder, signs: Term<'f>, count: 
     ((((signs ^ negative) & ((1 << (count - 1)) - 1)) + 1) | (negative & (1 << SIGN_BIT))).resize(8)
 }
 
+/// Adds `(r, table, index)`, and returns its name.
+///
+/// Compilers keep one field in vector registers, where a whole entry would spill. The wipe also gives the routine a
+/// frame of its own: inlined into code that reads single limbs, it is vectorised badly.
+fn add_scan(module: &mut Module, context: &Context, layout: &Layout, entries: usize) -> String {
+    let (name, entry, fe) = (format!("scan{entries}_{}", layout.name), layout.ty(module), element(module));
+    let summary =
+        "Sets r to table[index], or past its end to the identity. It reads every entry, to hide which it takes.";
+    let f = RoutineBuilder::private(&name, summary);
+    let (r, table) = (f.output("r", &entry), f.input("table", &array(&entry, entries)));
+    let (index, identity) = (f.input("index", &word(32)), layout.identity(module, &f));
+    let differs = f.local("differs", &word(32));
+    if context.is_small() || entries < GROUP {
+        f.copy(r, identity);
+        f.upward("i", 0, entries, |i| {
+            f.set(differs, index ^ i.resize(32));
+            layout.select(&f, [r, table.at(i), r, differs]);
+        });
+    } else {
+        let [found, low, high] = ["found", "low", "high"].map(|name| f.local(name, &fe));
+        for name in layout.names() {
+            f.copy(found, identity.field(name));
+            f.upward("i", 0, entries / GROUP, |i| {
+                let [a, b, c, d] = [0, 1, 2, 3].map(|place| table.at(i * GROUP + place).field(name));
+                f.set(differs, (index >> GROUP.ilog2() as usize) ^ i.resize(32));
+                f.call("select", [low, a, b, index & 1]);
+                f.call("select", [high, c, d, index & 1]);
+                f.call("select", [low, low, high, index & 2]);
+                f.call("select", [found, low, found, differs]);
+            });
+            f.copy(r.field(name), found);
+        }
+    }
+    f.wipe([differs]);
+    f.finish(module);
+    name
+}
+
 /// Adds `(r, table, digit)` unless it is there, and returns its name.
 pub(super) fn add(module: &mut Module, context: &Context, layout: &Layout, entries: usize) -> String {
     let (name, entry, fe) = (format!("lookup{entries}_{}", layout.name), layout.ty(module), element(module));
     if module.function(&name).is_some() {
         return name;
     }
+    let scan = add_scan(module, context, layout, entries);
     let summary = "Sets r to the entry with the digit's magnitude, counted from 1, or for 0 to the identity. \
-                   A sign negates it. It reads every entry, to hide which it takes.";
+                   A sign negates it.";
     let f = RoutineBuilder::private(&name, summary);
     let (r, table) = (f.output("r", &entry), f.input("table", &array(&entry, entries)));
-    let digit = f.input("digit", &word(8)).resize(32);
-    let (index, sign) = (f.bind("index", (digit & MAGNITUDE) - 1), f.bind("sign", digit >> SIGN_BIT));
-    let found = f.local("found", &entry);
-    f.copy(found, layout.identity(module, &f));
-    if context.is_small() || entries < GROUP {
-        f.upward("i", 0, entries, |i| {
-            layout.select(&f, [found, table.at(i), found, f.bind("differs", index ^ i.resize(32))]);
-        });
-    } else {
-        f.upward("i", 0, entries / GROUP, |i| {
-            let (low, high) = (f.local("low", &fe), f.local("high", &fe));
-            let differs = f.bind("differs", (index >> GROUP.ilog2() as usize) ^ i.resize(32));
-            for name in layout.names() {
-                let [a, b, c, d] = [0, 1, 2, 3].map(|place| table.at(i * GROUP + place).field(name));
-                f.call("select", [low, a, b, index & 1]);
-                f.call("select", [high, c, d, index & 1]);
-                f.call("select", [low, low, high, index & 2]);
-                f.call("select", [found.field(name), low, found.field(name), differs]);
-            }
-        });
-    }
+    let (digit, found) = (f.input("digit", &word(8)).resize(32), f.local("found", &entry));
+    let sign = f.bind("sign", digit >> SIGN_BIT);
+    f.call(&scan, [found, table, (digit & MAGNITUDE) - 1]);
     for name in layout.names() {
         let (own, out) = (found.field(name), r.field(name));
         match layout.swapped {

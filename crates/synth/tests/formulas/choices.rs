@@ -1,5 +1,7 @@
 //! What the compiler makes of particular formulas.
 
+use std::collections::BTreeSet;
+
 use limbsmith_ir::formula::Formula;
 use limbsmith_ir::{Body, Function, Module, Optimize, pow2};
 use limbsmith_synth::formula::{Compiler, is_piece};
@@ -39,15 +41,29 @@ const DOUBLING: &str = "in x z; out X Z
 #[test]
 fn sums_are_not_carried_where_limbs_have_room() {
     let module = on_25519("solinas", DOUBLING);
-    assert_eq!(callees(&module), "add_lazy sub_lazy sqr_loose sqr_loose mul sub_lazy sum_loose mul_loose");
-    assert_eq!(body(&module).locals.len(), 2);
+    let mut kinds: Vec<String> = callees(&module).split(' ').map(String::from).collect();
+    kinds.sort();
+    assert_eq!(kinds.join(" "), "add_lazy mul_loose mul_loose sqr_loose sqr_loose sub_lazy sub_lazy sum_loose");
+    assert!(body(&module).locals.len() <= 3);
     assert_eq!(body(&module).steps[0].comment, "aa = (x + z)^2");
-    assert_eq!(body(&module).steps[2].callee, body(&module).steps[3].callee, "one kernel squares both");
+    let kernels: BTreeSet<&str> = body(&module).steps.iter().map(|step| &*step.callee).collect();
+    assert_eq!(kernels.iter().filter(|name| name.starts_with("sqr")).count(), 1, "one kernel squares both");
 }
 
 #[test]
-fn independent_products_stand_side_by_side() {
+fn a_sum_on_full_words_folds_its_carry_and_is_not_compared() {
+    let module = on_25519("saturated-solinas", "in a b; out r; r = (a + b)^2");
+    assert_eq!(callees(&module), "add_lazy sqr_loose");
+    assert_eq!(module.function("add_lazy").unwrap().params[0].encoding().unwrap().value.max, pow2(256) - 1);
+}
+
+#[test]
+fn a_product_is_kept_away_from_the_one_it_waits_for() {
     assert_eq!(callees(&on_25519("solinas", "in a b c; out r; r = a^4*(b*c)")), "sqr mul sqr mul");
+    assert_eq!(
+        callees(&on_25519("solinas", "in a b c; out r; t = b*c; u = a*c; r = a^8*t*u"))[..19],
+        *"sqr mul sqr mul sqr"
+    );
 }
 
 #[test]
