@@ -14,6 +14,7 @@ mod tests;
 pub(crate) mod text;
 pub mod tokens;
 mod unit;
+mod vector;
 
 use limbsmith_check::{Proved, Status};
 use limbsmith_ir::kernel::{Kernel, Op, Statement};
@@ -122,7 +123,7 @@ fn declare<'a>(unit: &Unit, out: &mut Writer, objects: impl Iterator<Item = &'a 
     let mut groups: Vec<(String, Vec<String>)> = Vec::new();
     for object in objects {
         let (base, lengths) = unit.spelling(&object.ty);
-        let declarator = format!("{}{lengths}", object.text);
+        let (base, declarator) = (vector::aligned(unit, &object.ty, base), format!("{}{lengths}", object.text));
         match groups.iter_mut().find(|(known, _)| *known == base) {
             Some((_, declarators)) => declarators.push(declarator),
             None => groups.push((base, vec![declarator])),
@@ -193,14 +194,7 @@ impl Printer<'_> {
                  #else\n#define {name}\n#endif\n\n"
             ));
         }
-        if module.functions.iter().any(|function| matches!(function.body, Body::Vector(_))) {
-            let name = unit.macro_name("VECTORS");
-            out.comment(&["Marks a function of the AVX2 file, which follows the System V convention everywhere."]);
-            out.verbatim(&format!(
-                "#if defined(_WIN32) || defined(__CYGWIN__)\n#define {name} __attribute__((sysv_abi))\n\
-                 #else\n#define {name}\n#endif\n\n"
-            ));
-        }
+        vector::macros(unit, &mut out);
         let mut paragraphs = Vec::new();
         for (Field { prefix, prime, element }, name) in module.fields().zip(&elements) {
             let meaning = match element.montgomery_bits {
@@ -294,7 +288,7 @@ impl Printer<'_> {
         let signature = unit.signature(function, &unit.symbol(&function.name), &Scope::new(unit, function))?;
         Ok(match self.options.assembly.contains(&&*function.name) {
             true => format!("{} {signature};", unit.macro_name("ASSEMBLY")),
-            false if matches!(function.body, Body::Vector(_)) => format!("{} {signature};", unit.macro_name("VECTORS")),
+            false if vector::is_vector(function) => format!("{} {signature};", unit.macro_name("VECTORS")),
             false => signature + ";",
         })
     }
@@ -365,7 +359,7 @@ impl Printer<'_> {
         let signature = unit.signature(function, &symbol, &scope)?;
         let mut lines = contract::describe(unit.module, function);
         lines.extend([function.summary.clone(), self.status(function)].into_iter().filter(|line| !line.is_empty()));
-        if self.options.assembly.contains(&function.name.as_str()) || matches!(function.body, Body::Vector(_)) {
+        if self.options.assembly.contains(&function.name.as_str()) || vector::is_vector(function) {
             if !function.exported {
                 out.comment(&lines);
                 out.verbatim("#ifdef __cplusplus\nextern \"C\"\n#endif\n");

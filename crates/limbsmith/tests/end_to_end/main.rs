@@ -15,3 +15,5 @@ mod support;
 mod sweep;
 mod test;
 mod tune;
+mod vector_proofs;
+mod vectors;
