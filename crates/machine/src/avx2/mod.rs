@@ -25,8 +25,8 @@ pub struct Listing {
 pub fn compile(function: &Function) -> Option<Listing> {
     let Body::Vector(program) = &function.body else { return None };
     let graph = (program.halves == 8).then(|| select::select(&function.params, program))?;
-    let listing = |&style| {
-        let order = order::order(&graph, style);
+    let listing = |&delay| {
+        let order = order::order(&graph, delay);
         let (body, slots, starts) = allocate::allocate(&graph, &order);
         let comment = |(value, text): &(limbsmith_ir::vector::Value, String)| {
             let first = order.iter().position(|&node| graph.nodes[node].origin >= value.0 && graph.is_anchored(node));
@@ -34,5 +34,5 @@ pub fn compile(function: &Function) -> Option<Listing> {
         };
         Listing { cycles: model::cycles(&body), body, comments: program.comments.iter().map(comment).collect(), slots }
     };
-    order::STYLES.iter().map(listing).min_by(|a, b| a.cycles.total_cmp(&b.cycles))
+    order::DELAYS.iter().map(listing).min_by(|a, b| a.cycles.total_cmp(&b.cycles))
 }

@@ -5,6 +5,9 @@ use std::collections::{BinaryHeap, HashMap};
 
 use super::instruction::{Instruction, Opcode, Operand, Pipes};
 
+/// Zen 3 sustains three instructions a cycle where its pipes would allow four, and fewer among products and loads. So
+/// each of those costs this much more. It is fitted to the steps of the named curves.
+const STALL: f64 = 0.08;
 const DISPATCH_WIDTH: usize = 6;
 /// The instructions that can wait for their sources at once.
 const SCHEDULER_ENTRIES: usize = 48;
@@ -38,7 +41,10 @@ pub fn cycles(body: &[Instruction]) -> f64 {
         body.iter().for_each(|instruction| processor.run(instruction));
         processor.retired.last().copied().unwrap_or(0)
     });
-    (second - first) as f64
+    let operands = body.iter().flat_map(|instruction| instruction.sources.iter().chain([&instruction.to]));
+    let in_memory = operands.filter(|operand| !matches!(operand, Operand::Register(_))).count();
+    let products = body.iter().filter(|instruction| instruction.opcode == Opcode::Multiply).count();
+    (second - first) as f64 + STALL * (in_memory + products) as f64
 }
 
 fn place(operand: &Operand) -> Option<(bool, usize)> {

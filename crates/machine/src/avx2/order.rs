@@ -1,37 +1,24 @@
 //! Orders the instructions.
 //!
-//! The terms of columns keep the program's order. All else moves up to where its sources are ready, so that carries
-//! and shuffles run among the products of the phase before, and no phase starts by waiting for them.
+//! The terms of columns keep the program's order. Any other instruction that ends the life of a value moves up to where
+//! its sources are ready, so that carries and shuffles run among the products of the phase before. Moving more than
+//! that costs more in spills than it gains.
 
 use super::instruction::Operand;
 use super::select::{Graph, Kind};
 
-#[derive(Clone, Copy)]
-pub struct Style {
-    /// How many places after a product its users stand. It is one place for a cycle of any other latency.
-    delay: usize,
-    /// How many places an instruction may move up if it makes one more value live.
-    reach: usize,
-}
-
-pub const STYLES: [Style; 6] = [
-    Style { delay: 0, reach: 0 },
-    Style { delay: 0, reach: 400 },
-    Style { delay: 3, reach: 0 },
-    Style { delay: 3, reach: 60 },
-    Style { delay: 3, reach: 400 },
-    Style { delay: 6, reach: 400 },
-];
+/// How many places after a product its users stand, for each order that is tried. Other latencies are in proportion.
+pub const DELAYS: [usize; 2] = [0, 3];
 
 /// The live nodes that are instructions.
-pub fn order(graph: &Graph, style: Style) -> Vec<usize> {
+pub fn order(graph: &Graph, delay: usize) -> Vec<usize> {
     let mut places = vec![0; graph.nodes.len()];
     let is_instruction = |&index: &usize| graph.is_live(index) && !matches!(graph.nodes[index].kind, Kind::Given(_));
     let mut order: Vec<usize> = (0..graph.nodes.len()).filter(is_instruction).collect();
     for (own, &index) in order.iter().enumerate() {
         let node = &graph.nodes[index];
         let ready = |&source: &usize| match graph.nodes[source].kind {
-            Kind::Compute(opcode, _) => places[source] + opcode.timing().2 * style.delay / 3,
+            Kind::Compute(opcode, _) => places[source] + opcode.timing().2 * delay / 3,
             _ => 0,
         };
         let ready = node.sources.iter().map(ready).max().unwrap_or(0);
@@ -40,9 +27,8 @@ pub fn order(graph: &Graph, style: Style) -> Vec<usize> {
         };
         places[index] = match node.kind {
             Kind::Store(param, row) => ready.max(last_read(graph, &places, param, row)),
-            _ if graph.is_anchored(index) => ready.max(own),
-            _ if node.sources.iter().any(ends) => ready,
-            _ => ready.max(own.saturating_sub(style.reach)),
+            _ if !graph.is_anchored(index) && node.sources.iter().any(ends) => ready,
+            _ => ready.max(own),
         };
     }
     order.sort_by_key(|&index| places[index]);

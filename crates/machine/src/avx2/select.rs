@@ -44,14 +44,15 @@ pub fn select(params: &[Param], program: &Program) -> Graph {
         graph.origin = index;
         values.push(graph.lower(op, &values));
     }
+    // An input that is only copied must still be read before any output overwrites it.
+    for value in program.outputs.iter().flatten() {
+        if matches!(graph.nodes[values[value.0]].kind, Kind::Given(_)) {
+            values[value.0] = graph.compute(Opcode::Move, &[values[value.0]], None);
+        }
+    }
     for (param, rows) in program.outputs.iter().enumerate() {
         for (row, value) in rows.iter().enumerate() {
-            let mut source = values[value.0];
-            // An input that is only copied must still be read before any output overwrites it.
-            if matches!(graph.nodes[source].kind, Kind::Given(_)) {
-                source = graph.compute(Opcode::Move, &[source], None);
-            }
-            graph.node(Kind::Store(param, row), &[source]);
+            graph.node(Kind::Store(param, row), &[values[value.0]]);
         }
     }
     for index in (0..graph.nodes.len()).rev() {

@@ -74,7 +74,8 @@ pub fn choose_ladders(module: &mut Module, curve: &Curve, pins: Pins, guard: Gua
     let vector_cycles = best.as_ref().map(|(_, _, cycles)| bits * cycles);
     let best = best.filter(|(_, _, cycles)| pins.is_vector == Some(true) || bits * cycles < scalar_cycles);
     let layout = best.as_ref().map(|(plan, ..)| super::field::Field::describe(&plan.limbs));
-    let has_base_ladder = pins.has_base_ladder || crate::curve::table_bytes(module) == 0;
+    let has_table = crate::curve::table_bytes(module) > 0;
+    let has_base_ladder = if has_table { pins.has_base_ladder } else { best.is_some() };
     let reached = splice::reachable(module);
     if has_base_ladder {
         constants::add_element(module, "ladder_base_u", "The u-coordinate of the base point.", base_u);

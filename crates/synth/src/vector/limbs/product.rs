@@ -11,6 +11,7 @@ use crate::vector::row::{HALF_MAX, Row, WORD_MAX};
 
 /// Karatsuba's sums cost more than they save on fewer limbs.
 const LEAST_KARATSUBA_LIMBS: usize = 7;
+const LEAST_KARATSUBA_SQUARE_LIMBS: usize = 12;
 /// What a column leaves free for the terms of folding and carrying that are still to come.
 const COLUMN_RESERVE: u128 = 1 << 56;
 
@@ -115,7 +116,7 @@ impl Limbs {
 
     /// Every column. With Karatsuba their bounds are not right yet.
     fn whole(&self, b: &mut Builder, x: &[Row], y: &[Row], levels: u32) -> Option<Vec<Row>> {
-        if levels == 0 {
+        if levels == 0 || (x == y && x.len() < LEAST_KARATSUBA_SQUARE_LIMBS) {
             return self.terms(x, y).into_iter().map(|terms| self.sum(b, terms, x, y)).collect();
         }
         let (half, [low, high, mixed]) = (x.len().div_ceil(2), self.three_products(b, x, y, levels)?);

@@ -1,0 +1,42 @@
+//! What the C needs beside a file of vector assembly.
+
+use limbsmith_ir::{Body, Function, Module, Type};
+
+use super::text::Writer;
+use super::unit::Unit;
+
+/// Whether the file of vector assembly defines `function`.
+pub fn is_vector(function: &Function) -> bool {
+    matches!(function.body, Body::Vector(_))
+}
+
+/// Defines the macros that mark the functions and the variables.
+pub fn macros(unit: &Unit, out: &mut Writer) {
+    if !unit.module.functions.iter().any(is_vector) {
+        return;
+    }
+    let (convention, aligned) = (unit.macro_name("VECTORS"), unit.macro_name("ALIGNED"));
+    out.comment(&["Marks a function of the AVX2 file, which follows the System V convention everywhere."]);
+    out.verbatim(&format!(
+        "#if defined(_WIN32) || defined(__CYGWIN__)\n#define {convention} __attribute__((sysv_abi))\n\
+         #else\n#define {convention}\n#endif\n\n"
+    ));
+    out.comment(&["Marks a variable of vectors. Any address works, but a vector that straddles two pages is slow."]);
+    out.verbatim(&format!(
+        "#if defined(__GNUC__)\n#define {aligned} __attribute__((aligned(32)))\n#else\n#define {aligned}\n#endif\n\n"
+    ));
+}
+
+fn holds_vectors(module: &Module, ty: &Type) -> bool {
+    module.functions.iter().any(|function| match &function.body {
+        Body::Vector(program) => {
+            function.params.iter().zip(&program.packings).any(|(param, packing)| packing.is_some() && param.ty == *ty)
+        }
+        _ => false,
+    })
+}
+
+/// `base`, the spelling of `ty`, for a variable.
+pub fn aligned(unit: &Unit, ty: &Type, base: String) -> String {
+    if holds_vectors(unit.module, ty) { format!("{} {base}", unit.macro_name("ALIGNED")) } else { base }
+}
