@@ -3,13 +3,14 @@
 use std::str::FromStr;
 
 use limbsmith_ir::{Capabilities, Function};
-use limbsmith_machine::{Estimate, portable};
+use limbsmith_machine::Estimate;
 use limbsmith_synth::curve::SCALAR_PREFIX;
 use limbsmith_synth::formula::{Compiler, is_piece};
 use limbsmith_synth::{Candidate, Request, Shape};
 use serde::{Deserialize, Serialize};
 
 use crate::formula::Additions;
+use crate::language::CostModel;
 use crate::report::{self, Cost, Explanation, PrimeReport, Refusal};
 use crate::target::BackEnd;
 use crate::{Error, Options, Prime, Target};
@@ -75,6 +76,7 @@ pub(crate) struct Ranking {
     pub explanation: Explanation,
     /// Whether the target can compile any of them.
     has_assembly: bool,
+    estimate: CostModel,
 }
 
 /// The shape of `prime`, every way to build its field under `options`, and why the other methods do not apply.
@@ -119,7 +121,8 @@ impl Ranking {
     /// The estimated cycles of a kernel of the best candidate.
     pub fn costs(&self) -> impl Fn(&Function) -> f64 + use<> {
         let (back_end, word) = (self.back_end_of(&self.explanation.candidates[0]), self.explanation.word);
-        move |kernel| assembly_cost(back_end, kernel).unwrap_or_else(|| portable::estimate(kernel, word)).cycles
+        let estimate = self.estimate;
+        move |kernel| assembly_cost(back_end, kernel).unwrap_or_else(|| estimate(kernel, word)).cycles
     }
 
     /// As `costs`, for a kernel inside a formula, where its neighbours hide its latency.
@@ -129,9 +132,10 @@ impl Ranking {
 
     fn formula_costs_of(&self, described: &report::Candidate) -> impl Fn(&Function) -> f64 + use<> {
         let (back_end, word) = (self.back_end_of(described), self.explanation.word);
+        let estimate = self.estimate;
         move |kernel| {
             let fused = back_end.and_then(|back_end| (back_end.throughput)(kernel));
-            fused.unwrap_or_else(|| portable::estimate(kernel, word).cycles)
+            fused.unwrap_or_else(|| estimate(kernel, word).cycles)
         }
     }
 
@@ -194,7 +198,8 @@ fn rank_for(target: Target, prime: &Prime, options: &Options) -> Result<Ranking,
         )));
     }
 
-    let mut ranked = estimate_all(survey.candidates, word);
+    let estimate = options.language.cost_model();
+    let mut ranked = estimate_all(survey.candidates, word, estimate);
     let has_assembly = back_end.is_some_and(|back_end| offer_assembly(&mut ranked, back_end, options));
     let (described, candidates) = ranked.into_iter().unzip();
     let shape = Shape::of(&request.prime);
@@ -209,7 +214,7 @@ fn rank_for(target: Target, prime: &Prime, options: &Options) -> Result<Ranking,
         refusals,
         notes: Vec::new(),
     };
-    Ok(Ranking { request, candidates, explanation, has_assembly })
+    Ok(Ranking { request, candidates, explanation, has_assembly, estimate })
 }
 
 fn score(described: &report::Candidate) -> f64 {
@@ -222,9 +227,9 @@ fn sort(ranked: &mut [(report::Candidate, Candidate)]) {
 }
 
 /// The candidates as plain C, best first.
-fn estimate_all(candidates: Vec<Candidate>, word: u32) -> Vec<(report::Candidate, Candidate)> {
+fn estimate_all(candidates: Vec<Candidate>, word: u32, model: CostModel) -> Vec<(report::Candidate, Candidate)> {
     let estimate = |candidate: Candidate| {
-        let costs = [&candidate.mul, &candidate.sqr].map(|kernel| portable::estimate(kernel, word));
+        let costs = [&candidate.mul, &candidate.sqr].map(|kernel| model(kernel, word));
         (describe(&candidate, Code::C, costs), candidate)
     };
     let mut ranked: Vec<_> = candidates.into_iter().map(estimate).collect();

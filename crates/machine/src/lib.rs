@@ -1,6 +1,7 @@
 //! Cost models, instruction selection, scheduling and register allocation.
 
 pub mod avx2;
+pub mod go;
 pub mod portable;
 mod schedule;
 pub mod x86;

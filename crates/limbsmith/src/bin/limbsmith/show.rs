@@ -184,10 +184,10 @@ pub fn check(report: &CheckReport) -> String {
                 _ => ("Matched", "token for token the recorded program"),
             };
             sheet.add(label, format!("{}: {how}", file.name));
-            if field.language == limbsmith::Language::Rust
-                && field.target != limbsmith::Target::Portable
-                && !file.by_digest
-            {
+            let is_read = |it: &limbsmith::report::CheckedFunction| {
+                it.name == format!("{}_mul", field.name) && it.status == Status::Proved
+            };
+            if file.status == Status::Matched && report.functions.iter().any(is_read) {
                 sheet.add("Proved", format!("{}: its assembly computes the proved programs", file.name));
             }
         }
