@@ -2,7 +2,7 @@
 
 use std::path::Path;
 use std::process::Command;
-use std::{env, fs};
+use std::{env, fs, thread};
 
 const TARGET: &str = "x86-64-adx";
 
@@ -48,13 +48,19 @@ fn main() {
     for (kind, subject, fiat) in subjects.filter(|it| only.is_empty() || only.split(',').any(|name| name == it.1)) {
         let stem = format!("{kind}_{}", subject.replace('-', "_"));
         let builds = [("portable", "rust", "portable"), ("assembly", "rust", TARGET), ("c", "c", TARGET)];
-        for (build, language, target) in builds {
-            let name = format!("{stem}_{build}");
-            let options = ["--name", &name, "--lang", language, "--target", target, "--out", &out, "--force"];
-            run(Command::new(&limbsmith).args([kind, subject]).args(options));
-            modules.extend((language == "rust").then(|| format!("#[path = \"{out}/{name}.rs\"]\nmod {name};\n")));
-        }
-        compile_c(&compiler, &out, &format!("{stem}_c"), kind);
+        thread::scope(|scope| {
+            for (build, language, target) in builds {
+                let (name, limbsmith, compiler, out) = (format!("{stem}_{build}"), &limbsmith, &compiler, &out);
+                modules.extend((language == "rust").then(|| format!("#[path = \"{out}/{name}.rs\"]\nmod {name};\n")));
+                scope.spawn(move || {
+                    let options = ["--name", &name, "--lang", language, "--target", target, "--out", out, "--force"];
+                    run(Command::new(limbsmith).args([kind, subject]).args(options));
+                    if language == "c" {
+                        compile_c(compiler, out, &name, kind);
+                    }
+                });
+            }
+        });
         rows +=
             &format!("{kind}!(\"{subject}\", {stem}_portable, {stem}_assembly, {}),\n", fiat_arguments(&stem, fiat));
     }

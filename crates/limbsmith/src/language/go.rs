@@ -9,6 +9,7 @@ use crate::Target;
 pub(super) static PRINTER: Printer = Printer {
     revision: go::REVISION,
     words: &[64, 32],
+    cost_model: limbsmith_machine::go::estimate,
     // Go would take the last part of `fp_test.go` or `fp_arm.go` as a condition, and pass over `_25519.go`.
     file_name: |name| format!("{}.go", name.replace('_', "")),
     target: |target| (target == Target::Portable).then_some(target),

@@ -12,6 +12,8 @@ use limbsmith_check::Proved;
 use limbsmith_emit::PrintError;
 use limbsmith_emit::tokens::{Token, TokenError};
 use limbsmith_emit::x86::Assembly;
+use limbsmith_ir::Function;
+use limbsmith_machine::{Estimate, portable};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::check::OneFile;
@@ -53,11 +55,15 @@ pub(crate) struct Job<'a> {
     pub introduction: &'a [String],
 }
 
+/// Estimates a kernel that is not assembly, for words of the given width.
+pub(crate) type CostModel = fn(&Function, u32) -> Estimate;
+
 /// A language whose whole output is one file.
 pub(crate) struct Printer {
     /// Rises whenever some module would print as other tokens than before.
     pub revision: u32,
     pub words: &'static [u32],
+    cost_model: CostModel,
     pub file_name: fn(&str) -> String,
     /// The target that stands for the one asked for, if the language has one.
     pub target: fn(Target) -> Option<Target>,
@@ -70,7 +76,9 @@ impl Printer {
     /// The file, and the names of the module's functions in it. Those of `in_assembly` are compiled for `target`, and
     /// read back from the text.
     pub fn print(&self, job: &Job, target: Target, in_assembly: &[&str]) -> Result<(Vec<File>, Vec<String>), Error> {
-        let compile = |back_end: &BackEnd| Assembly::compile(job.proved, in_assembly, back_end.processors.least(), 0);
+        let compile = |back_end: &BackEnd| {
+            Assembly::compile(job.proved, in_assembly, back_end.processors.least(), job.options.schedule.unwrap_or(0))
+        };
         let assembly = target.back_end().map(compile).transpose().map_err(our_fault)?.unwrap_or_default();
         let (text, functions) = (self.print)(job, &assembly).map_err(|error| match error {
             PrintError::Name(reason) => Error::Options(reason),
@@ -98,6 +106,10 @@ impl Language {
     /// The name that `--lang` takes.
     pub fn name(self) -> &'static str {
         self.entry().0
+    }
+
+    pub(crate) fn cost_model(self) -> CostModel {
+        self.printer().map_or(portable::estimate, |printer| printer.cost_model)
     }
 
     /// C has none: its headers and assembly files depend on the target.

@@ -9,6 +9,7 @@ use crate::Target;
 pub(super) static PRINTER: Printer = Printer {
     revision: rust::REVISION,
     words: &[64, 32, 16],
+    cost_model: limbsmith_machine::portable::estimate,
     file_name: |name| format!("{name}.rs"),
     target: |target| match target {
         Target::Portable | Target::X86_64 | Target::X86_64Bmi2 | Target::X86_64Adx => Some(target),
