@@ -50,8 +50,9 @@ pub struct Machine<'u, 'a> {
     pub aliases: Vec<(Range<usize>, usize)>,
     /// What has passed through a barrier.
     pub hidden: Vec<Term>,
-    /// How many more statements may run.
-    pub fuel: usize,
+    /// How many more statements may run, and how many terms there may be.
+    fuel: usize,
+    most_terms: usize,
     /// The statements of the outermost function that made terms, each with the first that it could make.
     pub origins: Vec<(usize, Site)>,
     /// The variables of the calls under way. A pointer's place is what it points to.
@@ -73,7 +74,8 @@ impl Evaluate for Machine<'_, '_> {
 impl<'u, 'a> Machine<'u, 'a> {
     pub fn new(unit: &'u Unit<'a>, arithmetic: Arithmetic, fuel: usize) -> Self {
         let (cells, aliases, hidden, origins, variables, frames) = Default::default();
-        Self { unit, arithmetic, cells, aliases, hidden, fuel, origins, variables, frames }
+        let most_terms = arithmetic.terms.forms.len() + fuel;
+        Self { unit, arithmetic, cells, aliases, hidden, fuel, most_terms, origins, variables, frames }
     }
 
     /// Room for `count` objects, none of whose words is set.
@@ -261,7 +263,11 @@ impl<'u, 'a> Machine<'u, 'a> {
         let (top, mut result) = (self.cells.len(), None);
         for Statement { site, action } in body {
             let (here, made) = (|reason: String| site.error(reason), self.arithmetic.terms.forms.len());
-            self.fuel = self.fuel.checked_sub(1).ok_or_else(|| site.error("it runs far longer than its program"))?;
+            self.fuel = self
+                .fuel
+                .checked_sub(1)
+                .filter(|_| made <= self.most_terms)
+                .ok_or_else(|| site.error("it runs far longer than its program"))?;
             if self.frames.len() == 1 {
                 self.origins.pop_if(|origin| origin.0 == made);
                 self.origins.push((made, *site));

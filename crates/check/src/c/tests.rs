@@ -88,8 +88,11 @@ fn expression(rng: &mut SmallRng, depth: u32) -> String {
     }
 }
 
-/// The terms of the first function in `text`, `f_g`, on unknown words: all, the result, and each parameter with its width.
-fn read(text: &str, int: u32) -> Result<(Terms, Term, Vec<(Term, u32)>), CError> {
+/// All terms, the result, and each parameter with its width.
+type Reading = (Terms, Term, Vec<(Term, u32)>);
+
+/// Runs `f_g` of `text` on unknown words.
+fn read(text: &str, int: u32) -> Result<Reading, CError> {
     let (source, model) = (format!("#include \"f.h\"\n{text}"), Model { int, size: None });
     let unit = Unit::new(&Sources { prefix: "f", header: "", source: &source, assembly: &[], included: &[] })?;
     let (symbol, mut machine) = (unit.own_symbol("g").unwrap(), Machine::new(&unit, Arithmetic::new(model), 1000));

@@ -14,6 +14,8 @@ use super::{CError, File, Site, Sources};
 
 const MAX_TYPE_DEPTH: usize = 16;
 
+type Parsed<T> = RefCell<FastMap<(Symbol, Model), T>>;
+
 pub struct Unit<'a> {
     pub prefix: &'a str,
     pub items: Vec<Item<'a>>,
@@ -21,8 +23,8 @@ pub struct Unit<'a> {
     symbols: HashMap<&'a str, Symbol>,
     /// Each name, with the items that declare it.
     names: Vec<(&'a str, Vec<usize>)>,
-    functions: RefCell<FastMap<(Symbol, Model), Rc<[Definition]>>>,
-    types: RefCell<FastMap<(Symbol, Model), Type>>,
+    functions: Parsed<Rc<[Definition]>>,
+    types: Parsed<Type>,
     type_depth: Cell<usize>,
 }
 
