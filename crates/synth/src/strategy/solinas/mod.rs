@@ -87,7 +87,8 @@ pub fn plans(request: &Request) -> Result<Vec<Plan>, String> {
             }
         }
         counts += usize::from(plans.len() > before);
-        if counts == 2 && !pins.fix_method() {
+        // A second limb would double the memory, and the time of a sum, for no gain in a product.
+        if counts == count.min(2) && !pins.fix_method() {
             break;
         }
     }
