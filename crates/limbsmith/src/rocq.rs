@@ -37,7 +37,7 @@ pub fn check_with_rocq(folder: impl AsRef<Path>) -> Result<CheckReport, Error> {
     let folder = folder.as_ref();
     let checked = crate::check(folder)?;
     let mut report = RocqReport { folder: folder.join("rocq"), ..RocqReport::default() };
-    let mut sources = limbsmith_rocq::library();
+    let mut sources = limbsmith_rocq::joined_library();
     for path in manifest::paths(folder)? {
         let (Manifest { name, module, .. }, _) = Manifest::read(&path)?;
         let export = limbsmith_rocq::export(&name, &module);
