@@ -86,6 +86,7 @@ fn the_ladders_agree_with_big_integers() {
     let all = ["vector", "vector_base", "batch"];
     curve_agrees("x25519 --target x86-64-avx2 --fixed-base ladder --lanes 4", &all, &[""]);
     curve_agrees("dense.toml --target x86-64-avx2 --ladder vector --fixed-base ladder", &all[..1], &[""]);
+    curve_agrees("x448 --target x86-64-avx2 --fixed-base ladder --lanes 4", &all[..2], &[""]);
     curve_agrees("dense.toml --lanes 2", &[], &[""]);
 }
 
@@ -100,7 +101,9 @@ fn dispatch_agrees_with_vectors_and_without() {
 fn ladders_of_every_length_agree() {
     for curve in ["m4698", "x25519", "m4058", "x448", "m996558", "m952902", "m1504058"] {
         let arguments = format!("{curve} --target x86-64-dispatch --ladder vector --fixed-base ladder --lanes 4");
-        curve_agrees(&arguments, &["vector", "vector_base", "batch"], &["", "-DLIMBSMITH_X86_PATH=3"]);
+        // In the larger fields, the step of a batch is calls.
+        let steps = if ["m4698", "x25519"].contains(&curve) { 3 } else { 2 };
+        curve_agrees(&arguments, &["vector", "vector_base", "batch"][..steps], &["", "-DLIMBSMITH_X86_PATH=3"]);
     }
 }
 

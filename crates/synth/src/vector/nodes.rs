@@ -39,7 +39,7 @@ impl Nodes {
         self.add(if_clear, change)
     }
 
-    pub fn finish(self, outputs: [usize; 4]) -> Expression {
+    pub fn finish(self, outputs: impl Into<Vec<usize>>) -> Expression {
         Expression { outputs: outputs.into(), ..self.expression }
     }
 }

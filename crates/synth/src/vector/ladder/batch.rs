@@ -4,7 +4,7 @@ use limbsmith_curve::Curve;
 use limbsmith_ir::{Encoding, Function, Interval, Mode, Module, Type};
 use num_bigint::BigInt;
 
-use super::{LADDER, bit, constants_of, each_bit};
+use super::{LADDER, bit, constants_of, each_bit, parts};
 use crate::api::builder::{RoutineBuilder, array, bytes, flag, slice, word};
 use crate::api::element;
 use crate::api::term::Term;
@@ -15,12 +15,14 @@ use crate::vector::limbs::Limbs;
 use crate::vector::nodes::Nodes;
 use crate::vector::splice::{self, Guard};
 use crate::vector::transfer::Transfer;
-use crate::vector::{Costs, cheapest};
+use crate::vector::{Costs, cheapest, size};
 
 const ELEMENTS: &str = "batch_elements";
 const STEP: &str = "batch_step";
 const GROUP: &str = "agree_four";
 const WORKER: &str = "agree_batch";
+/// With its loads and stores, a longer step outgrows the cache of decoded instructions, and is faster as calls.
+const MOST_FUSED_OPERATIONS: usize = 2800;
 
 fn flags() -> Type {
     array(&Type::Number(Encoding::scalar(64, Interval::new(0, 1))), WORDS)
@@ -73,7 +75,15 @@ pub fn add_batch(module: &mut Module, curve: &Curve, guard: Guard, costs: &Costs
         let transfer = Transfer::new(limbs, None, ELEMENTS, "batch");
         stack += costs.stack_of(&step) + 16 * splice::bytes_of(&transfer.lanes());
         transfer.add(module);
-        module.functions.push(step);
+        let is_long = size(&step) > MOST_FUSED_OPERATIONS;
+        match is_long.then(|| parts::programs(limbs, &transfer.form, &flags().into(), &a24)).flatten() {
+            Some(programs) => {
+                stack += parts::LOCALS * splice::bytes_of(&transfer.form.ty);
+                module.functions.extend(programs);
+                parts::add_step(module, &step);
+            }
+            None => module.functions.push(step),
+        }
         add_group(module, &transfer);
     }
     add_worker(module, has_vectors.then_some(guard));

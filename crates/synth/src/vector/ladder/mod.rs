@@ -1,6 +1,7 @@
 //! Puts vector ladders in the place of a Montgomery curve's scalar ones.
 
 mod batch;
+mod parts;
 mod step;
 
 use limbsmith_curve::{Curve, Form};
