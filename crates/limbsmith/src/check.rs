@@ -53,7 +53,8 @@ fn check_field(folder: &Path, path: &Path, report: &mut CheckReport) -> Result<(
             program,
         });
     }
-    report.functions.extend(crate::compat::checked_functions(&proved));
+    let is_read = |name: &str| !matches!(&text, Text::OneFile(file) if !file.proves(name));
+    report.functions.extend(crate::compat::checked_functions(&proved, is_read));
     report.fields.push(generated);
     Ok(())
 }
