@@ -130,11 +130,12 @@ pub(crate) fn functions(proved: &Proved, assembly: &[&str]) -> Vec<report::Funct
     facade.entries.iter().map(describe).collect()
 }
 
-/// As [`functions`], once their text is checked. The wrappers are matched, and what they call is read.
-pub(crate) fn checked_functions(proved: &Proved) -> impl Iterator<Item = CheckedFunction> {
-    functions(proved, &[]).into_iter().map(|report::Function { name, status: program, .. }| CheckedFunction {
-        name,
-        status: if program == Status::Tested { Status::Matched } else { program },
-        program,
-    })
+/// As [`functions`], once their text is checked. The wrappers are matched, and `is_read` tells which callees are read.
+pub(crate) fn checked_functions(proved: &Proved, is_read: impl Fn(&str) -> bool) -> Vec<CheckedFunction> {
+    let entries = proved.module().facade.iter().flat_map(|facade| &facade.entries);
+    let describe = |(report::Function { name, status: program, .. }, entry): (_, &Entry)| {
+        let is_proved = program != Status::Tested && entry.callees().all(&is_read);
+        CheckedFunction { name, status: if is_proved { program } else { Status::Matched }, program }
+    };
+    functions(proved, &[]).into_iter().zip(entries).map(describe).collect()
 }

@@ -47,6 +47,9 @@ fn layouts_are_those_of_the_tools() {
 fn check_and_test(folder: &Folder) {
     let checked = limbsmith::check(folder.scratch.path()).unwrap_or_else(|error| panic!("{}: {error}", folder.label));
     assert!(checked.functions.iter().map(|own| &own.name).eq(folder.report.functions.iter().map(|own| &own.name)));
+    if folder.report.language != Language::C && !folder.report.functions.iter().any(|own| own.assembly) {
+        assert!(checked.functions.iter().all(|own| own.status == Status::Matched), "only C and assembly are read");
+    }
     let mut test = command(folder.scratch.path(), "test . --only results");
     let summary = finish(test.env("CFLAGS", "-O0").env("RUSTFLAGS", "-Copt-level=0"), "").success();
     assert!(summary.contains("keep their bounds"), "{}: {summary}", folder.label);
