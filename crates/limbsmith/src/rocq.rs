@@ -71,24 +71,25 @@ fn write(folder: &Path, sources: &[Source]) -> Result<(), Error> {
     let file = |source: &Source| File { name: source.name.clone(), text: source.text.clone() };
     let files: Vec<File> = sources.iter().map(file).chain([project]).collect();
     fs::create_dir_all(folder).map_err(Error::io(folder))?;
-    let may_be_ours = |name: &str| files.iter().any(|file| file.name == name) || is_of_a_field(name);
-    let is_ours = |name: &String| {
+    let present = manifest::file_names(folder)?;
+    let read = |name: &str| {
         let path = folder.join(name);
-        let is_as_written = |text: String| match name.as_str() {
-            PROJECT => text.lines().skip(1).all(may_be_ours) && text.starts_with(limbsmith_rocq::project(&[]).trim()),
-            _ => text.starts_with(MARK),
-        };
-        may_be_ours(name) && path.is_file() && !path.is_symlink() && fs::read_to_string(path).is_ok_and(is_as_written)
+        (path.is_file() && !path.is_symlink()).then(|| fs::read_to_string(path).ok()).flatten().unwrap_or_default()
     };
-    let outgoing: Vec<String> = manifest::file_names(folder)?.into_iter().filter(is_ours).collect();
+    // Another release, or another set of fields, may have left other files.
+    let earlier = read(PROJECT);
+    let is_listed = |name: &str| earlier.lines().any(|line| line == name);
+    let is_marked = |name: &str| read(name).starts_with(MARK);
+    let is_our_line = |line: &str| line.ends_with(".v") && present.iter().all(|name| name != line || is_marked(name));
+    let is_ours = |name: &&String| match name.as_str() {
+        PROJECT => earlier.starts_with(limbsmith_rocq::project(&[]).trim()) && earlier.lines().skip(1).all(is_our_line),
+        name => (is_listed(name) || files.iter().any(|file| file.name == name)) && is_marked(name),
+    };
+    let outgoing: Vec<String> = present.iter().filter(is_ours).cloned().collect();
     let mut new = files.iter().filter(|file| !outgoing.contains(&file.name)).map(|file| folder.join(&file.name));
     if let Some(path) = new.find(|path| path.symlink_metadata().is_ok()) {
         let cause = io::Error::new(io::ErrorKind::AlreadyExists, "limbsmith did not write it; move it away");
         return Err(Error::Io { path, cause });
     }
     crate::output::replace(folder, &files, &outgoing).map_err(Error::io(folder))
-}
-
-fn is_of_a_field(name: &str) -> bool {
-    name.ends_with(".v") && ["Programs_", "Certificate_"].iter().any(|start| name.starts_with(start))
 }

@@ -20,8 +20,8 @@ const MAX_MESSAGE_CHARS: usize = 1500;
 pub enum CoqcError {
     #[error(
         "cannot run `{program}`: {cause}\n\
-         Install Rocq (Coq) 8.16 or later: `sudo apt install coq` on Debian and Ubuntu, `brew install coq` on macOS, \
-         or `opam install coq`. If it is not on the PATH, set COQC to it."
+         Install Rocq (Coq); limbsmith is tested with 8.16. Use `sudo apt install coq` on Debian and Ubuntu, \
+         `brew install coq` on macOS, or `opam install coq`. If it is not on the PATH, set COQC to it."
     )]
     Missing { program: String, cause: String },
     /// It gave no verdict.

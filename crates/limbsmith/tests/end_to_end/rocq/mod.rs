@@ -52,8 +52,10 @@ fn without_coqc_it_says_how_to_get_it_and_touches_only_its_own_files() {
     fs::write(rocq.join("Notes.v"), "(* mine *)").unwrap();
     let written = snapshot(&rocq);
 
-    fs::copy(rocq.join("Programs_f.v"), rocq.join("Programs_gone.v")).unwrap();
-    fs::write(rocq.join("Kernel.v"), fs::read_to_string(rocq.join("Kernel.v")).unwrap() + "Axiom no : False.").unwrap();
+    let append = |name, text| fs::write(rocq.join(name), fs::read_to_string(rocq.join(name)).unwrap() + text).unwrap();
+    fs::copy(rocq.join("Prelude.v"), rocq.join("OfAnotherRelease.v")).unwrap();
+    append("_CoqProject", "OfAnotherRelease.v\n");
+    append("Kernel.v", "Axiom no : False.");
     without_coqc(folder).fails(2, "not certified");
     assert!(snapshot(&rocq) == written);
 
