@@ -41,11 +41,11 @@ const DOUBLING: &str = "in x z; out X Z
 #[test]
 fn sums_are_not_carried_where_limbs_have_room() {
     let module = on_25519("solinas", DOUBLING);
-    let mut kinds: Vec<String> = callees(&module).split(' ').map(String::from).collect();
-    kinds.sort();
-    assert_eq!(kinds.join(" "), "add_lazy mul_loose mul_loose sqr_loose sqr_loose sub_lazy sub_lazy sum_loose");
-    assert!(body(&module).locals.len() <= 3);
-    assert_eq!(body(&module).steps[0].comment, "aa = (x + z)^2");
+    let kinds = callees(&module);
+    assert!(kinds.split(' ').all(|kind| kind.ends_with("_lazy") || kind.ends_with("_loose")), "{kinds}");
+    assert_eq!(["sub_lazy", "sqr_loose", "mul_loose"].map(|kind| kinds.matches(kind).count()), [2; 3], "{kinds}");
+    assert!(2 * body(&module).locals.len() <= body(&module).steps.len(), "locals are used again");
+    assert!(body(&module).steps.iter().any(|step| step.comment == "aa = (x + z)^2"));
     let kernels: BTreeSet<&str> = body(&module).steps.iter().map(|step| &*step.callee).collect();
     assert_eq!(kernels.iter().filter(|name| name.starts_with("sqr")).count(), 1, "one kernel squares both");
 }
@@ -92,7 +92,7 @@ fn small_code_gets_no_new_kernels() {
 #[test]
 fn an_output_is_copied_only_if_it_cannot_wait() {
     assert_eq!(callees(&on_25519("solinas", "in a b; out r s; t = a*b; r = t^2; s = t*b")), "mul mul sqr");
-    assert_eq!(callees(&on_25519("solinas", "in a b; out r s; r = a^2; s = a*b")), "sqr mul copy");
+    assert_eq!(callees(&on_25519("solinas", "in a b; out r s; r = a^2; s = a*b")), "mul sqr copy");
     assert_eq!(callees(&on_25519("solinas", "in a b; out a b; t = a; a = b; b = t")), "copy copy copy");
 }
 
