@@ -17,3 +17,4 @@ mod test;
 mod tune;
 mod vector_proofs;
 mod vectors;
+mod x86;
