@@ -3,8 +3,8 @@
 use super::AssemblyError;
 use super::processor::Processor;
 
-/// Far more than the largest field needs. It ends a loop that would not.
-const MAX_INSTRUCTIONS: usize = 1 << 22;
+/// Far more than any code needs for each term of its kernel. It ends a loop that would not.
+const INSTRUCTIONS_PER_TERM: usize = 64;
 
 /// The number of a local label. It is not 0, since `0b` starts a binary number.
 fn label_number(text: &str) -> Option<u16> {
@@ -22,7 +22,7 @@ impl Processor<'_> {
     /// Runs `lines`, each with its number, until the last has been passed.
     pub fn run(&mut self, lines: &[(usize, String)]) -> Result<(), AssemblyError> {
         let (mut at, mut is_reached) = (0, vec![false; lines.len()]);
-        for _ in 0..MAX_INSTRUCTIONS {
+        for _ in 0..=lines.len() + INSTRUCTIONS_PER_TERM * self.terms.forms.len() {
             let Some((line, text)) = lines.get(at) else {
                 // A line that is never run is never read, and might be a directive.
                 let unread = lines.iter().zip(&is_reached).find(|(_, is_reached)| !**is_reached);

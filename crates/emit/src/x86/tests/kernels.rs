@@ -1,8 +1,10 @@
 //! Kernels to compile: real ones, and made-up ones that are well formed but meet no contract.
 
+use std::collections::HashSet;
+
 use limbsmith_ir::kernel::{Array, Cell, Declaration, Kernel, Op, Statement, Value};
 use limbsmith_ir::{Body, Capabilities, Encoding, Function, Interval, Mode, Operation, Optimize, Param, Storage};
-use limbsmith_synth::{Pins, Request, arithmetic, survey};
+use limbsmith_synth::{Candidate, Pins, Request, arithmetic, survey};
 use num_bigint::BigInt;
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
@@ -14,12 +16,25 @@ pub fn awkward_word(rng: &mut SmallRng) -> u64 {
     if rng.random() { rng.random() } else { *edges.choose(rng).unwrap() }
 }
 
-/// The kernels of these names from every saturated candidate for `prime`, each under a name of its own.
+/// The kernels of these names from saturated candidates for `prime`, each under a name of its own.
 pub fn real(prime: &BigInt, names: &[&str]) -> Vec<Function> {
-    let capabilities = Capabilities { word: 64, carry_chains: 2 };
+    of_candidates(prime, 2, names, Candidate::is_saturated)
+}
+
+/// As [`real`], from the first `wanted` candidate of each strategy and product.
+pub fn of_candidates(
+    prime: &BigInt,
+    carry_chains: u32,
+    names: &[&str],
+    wanted: fn(&Candidate) -> bool,
+) -> Vec<Function> {
+    let capabilities = Capabilities { word: 64, carry_chains };
     let request = Request { prime: prime.clone(), capabilities, optimize: Optimize::Speed, pins: Pins::default() };
-    let mut kernels: Vec<Function> = Vec::new();
-    for candidate in survey(&request).candidates.iter().filter(|candidate| candidate.is_saturated()) {
+    let (mut kernels, mut seen): (Vec<Function>, _) = (Vec::new(), HashSet::new());
+    for candidate in survey(&request).candidates.iter().filter(|candidate| wanted(candidate)) {
+        if !seen.insert((candidate.strategy, candidate.product)) {
+            continue;
+        }
         for function in arithmetic(&request, candidate).functions {
             let is_new = function.kernel().is_some() && kernels.iter().all(|known| known.body != function.body);
             if is_new && names.contains(&function.name.as_str()) {
@@ -175,4 +190,50 @@ pub fn random(seed: u64) -> Function {
     }
     let result: Vec<Value> = (0..limbs).map(|_| recent(&words, 2 * limbs, rng)).collect();
     k.finish(format!("random{seed}"), inputs, &result)
+}
+
+/// Operations on values of 32, 64 and 128 bits, which are split into words before they are compiled.
+pub fn of_all_widths(seed: u64) -> Function {
+    let (mut k, rng) = (Builder::default(), &mut SmallRng::seed_from_u64(seed));
+    let mut values = [k.load(1, 4), k.load(2, 4)].concat();
+    for _ in 0..40 {
+        let bits = *[32, 64, 128, 128].choose(rng).unwrap();
+        let [a, b] = [(); 2].map(|()| {
+            let value = *values[values.len() - 8..].choose(rng).unwrap();
+            let constant = u128::from(awkward_word(rng)) << (64 * rng.random_range(0..2)) & u128::MAX >> (128 - bits);
+            match k.0.bits(value) {
+                _ if rng.random_ratio(1, 6) => k.assign(bits, Op::Const(constant)),
+                own if own > bits => k.assign(bits, Op::Truncate(value)),
+                64 if bits == 128 && rng.random_ratio(1, 3) => k.assign(bits, Op::SignExtend(value)),
+                own if own < bits => k.assign(bits, Op::ZeroExtend(value)),
+                _ => value,
+            }
+        });
+        let count = *[1, bits / 2, bits - 1, rng.random_range(0..bits)].choose(rng).unwrap();
+        let op = match rng.random_range(0..if bits == 32 { 9 } else { 12 }) {
+            0 | 1 => Op::Add(a, b),
+            2 => Op::Sub(a, b),
+            3 | 4 => Op::Mul(a, b),
+            5 => Op::ShiftLeft(a, count),
+            6 => Op::ShiftRight(a, count),
+            7 => Op::Low(a, count),
+            8 => Op::Or(a, b),
+            9 => Op::ShiftRightSigned(a, count),
+            choice => {
+                let condition = if choice == 10 { a } else { k.assign(1, Op::NonZero(a)) };
+                Op::Select { mask: k.assign(bits, Op::Mask(condition)), if_set: a, if_clear: b }
+            }
+        };
+        values.push(k.assign(bits, op));
+    }
+    // Every value bears on the result.
+    let mut result = values[..4].to_vec();
+    for (place, value) in values.into_iter().enumerate() {
+        let wide = if k.0.bits(value) == 128 { value } else { k.assign(128, Op::ZeroExtend(value)) };
+        for (half, part) in [wide, k.assign(128, Op::ShiftRight(wide, 64))].into_iter().enumerate() {
+            let (word, limb) = (k.assign(64, Op::Truncate(part)), (2 * place + half) % 4);
+            result[limb] = k.assign(64, Op::Add(result[limb], word));
+        }
+    }
+    k.finish(format!("widths{seed}"), 2, &result)
 }

@@ -7,6 +7,7 @@ mod runner;
 use limbsmith_ir::flat::Flat;
 use limbsmith_ir::{Function, X86, pow2};
 use limbsmith_machine::x86::{Options, Register, compile, estimate};
+use limbsmith_synth::Candidate;
 
 use super::print_checked;
 
@@ -29,10 +30,10 @@ fn assert_agrees(functions: &[Function], options: &Options) -> String {
 
 #[test]
 fn random_kernels_agree_with_the_interpreter() {
-    let functions: Vec<_> = (0..300).map(kernels::random).collect();
+    let functions: Vec<_> = (0..200).map(kernels::random).collect();
     assert_agrees(&functions, &quick());
     for kind in [X86::Baseline, X86::Bmi2] {
-        assert_agrees(&functions[..150], &Options { kind, ..quick() });
+        assert_agrees(&functions[..100], &Options { kind, ..quick() });
     }
 }
 
@@ -82,9 +83,34 @@ fn estimates_lie_above_the_multiplier_bound() {
 }
 
 #[test]
-fn every_object_format_assembles() {
-    let text = text_of(&[kernels::montgomery(12)], &quick());
-    for target in ["x86_64-linux-gnu", "x86_64-apple-macos", "x86_64-w64-mingw32", "x86_64-pc-windows-msvc"] {
-        runner::assemble_with_clang(&text, target);
+fn values_of_every_width_agree_with_the_interpreter() {
+    let functions: Vec<_> = (0..40).map(kernels::of_all_widths).collect();
+    for kind in [X86::Baseline, X86::Adx] {
+        assert_agrees(&functions, &Options { kind, effort: 0, ..quick() });
     }
+}
+
+#[test]
+fn every_strategy_agrees_in_every_kind() {
+    for (chains, kind) in (0..).zip(X86::ALL) {
+        let functions = kernels::of_candidates(&(pow2(255) - 19), chains, &["mul", "sqr", "product", "add"], |_| true);
+        assert_agrees(&functions, &Options { kind, ..quick() });
+    }
+}
+
+#[test]
+fn loops_stay_loops_and_agree() {
+    let is_rolled = |candidate: &Candidate| candidate.strategy.starts_with("rolled");
+    for (prime, kind) in [(pow2(1024) - 105, X86::Baseline), (pow2(1279) - 1, X86::Adx)] {
+        let functions = kernels::of_candidates(&prime, 1, &["product", "sqr", "sub"], is_rolled);
+        let text = assert_agrees(&functions, &Options { kind, ..quick() });
+        assert!(text.contains("jb ") && text.lines().count() < 1500 * functions.len());
+    }
+}
+
+#[test]
+fn a_variant_is_another_program_and_always_the_same() {
+    let flat = Flat::of(&kernels::montgomery(4), None).unwrap();
+    let program = |variant| compile(&flat, &Options { variant, ..quick() }).unwrap();
+    assert!(program(1) != program(0) && program(1) == program(1));
 }

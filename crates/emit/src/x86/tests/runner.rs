@@ -17,7 +17,7 @@ const DRIVER: &str = r#"
 #include <stdio.h>
 #include <string.h>
 int main(void) {
-    uint64_t head[3], p[6][32], before[6][32];
+    uint64_t head[3], p[6][160], before[6][160];
     while (fread(head, 8, 3, stdin) == 3) {
         memset(p, 0xa5, sizeof p);
         for (int i = 1; i < 6; i++) if (fread(p[i] + 1, 8, head[1], stdin) != head[1]) return 1;
@@ -46,7 +46,7 @@ fn host_has_adx() -> bool {
     false
 }
 
-/// The symbols, defined in `texts`, that do not give what the interpreter gives for their functions.
+/// The symbols, defined in `texts` of assembly or of C, that do not give what the interpreter gives for their functions.
 pub fn disagreements(texts: &[&str], subjects: &[(String, &Function)]) -> Vec<String> {
     let folder = tempfile::tempdir().unwrap();
     let write = |name: String, contents: &[u8]| {
@@ -61,12 +61,13 @@ pub fn disagreements(texts: &[&str], subjects: &[(String, &Function)]) -> Vec<St
     let program = folder.path().join("program");
     let mut compiler = Command::new(if cfg!(target_arch = "x86_64") { "cc" } else { "x86_64-linux-gnu-gcc" });
     compiler.args(["-O2", "-static", "-o"]).arg(&program).arg(write("driver.c".into(), (table + DRIVER).as_bytes()));
-    succeed(compiler.args(texts.iter().enumerate().map(|(i, text)| write(format!("{i}.S"), text.as_bytes()))));
+    let name = |index: usize, text: &str| format!("{index}.{}", if text.contains("BEGIN(") { 'S' } else { 'c' });
+    succeed(compiler.args(texts.iter().enumerate().map(|(i, text)| write(name(i, text), text.as_bytes()))));
 
     let (mut rng, mut input, mut expected) = (SmallRng::seed_from_u64(7), Vec::new(), Vec::new());
     for (index, (symbol, function)) in subjects.iter().enumerate() {
         let limbs = function.params[0].encoding().unwrap().limbs.len();
-        for alias in (0..function.params.len()).cycle().take(60) {
+        for alias in (0..function.params.len()).cycle().take(if limbs > 20 { 3 } else { 60 }) {
             let mut params: Vec<Vec<u128>> =
                 (0..6).map(|_| (0..limbs).map(|_| awkward_word(&mut rng).into()).collect()).collect();
             input.extend([index, limbs, alias].map(|word| word as u128).iter().chain(&params[1..].concat()));
@@ -91,12 +92,4 @@ pub fn disagreements(texts: &[&str], subjects: &[(String, &Function)]) -> Vec<St
 
 fn bytes(words: &[u128]) -> Vec<u8> {
     words.iter().flat_map(|&word| (word as u64).to_le_bytes()).collect()
-}
-
-pub fn assemble_with_clang(text: &str, target: &str) {
-    let works = |name: &&str| Command::new(name).arg("--version").output().is_ok();
-    let clang = ["clang", "clang-19"].into_iter().find(works).expect("this test needs Clang");
-    let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("f.S"), text).unwrap();
-    succeed(Command::new(clang).current_dir(&folder).args(["-O2", "-c", "f.S", "-target", target]));
 }

@@ -1,9 +1,12 @@
 //! Turns steps into instructions: chooses each one's form, its registers and its memory operand.
 
+mod products;
+
 use limbsmith_ir::X86;
 
+use self::products::multipliers;
 use super::flags::Step;
-use super::instruction::Register::{Rax, Rdx};
+use super::instruction::Register::Rdx;
 use super::instruction::{Binary, Flag, Instruction, Operand, Program, Register};
 use super::registers::{RegisterSet, Registers};
 use super::search::Problem;
@@ -86,26 +89,6 @@ fn demand(graph: &Graph, steps: &[Step], reads: &Reads) -> Vec<usize> {
     changes.into_iter().map(total).collect()
 }
 
-/// For each wide product, its step and the factor to keep in rdx, last first.
-fn multipliers(steps: &[Step], values: &[Origin]) -> Vec<(usize, Id)> {
-    let product = |(at, step): (usize, &Step)| {
-        let node = step.node().filter(|node| node.kind == Kind::MulWide)?;
-        Some((at, [node.a?, node.b?], node.quirks & SWAP != 0))
-    };
-    let products: Vec<(usize, [Id; 2], bool)> = steps.iter().enumerate().filter_map(product).collect();
-    let mut chosen: Vec<(usize, Id)> = Vec::with_capacity(products.len());
-    for (index, &(at, factors, swap)) in products.iter().enumerate() {
-        let run = |id: Id| products[index..].iter().take_while(|(_, factors, _)| factors.contains(&id)).count();
-        // Of two equals, the one that is at hand early goes to rdx, so that the move delays nothing.
-        let merit = |&id: &Id| (run(id), values[id] != Origin::Computed);
-        let kept = chosen.last().map(|&(_, id)| id).filter(|id| factors.contains(id));
-        let usual = kept.or_else(|| factors.into_iter().max_by_key(merit)).unwrap_or(ZERO);
-        chosen.push((at, if swap { factors[usize::from(usual == factors[0])] } else { usual }));
-    }
-    chosen.reverse();
-    chosen
-}
-
 struct Allocator<'a> {
     values: &'a [Origin],
     kind: X86,
@@ -161,17 +144,6 @@ impl Allocator<'_> {
                 self.emit(Instruction::Binary { op: Binary::AddThrough(flag), from: Operand::Register(to), to });
             }
         }
-    }
-
-    /// The registers that products need are like any other once the last product has been started.
-    fn reserve_for_products(&mut self) {
-        let (pool, factor) = (self.habits.pool, self.factor_register());
-        self.registers.pool = if self.multipliers.is_empty() { pool } else { pool.without(Rdx).without(factor) };
-    }
-
-    /// Where a wide product takes one of its factors from.
-    fn factor_register(&self) -> Register {
-        if self.kind == X86::Baseline { Rax } else { Rdx }
     }
 
     /// A register for `result`: the one where the next product wants it, if it does.
@@ -275,57 +247,6 @@ impl Allocator<'_> {
         let to = self.overwritable(id, result);
         self.emit(instruction(to));
         self.registers.bind(to, result);
-    }
-
-    /// A wide product by `mul`, which overwrites its factor in rax, and rdx.
-    fn plain_product(&mut self, node: Node, a: Id, b: Id) {
-        // Of a factor in memory and one in a register, the first is better moved: the move is then the load.
-        let cost = |id: Id| match self.registers.places(id) {
-            places if places.contains(Rax) => 0,
-            _ if self.registers.immediate(id).is_some() => 1,
-            places => 2 + places.len().min(1),
-        };
-        let (a, b) = if cost(b) < cost(a) { (b, a) } else { (a, b) };
-        if !self.registers.places(a).contains(Rax) {
-            self.registers.vacate(Rax);
-            let from = self.registers.source(a);
-            self.emit(Instruction::Move { from, to: Rax });
-            self.registers.bind(Rax, Some(a));
-        }
-        let overwritten = [Rax, Rdx].map(|register| self.registers.lock(register));
-        let by = self.operand(b);
-        overwritten.into_iter().for_each(|register| self.registers.give_up(register));
-        self.multipliers.pop();
-        self.emit(Instruction::Mul(by));
-        self.registers.bind(Rax, node.result);
-        self.registers.bind(Rdx, node.high);
-    }
-
-    fn wide_product(&mut self, node: Node, a: Id, b: Id) {
-        let multiplier = self.multipliers.last().map_or(a, |&(_, id)| id);
-        if !self.registers.places(multiplier).contains(Rdx) {
-            self.registers.vacate(Rdx);
-            let from = self.registers.source(multiplier);
-            self.emit(Instruction::Move { from, to: Rdx });
-            self.registers.bind(Rdx, Some(multiplier));
-            let change = self.multipliers.iter().rev().find(|&&(_, id)| id != multiplier);
-            if let Operand::Register(old) = from
-                && change.is_none_or(|&(at, _)| self.registers.reads.last(multiplier) < at)
-            {
-                self.registers.bind(old, None);
-            }
-            self.registers.begin_step(self.registers.now);
-        }
-        self.registers.lock(Rdx);
-        let by = self.operand(if multiplier == a { b } else { a });
-        self.multipliers.pop();
-        self.reserve_for_products();
-        self.registers.release_operands();
-        let low = self.destination(node.result);
-        let high = if node.result.is_some() { self.destination(node.high) } else { low };
-        self.emit(Instruction::Mulx { by, low, high });
-        self.registers.bind(low, node.result);
-        self.registers.bind(high, node.high);
     }
 
     /// A sum with no carry in or out.
