@@ -74,7 +74,7 @@ pub struct Recorded {
 enum Text {
     C(Expected),
     /// Rust or Go.
-    OneFile(OneFile),
+    OneFile(Box<OneFile>),
 }
 
 impl Recorded {
@@ -86,7 +86,7 @@ impl Recorded {
         let Manifest { name, options, assembly, c_printer, c_residue, module, .. } = manifest;
         let proved = limbsmith_check::prove(module.into_owned()).map_err(failure(path))?;
         let text = match (one_file, c_residue) {
-            (Some(file), _) => Text::OneFile(file),
+            (Some(file), _) => Text::OneFile(Box::new(file)),
             _ if c_printer == c::REVISION => {
                 let assembly: Vec<&str> = assembly.iter().map(String::as_str).collect();
                 let layout =

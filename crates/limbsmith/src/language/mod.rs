@@ -68,9 +68,11 @@ pub(crate) struct Printer {
     /// The target that stands for the one asked for, if the language has one.
     pub target: fn(Target) -> Option<Target>,
     pub tokens: fn(&str) -> Result<Vec<Token<'_>>, TokenError>,
-    /// The text, and the names of the module's functions in it.
-    print: fn(&Job, &Assembly) -> Result<(String, Vec<String>), PrintError>,
+    print: fn(&Job, &Assembly) -> Result<Printed, PrintError>,
 }
+
+/// The text, and the names of the module's functions in it.
+type Printed = (String, Vec<String>);
 
 impl Printer {
     /// The file, and the names of the module's functions in it. Those of `in_assembly` are compiled for `target`, and
