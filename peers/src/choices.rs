@@ -115,7 +115,7 @@ impl Contest {
     fn build(prime: &Prime, within: f64, compiler: &Compiler) -> Result<Self> {
         let request = Request {
             prime: prime.value().clone().into(),
-            capabilities: Capabilities { word: WORD, carry_chains: 1 },
+            capabilities: Capabilities::plain(WORD, 1),
             optimize: Optimize::Speed,
             pins: Pins::default(),
         };

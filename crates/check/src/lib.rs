@@ -3,6 +3,7 @@
 //! It imports nothing from the search. It builds each goal itself, from the prime, the encodings and the
 //! operation, and takes only hints from the generator. The one way to get a [`Proved`] is [`prove`].
 
+pub mod arm;
 pub mod avx2;
 pub mod c;
 mod divsteps;
@@ -12,6 +13,7 @@ mod kernel;
 mod polynomial;
 mod routine;
 mod signature;
+mod symbolic;
 pub mod vector;
 pub mod x86;
 

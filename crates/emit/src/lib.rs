@@ -2,12 +2,15 @@
 //!
 //! Printers know syntax only, and take only what the checker has approved.
 
+pub mod arm;
 pub mod avx2;
+pub mod blocks;
 pub mod c;
 pub mod contract;
 pub mod facade;
 pub mod go;
 pub mod lines;
+mod listing;
 pub mod rust;
 pub mod tokens;
 mod tree;

@@ -28,6 +28,21 @@ pub enum Atom {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Term(#[serde(with = "crate::hex")] pub BigInt, pub u32, pub Vec<Atom>);
 
+/// Two words that hold a product plus the sum of two addends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Lane<T = Value> {
+    /// The low word, and the high one.
+    pub result: [T; 2],
+    pub factors: [T; 2],
+    pub addends: [T; 2],
+}
+
+impl<T> Lane<T> {
+    pub fn map<U>(self, new: impl Fn(T) -> U) -> Lane<U> {
+        Lane { result: self.result.map(&new), factors: self.factors.map(&new), addends: self.addends.map(&new) }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Hint {
@@ -45,4 +60,6 @@ pub enum Hint {
     /// Something that the output parameter at this index leaves out of its value: a sum that is provably zero,
     /// or for a quotient, the remainder.
     Dropped(usize, Vec<Term>),
+    /// For a back end, and not for the checker: a vector unit can compute these two side by side.
+    Lanes([Lane; 2]),
 }

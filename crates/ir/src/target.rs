@@ -9,6 +9,35 @@ pub struct Capabilities {
     /// How many additions with carry can stay under way across a product: 2 with ADX, 0 if a product overwrites the
     /// carry flag, else 1.
     pub carry_chains: u32,
+    pub multiply: Multiply,
+}
+
+impl Capabilities {
+    /// With one instruction for a double-word product.
+    pub const fn plain(word: u32, carry_chains: u32) -> Self {
+        Self { word, carry_chains, multiply: Multiply::Wide }
+    }
+}
+
+/// How a target multiplies words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Multiply {
+    /// One instruction gives both words of a product.
+    Wide,
+    /// Each word of a product is an instruction.
+    Split,
+    /// The same, and they are so slow that four products of half words take less time.
+    SlowSplit,
+    /// One instruction also adds two words to a product (UMAAL).
+    Accumulating,
+    /// The same, beside a vector unit with two multipliers of its own.
+    AccumulatingWithVectors,
+}
+
+impl Multiply {
+    pub fn accumulates(self) -> bool {
+        matches!(self, Self::Accumulating | Self::AccumulatingWithVectors)
+    }
 }
 
 /// What to make small.
@@ -38,5 +67,35 @@ impl X86 {
     /// The name of this kind's version of a function, where a file has one for each kind.
     pub fn path_name(self) -> &'static str {
         ["mul", "mulx", "adx"][self as usize]
+    }
+}
+
+/// The instructions that ARM code may use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arm {
+    /// AArch64, with NEON.
+    A64,
+    /// ARMv7-A, in the ARM state.
+    V7,
+    V7Neon,
+    /// ARMv7E-M: Thumb-2 with UMAAL.
+    M4,
+}
+
+impl Arm {
+    pub const ALL: [Self; 4] = [Self::A64, Self::V7, Self::V7Neon, Self::M4];
+
+    /// The width of a general register.
+    pub const fn word(self) -> u32 {
+        if matches!(self, Self::A64) { 64 } else { 32 }
+    }
+
+    pub fn has_neon(self) -> bool {
+        matches!(self, Self::A64 | Self::V7Neon)
+    }
+
+    /// How many arguments arrive in registers.
+    pub fn register_arguments(self) -> usize {
+        if self == Self::A64 { 8 } else { 4 }
     }
 }

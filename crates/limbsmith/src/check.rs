@@ -89,8 +89,13 @@ impl Recorded {
             (Some(file), _) => Text::OneFile(Box::new(file)),
             _ if c_printer == c::REVISION => {
                 let assembly: Vec<&str> = assembly.iter().map(String::as_str).collect();
-                let layout =
-                    c::Options { prefix: &name, introduction: &[], assembly: &assembly, optimize: options.goal() };
+                let layout = c::Options {
+                    prefix: &name,
+                    introduction: &[],
+                    assembly: &assembly,
+                    is_arm: generated.target.is_arm(),
+                    optimize: options.goal(),
+                };
                 let c::Files { header, source, .. } = c::print(&proved, &layout).map_err(failure(path))?;
                 Text::C(Expected::Printed([header, source]))
             }
@@ -118,7 +123,7 @@ impl Recorded {
             let outcome = back_end.verify(&self.proved, name, &assembly, files, &read);
             outcome.map_err(|(file, reason)| failure(&beside(&file))(reason))?;
         }
-        if let Some(file) = crate::vector::file_name(self.proved.module(), name) {
+        if let Some(file) = crate::vector::file_name(self.proved.module(), name, *target) {
             limbsmith_check::avx2::verify(&text(&file)?, name, &self.proved).map_err(failure(&beside(&file)))?;
         }
 

@@ -55,15 +55,22 @@ pub fn curve(curve: &Curve, options: &Options) -> Result<Field, Error> {
     let own_name = Some(curve.name()).filter(|name| !name.is_empty()).unwrap_or("curve");
     let name = name::choose(options.name.as_deref().or(Some(own_name)), curve.prime())?;
     let mut ranking = rank_by_products(curve.prime(), options)?;
-    let is_plain_c = ranking.explanation.target.back_end().is_none() && options.language == Language::C;
+    let is_plain_c = ranking.back_end().is_none() && ranking.cpu.is_none() && options.language == Language::C;
     ranking.rank_finalists(|compiler| {
         let has_carry_chains = is_plain_c && compiler.candidate.element.bits == 64 && compiler.candidate.is_saturated();
         limbsmith_synth::curve::cycles(curve, *compiler) * if has_carry_chains { CARRY_HANDICAP } else { 1.0 }
     });
     let (target, word) = (ranking.explanation.target, Some(ranking.explanation.word));
     let code = (!ranking.explanation.candidates[0].assembly).then_some(Code::C);
-    let unpinned =
-        Options { target, word, code, language: options.language, optimize: options.optimize, ..Options::default() };
+    let unpinned = Options {
+        target,
+        cpu: ranking.cpu,
+        word,
+        code,
+        language: options.language,
+        optimize: options.optimize,
+        ..Options::default()
+    };
     let scalars = rank_by_products(curve.order(), &unpinned)?;
 
     let mut module = build(&ranking);

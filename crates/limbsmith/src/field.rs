@@ -73,7 +73,7 @@ pub(crate) fn generate(
     crate::vector::add_lanes(&mut module, &mut ranking, options)?;
     let explanation = ranking.explanation;
     let proved = limbsmith_check::prove(module).map_err(our_fault)?;
-    let back_end = explanation.target.back_end().filter(|_| explanation.candidates[0].assembly);
+    let back_end = explanation.target.back_end_for(options.cpu).filter(|_| explanation.candidates[0].assembly);
     let assembly = back_end.map_or(Vec::new(), |back_end| back_end.functions(proved.module(), options));
     let nonresidue = additions.nonresidue(proved.module());
     let mut preface = curve.as_ref().map(crate::curve::introduction).unwrap_or_default();
@@ -86,7 +86,7 @@ pub(crate) fn generate(
         Some(printer) => printer.print(&job, explanation.target, &assembly)?,
         None => print_c(&job, &assembly, &explanation)?,
     };
-    files.extend(crate::vector::print(&proved, &name).map_err(our_fault)?);
+    files.extend(crate::vector::print(&proved, &name, explanation.target).map_err(our_fault)?);
     let manifest = Manifest::record(&proved, &name, &assembly, &explanation, options, curve.as_ref(), &files);
     files.push(manifest.map_err(our_fault)?);
     let report = report(&proved, name, &assembly, explanation, options, &files, &printed);
@@ -104,12 +104,13 @@ fn introduction(explanation: &Explanation, options: &Options) -> Vec<String> {
     let report::Candidate { strategy, limbs, radix, product, reduction, carry, .. } = &candidates[0];
     let size = if options.optimize == Optimize::Size { " --optimize size" } else { "" };
     let size = options.compat.map_or(size.into(), |compat| format!(" --compat {}", compat.name()));
+    let cpu = options.cpu.map_or(String::new(), |cpu| format!(" --cpu {cpu}"));
     let code = crate::rank::code_pins(explanation, options);
     vec![
         format!("Constant-time arithmetic modulo the {}-bit prime p = {}.", prime.bits, prime.expression),
         String::new(),
         format!(
-            "Made with --target {target} --word {word}{size} --strategy {strategy} --limbs {limbs} --radix {radix}"
+            "Made with --target {target}{cpu} --word {word}{size} --strategy {strategy} --limbs {limbs} --radix {radix}"
         ),
         format!(
             "--product {product} --reduction {reduction} --carry {carry}{code}. `limbsmith check` checks it again."
@@ -120,11 +121,12 @@ fn introduction(explanation: &Explanation, options: &Options) -> Vec<String> {
 /// The header, the source and the assembly, and the names of the functions in them.
 fn print_c(job: &Job, assembly: &[&str], explanation: &Explanation) -> Result<(Vec<File>, Vec<String>), Error> {
     let &Job { proved, name, options, introduction } = job;
-    let layout = c::Options { prefix: name, introduction, assembly, optimize: options.goal() };
+    let is_arm = explanation.target.is_arm();
+    let layout = c::Options { prefix: name, introduction, assembly, is_arm, optimize: options.goal() };
     let c::Files { header, source, functions } = c::print(proved, &layout).map_err(our_fault)?;
     let mut files =
         vec![File { name: format!("{name}.h"), text: header }, File { name: format!("{name}.c"), text: source }];
-    if let Some(back_end) = explanation.target.back_end() {
+    if let Some(back_end) = explanation.target.back_end_for(options.cpu) {
         files.extend(back_end.print(proved, name, assembly, options.schedule.unwrap_or(0)).map_err(our_fault)?);
     }
     Ok((files, functions))

@@ -21,6 +21,7 @@
 mod assembly;
 mod check;
 mod compat;
+mod cpu;
 mod curve;
 mod error;
 mod field;
@@ -45,6 +46,7 @@ mod vector;
 
 pub use check::{Recorded, check};
 pub use compat::Compat;
+pub use cpu::Cpu;
 pub use curve::{curve, read_curve};
 pub use error::Error;
 pub use field::{Field, File, field};

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use limbsmith_check::Proved;
 use limbsmith_emit::c::{self, tokens};
 use limbsmith_emit::x86::INLINE_SUFFIX;
-use limbsmith_ir::Module;
+use limbsmith_ir::{Body, Module};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use sha2::{Digest, Sha256};
 
@@ -131,17 +131,21 @@ impl Manifest<'_> {
         if self.c_printer == 0 {
             return Err("there is no C printer 0".into());
         }
-        let suffixes = [".h", ".c"].into_iter().chain(target.back_end().map(|back_end| back_end.file_suffix));
-        let has_inline =
-            target.back_end().is_some() && self.files.iter().any(|it| it.name == format!("{name}{INLINE_SUFFIX}"));
+        let suffixes = [".h", ".c"].into_iter().chain(target.back_end().map(|back_end| back_end.file_suffix()));
+        let has_inline = target.back_end().is_some()
+            && !target.is_arm()
+            && self.files.iter().any(|it| it.name == format!("{name}{INLINE_SUFFIX}"));
         let suffixes = suffixes.chain(has_inline.then_some(INLINE_SUFFIX));
-        let files: Vec<String> =
-            suffixes.map(|suffix| format!("{name}{suffix}")).chain(crate::vector::file_name(module, name)).collect();
+        let files: Vec<String> = suffixes
+            .map(|suffix| format!("{name}{suffix}"))
+            .chain(crate::vector::file_name(module, name, *target))
+            .collect();
         let files = self.options.language.printer().map_or(files, |printer| vec![(printer.file_name)(name)]);
         if !self.files.iter().map(|entry| &entry.name).eq(&files) {
             return Err(format!("for the target {target} its files must be {}", files.join(", ")));
         }
-        if target.back_end().is_none() && !self.assembly.is_empty() {
+        let has_vectors = module.functions.iter().any(|function| matches!(function.body, Body::Vector(_)));
+        if target.back_end().is_none() && (has_vectors || !self.assembly.is_empty()) {
             return Err(format!("the target {target} has no assembly"));
         }
         let value = module.prime.to_biguint().ok_or("its modulus is negative")?;

@@ -17,6 +17,9 @@ pub(crate) fn choose(given: Option<&str>, prime: &Prime) -> Result<String, Error
     let problem = match &*name.to_ascii_lowercase() {
         "" => "a name cannot be empty".into(),
         "stdint" | "stddef" => format!("{name}.h would hide the standard header that the code includes"),
+        _ if matches!(name.as_bytes(), [b'_'] | [b'_', b'_' | b'A'..=b'Z', ..]) => {
+            format!("C reserves the symbols that would start with {name}_; start it with a letter")
+        }
         _ if name.len() > LONGEST => format!("a name has at most {LONGEST} characters"),
         _ => return Ok(name),
     };

@@ -45,7 +45,10 @@ pub struct Options {
     pub language: Language,
     /// The processors that the code is for.
     pub target: Target,
-    /// The width of a limb: 64, 32 or 16. By default it is the target's, and 64 for portable code.
+    /// The core to choose the methods for. By default it is the target's own, and for portable code an x86-64.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cpu: Option<crate::Cpu>,
+    /// The width of a limb: 64, 32 or 16. By default it is the target's or the core's, and else 64.
     pub word: Option<u32>,
     /// What to make small.
     pub optimize: Optimize,

@@ -4,16 +4,15 @@ use std::str::FromStr;
 
 use limbsmith_ir::{Capabilities, Function};
 use limbsmith_machine::Estimate;
-use limbsmith_synth::curve::SCALAR_PREFIX;
-use limbsmith_synth::formula::{Compiler, is_piece};
+use limbsmith_synth::formula::Compiler;
 use limbsmith_synth::{Candidate, Request, Shape};
 use serde::{Deserialize, Serialize};
 
+use crate::assembly::{BackEnd, is_offered};
 use crate::formula::Additions;
 use crate::language::CostModel;
 use crate::report::{self, Cost, Explanation, PrimeReport, Refusal};
-use crate::target::BackEnd;
-use crate::{Error, Options, Prime, Target};
+use crate::{Cpu, Error, Options, Prime, Target};
 
 /// The share of multiplications among the products of a typical curve operation. The rest are squarings.
 pub(crate) const MUL_SHARE: f64 = 0.6;
@@ -74,6 +73,8 @@ pub(crate) struct Ranking {
     pub candidates: Vec<Candidate>,
     /// Describes the candidates in the same order.
     pub explanation: Explanation,
+    /// What they were chosen for.
+    pub cpu: Option<Cpu>,
     /// Whether the target can compile any of them.
     has_assembly: bool,
     estimate: CostModel,
@@ -96,10 +97,11 @@ pub(crate) fn rank(prime: &Prime, options: &Options) -> Result<Ranking, Error> {
 /// Ranks by the time of a multiplication and a squaring alone.
 pub(crate) fn rank_by_products(prime: &Prime, options: &Options) -> Result<Ranking, Error> {
     let (target, note) = crate::language::resolve_target(options)?;
-    let mut ranking = rank_for(target, prime, options)?;
+    let cpu = Cpu::of(target, options.cpu)?;
+    let mut ranking = rank_for(target, cpu, prime, options)?;
     ranking.explanation.notes.extend(note);
     if target.back_end().is_some() && options.code.is_none() && !ranking.has_assembly {
-        ranking = rank_for(Target::Portable, prime, options)?;
+        ranking = rank_for(Target::Portable, cpu, prime, options)?;
         let note = format!("the {target} back end can compile no candidate for this prime and these options");
         ranking.explanation.notes.push(format!("{note}, so the code is portable {}", options.language));
     }
@@ -134,13 +136,17 @@ impl Ranking {
         let (back_end, word) = (self.back_end_of(described), self.explanation.word);
         let estimate = self.estimate;
         move |kernel| {
-            let fused = back_end.and_then(|back_end| (back_end.throughput)(kernel));
+            let fused = back_end.and_then(|back_end| back_end.throughput(kernel));
             fused.unwrap_or_else(|| estimate(kernel, word).cycles)
         }
     }
 
-    fn back_end_of(&self, described: &report::Candidate) -> Option<&'static BackEnd> {
-        self.explanation.target.back_end().filter(|_| described.assembly)
+    pub fn back_end(&self) -> Option<&'static dyn BackEnd> {
+        self.explanation.target.back_end_for(self.cpu)
+    }
+
+    fn back_end_of(&self, described: &report::Candidate) -> Option<&'static dyn BackEnd> {
+        self.back_end().filter(|_| described.assembly)
     }
 
     /// Puts the best few of each layout first, in the order of `cycles`. Room for unreduced sums can outweigh a
@@ -178,12 +184,12 @@ fn round(cycles: f64) -> f64 {
     (cycles * 100.0).round() / 100.0
 }
 
-fn rank_for(target: Target, prime: &Prime, options: &Options) -> Result<Ranking, Error> {
-    let back_end = target.back_end();
-    let word = options.word.or(back_end.map(|back_end| back_end.word)).unwrap_or(64);
+fn rank_for(target: Target, cpu: Option<Cpu>, prime: &Prime, options: &Options) -> Result<Ranking, Error> {
+    let back_end = target.back_end_for(cpu);
+    let word = options.word.or(cpu.map(|cpu| options.language.nearest_word(cpu.word()))).unwrap_or(64);
     let request = Request {
         prime: prime.value().clone().into(),
-        capabilities: Capabilities { word, carry_chains: back_end.map_or(1, |back_end| back_end.carry_chains) },
+        capabilities: back_end.map_or(Capabilities::plain(word, 1), BackEnd::capabilities),
         optimize: options.goal(),
         pins: options.pins(word)?,
     };
@@ -198,7 +204,7 @@ fn rank_for(target: Target, prime: &Prime, options: &Options) -> Result<Ranking,
         )));
     }
 
-    let estimate = options.language.cost_model();
+    let estimate = cpu.map_or(options.language.cost_model(), Cpu::cost_model);
     let mut ranked = estimate_all(survey.candidates, word, estimate);
     let has_assembly = back_end.is_some_and(|back_end| offer_assembly(&mut ranked, back_end, options));
     let (described, candidates) = ranked.into_iter().unzip();
@@ -214,7 +220,7 @@ fn rank_for(target: Target, prime: &Prime, options: &Options) -> Result<Ranking,
         refusals,
         notes: Vec::new(),
     };
-    Ok(Ranking { request, candidates, explanation, has_assembly, estimate })
+    Ok(Ranking { request, candidates, explanation, cpu, has_assembly, estimate })
 }
 
 fn score(described: &report::Candidate) -> f64 {
@@ -238,7 +244,7 @@ fn estimate_all(candidates: Vec<Candidate>, word: u32, model: CostModel) -> Vec<
 }
 
 /// Turns to assembly those candidates that are better so, and returns whether any can be compiled.
-fn offer_assembly(ranked: &mut Vec<(report::Candidate, Candidate)>, back_end: &BackEnd, options: &Options) -> bool {
+fn offer_assembly(ranked: &mut Vec<(report::Candidate, Candidate)>, back_end: &dyn BackEnd, options: &Options) -> bool {
     let is_pinned = options.code == Some(Code::Assembly) || options.schedule.is_some();
     let (mut unsaturated, mut compiles) = (0, false);
     for (described, candidate) in ranked.iter_mut().filter(|_| options.code != Some(Code::C)) {
@@ -262,10 +268,8 @@ fn offer_assembly(ranked: &mut Vec<(report::Candidate, Candidate)>, back_end: &B
 }
 
 /// The cost of `function` as assembly, if `back_end` takes it and can compile it.
-pub(crate) fn assembly_cost(back_end: Option<&BackEnd>, function: &Function) -> Option<Estimate> {
-    let name = function.name.strip_prefix(SCALAR_PREFIX).unwrap_or(&function.name);
-    let back_end = back_end.filter(|back_end| back_end.kernels.contains(&name) || is_piece(function))?;
-    function.kernel().and_then(|_| (back_end.estimate)(function))
+pub(crate) fn assembly_cost(back_end: Option<&dyn BackEnd>, function: &Function) -> Option<Estimate> {
+    back_end.filter(|_| function.kernel().is_some() && is_offered(function))?.estimate(function)
 }
 
 fn describe(candidate: &Candidate, code: Code, [mul, sqr]: [Estimate; 2]) -> report::Candidate {

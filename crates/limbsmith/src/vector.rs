@@ -1,4 +1,4 @@
-//! What vectors add to the pipeline: the choice of ladder, `--lanes`, and the file of AVX2 assembly.
+//! What vectors add to the pipeline: the choice of ladder, `--lanes`, and the file of AVX2 assembly. NEON is in the ARM file.
 
 use std::collections::HashSet;
 use std::str::FromStr;
@@ -15,6 +15,8 @@ use crate::{Curve, Error, File, Language, Optimize, Options, Target};
 
 const FILE_SUFFIX: &str = "_avx2.S";
 const MAX_LANES: usize = 64;
+const VECTOR_LANES: &str =
+    "vectors have 4 lanes for primes of up to 1024 bits and 8 below 2^31, and with NEON also half as many";
 
 /// The ladder of a Montgomery curve.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,7 +69,7 @@ impl FromStr for FixedBase {
 pub(crate) fn check_options(options: &Options, curve: Option<&Curve>) -> Result<(), Error> {
     let refuse = |reason: String| Err(Error::Options(reason));
     if let Some(lanes) = options.lanes.filter(|lanes| !(1..=MAX_LANES).contains(lanes)) {
-        return refuse(format!("--lanes {lanes}: there are from 1 to {MAX_LANES} lanes; AVX2 has 4, or 8 below 2^31"));
+        return refuse(format!("--lanes {lanes}: there are from 1 to {MAX_LANES} lanes; {VECTOR_LANES}"));
     }
     let pinned = [("--ladder", options.ladder.is_some()), ("--fixed-base", options.fixed_base != FixedBase::Table)];
     match pinned.into_iter().find(|&(_, is_pinned)| is_pinned) {
@@ -91,19 +93,23 @@ fn guard(target: Target, options: &Options) -> Result<Guard, String> {
         _ if options.optimize == Optimize::Size => {
             Err("vector code is long, and --optimize size asks for short code".into())
         }
-        Target::X86_64Avx2 => Ok(Guard::Always),
+        Target::X86_64Avx2 | Target::Aarch64 | Target::Armv7Neon => Ok(Guard::Always),
         Target::X86_64Dispatch => Ok(Guard::AtRunTime),
-        _ => Err(format!("the target {target} has no vectors, as x86-64-avx2 has")),
+        _ => Err(format!("the target {target} has no vectors, as x86-64-avx2, aarch64 and armv7-neon have")),
     }
 }
 
-fn cost(function: &Function) -> Cost {
-    let listing = limbsmith_machine::avx2::compile(function).expect("the search makes programs on 256-bit vectors");
-    Cost { cycles: listing.cycles, stack_bytes: limbsmith_emit::avx2::frame_bytes(&listing) }
+fn vector_cost(ranking: &Ranking) -> impl Fn(&Function) -> Cost + use<> {
+    let back_end = ranking.back_end();
+    move |program| back_end.expect("a target with vectors has a back end").vector_cost(program)
 }
 
-fn costs<'a>(scalar: &'a dyn Fn(&Function) -> f64, has_vectors: bool) -> Costs<'a> {
-    Costs { scalar, vector: if has_vectors { Some(&cost) } else { None } }
+fn costs<'a>(
+    target: Target,
+    scalar: &'a dyn Fn(&Function) -> f64,
+    vector: Option<&'a dyn Fn(&Function) -> Cost>,
+) -> Costs<'a> {
+    Costs { scalar, vector, has_short_vectors: target.is_arm() }
 }
 
 /// Chooses the ladders of `module`, which has `curve`, and with `--lanes` adds `dh_batch`.
@@ -116,12 +122,15 @@ pub(crate) fn add_to_curve(
     if !has_ladder(curve) {
         return Ok(());
     }
-    let (guard, scalar) = (guard(ranking.explanation.target, options), ranking.costs());
-    let (costs, notes) = (costs(&scalar, guard.is_ok()), &mut ranking.explanation.notes);
+    let (target, scalar, cost) = (ranking.explanation.target, ranking.costs(), vector_cost(ranking));
+    let (for_lanes, notes) = (guard(target, options), &mut ranking.explanation.notes);
+    let guard =
+        if target.is_arm() { Err("the 4-way ladder is for x86-64 with AVX2".into()) } else { for_lanes.clone() };
+    let costs = |guard: &Result<Guard, String>| costs(target, &scalar, guard.is_ok().then_some(&cost));
     let is_vector = options.ladder.map(|ladder| ladder == Ladder::Vector);
     let pins = Pins { is_vector, has_base_ladder: options.fixed_base == FixedBase::Ladder };
     let when = guard.clone().unwrap_or(Guard::Always);
-    let outcome = vector::choose_ladders(module, curve, pins, when, &costs);
+    let outcome = vector::choose_ladders(module, curve, pins, when, &costs(&guard));
     let estimates =
         |vector: f64| format!("an estimated {vector:.0} cycles in vectors, and {:.0} without", outcome.scalar_cycles);
     match (&outcome.layout, outcome.vector_cycles) {
@@ -135,7 +144,7 @@ pub(crate) fn add_to_curve(
         }
         _ => {}
     }
-    if options.lanes.is_some() && !vector::add_batch(module, curve, when, &costs) {
+    if options.lanes.is_some() && !vector::add_batch(module, curve, when, &costs(&for_lanes)) {
         notes.push("dh_batch does one key agreement after another".into());
     }
     Ok(())
@@ -151,12 +160,12 @@ pub(crate) fn add_lanes(module: &mut Module, ranking: &mut Ranking, options: &Op
         Guard::Always => Ok(()),
         Guard::AtRunTime => Err("the type must suit processors without AVX2".into()),
     });
-    let scalar = ranking.costs();
-    ranking.explanation.notes.push(match vector::add_lanes(module, lanes, &formulas, &costs(&scalar, guard.is_ok())) {
+    let (scalar, cost) = (ranking.costs(), vector_cost(ranking));
+    let costs = costs(ranking.explanation.target, &scalar, guard.is_ok().then_some(&cost));
+    ranking.explanation.notes.push(match vector::add_lanes(module, lanes, &formulas, &costs) {
         Some(layout) => format!("the lanes are in vectors, each as {layout}"),
         None => {
-            let reason =
-                guard.err().unwrap_or("AVX2 has 4 lanes for primes of up to 1024 bits, and 8 below 2^31".into());
+            let reason = guard.err().unwrap_or(VECTOR_LANES.into());
             format!("the lanes are separate elements: {reason}")
         }
     });
@@ -185,15 +194,15 @@ fn check_names(module: &Module) -> Result<(), Error> {
     }
 }
 
-/// The name of the file of vector assembly, if `module` needs one.
-pub(crate) fn file_name(module: &Module, name: &str) -> Option<String> {
+/// The name of the file of AVX2 assembly, if `module` needs one.
+pub(crate) fn file_name(module: &Module, name: &str, target: Target) -> Option<String> {
     let has_vectors = module.functions.iter().any(|function| matches!(function.body, Body::Vector(_)));
-    has_vectors.then(|| format!("{name}{FILE_SUFFIX}"))
+    (has_vectors && !target.is_arm()).then(|| format!("{name}{FILE_SUFFIX}"))
 }
 
 /// The printer has the checker read the text back.
-pub(crate) fn print(proved: &Proved, name: &str) -> Result<Option<File>, String> {
-    let Some(file) = file_name(proved.module(), name) else { return Ok(None) };
+pub(crate) fn print(proved: &Proved, name: &str, target: Target) -> Result<Option<File>, String> {
+    let Some(file) = file_name(proved.module(), name, target) else { return Ok(None) };
     let text = limbsmith_emit::avx2::print(proved, name).map_err(|error| format!("{file}: {error}"))?;
     Ok(Some(File { name: file, text }))
 }

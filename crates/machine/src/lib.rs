@@ -1,10 +1,17 @@
 //! Cost models, instruction selection, scheduling and register allocation.
 
+pub mod arm;
 pub mod avx2;
+pub mod counted;
 pub mod go;
 pub mod portable;
 mod schedule;
 pub mod x86;
+
+/// Why a function cannot be compiled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Unsupported(pub &'static str);
 
 /// What a cost model expects of one call of a kernel.
 #[derive(Clone, Copy, Debug, PartialEq)]

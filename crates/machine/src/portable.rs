@@ -20,7 +20,7 @@ const CALLS: usize = 3;
 const LONG_CALL: f64 = 3000.0;
 
 #[derive(Clone, Copy)]
-enum Work {
+pub(crate) enum Work {
     Plain,
     Shift,
     WideAdd,
@@ -65,6 +65,8 @@ impl Work {
 struct Simulation<'a> {
     kernel: &'a Kernel,
     word: u32,
+    /// The weight of each kind of work, where it is not that of x86-64.
+    weights: Option<&'a dyn Fn(Work) -> f64>,
     live: Vec<bool>,
     ops: Vec<Option<&'a Op>>,
     /// When each value and each stored word would be ready on a core with no limit on throughput.
@@ -73,7 +75,21 @@ struct Simulation<'a> {
     end: f64,
 }
 
-impl Simulation<'_> {
+impl<'a> Simulation<'a> {
+    fn new(kernel: &'a Kernel, word: u32, weights: Option<&'a dyn Fn(Work) -> f64>) -> Self {
+        let (live, count) = (kernel.live_values(), kernel.values.len());
+        Self {
+            kernel,
+            word,
+            weights,
+            live,
+            ops: vec![None; count],
+            ready: vec![0.0; count],
+            cells: HashMap::new(),
+            end: 0.0,
+        }
+    }
+
     fn constant(&self, value: Value) -> Option<u128> {
         if let Some(&Op::Const(word)) = self.ops[value.0 as usize] { Some(word) } else { None }
     }
@@ -138,8 +154,9 @@ impl Simulation<'_> {
                 }
                 _ => {}
             }
-            let (weight, latency, products) =
-                self.classify(statement).map_or((0.0, 0.0, 0), |work| work.price(self.word));
+            let work = self.classify(statement);
+            let (weight, latency, products) = work.map_or((0.0, 0.0, 0), |work| work.price(self.word));
+            let weight = work.zip(self.weights).map_or(weight, |(work, weights)| weights(work));
             total = Estimate { cycles: total.cycles + weight, products: total.products + products };
             results.iter().for_each(|value| self.ready[value.0 as usize] = start + latency);
         }
@@ -147,12 +164,17 @@ impl Simulation<'_> {
     }
 }
 
+const NO_KERNEL: Estimate = Estimate { cycles: f64::INFINITY, products: 0 };
+
+/// The sum of `weights` over the work of the kernel of `function`.
+pub(crate) fn count(function: &Function, word: u32, weights: &dyn Fn(Work) -> f64) -> Estimate {
+    function.kernel().map_or(NO_KERNEL, |kernel| Simulation::new(kernel, word, Some(weights)).call())
+}
+
 /// Estimates a call of the kernel of `function`, whose limbs have `word` bits.
 pub fn estimate(function: &Function, word: u32) -> Estimate {
-    let Some(kernel) = function.kernel() else { return Estimate { cycles: f64::INFINITY, products: 0 } };
-    let (live, count) = (kernel.live_values(), kernel.values.len());
-    let (ops, ready) = (vec![None; count], vec![0.0; count]);
-    let mut simulation = Simulation { kernel, word, live, ops, ready, cells: HashMap::new(), end: 0.0 };
+    let Some(kernel) = function.kernel() else { return NO_KERNEL };
+    let mut simulation = Simulation::new(kernel, word, None);
     let (work, mut previous_end) = (simulation.call(), 0.0);
     for _ in (1..CALLS).filter(|_| work.cycles <= LONG_CALL) {
         previous_end = simulation.end;

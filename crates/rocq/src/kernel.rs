@@ -68,7 +68,7 @@ impl Writer<'_> {
             Statement::Loop { start, end, body } => {
                 format!("Loop {} {} {}", index(start), index(end), column(&self.block(body)?))
             }
-            Statement::Hint(hint) => format!("Hint ({})", self.hint(hint)?),
+            Statement::Hint(hint) => return Ok(self.hint(hint)?.map(|hint| format!("Hint ({hint})"))),
             Statement::Comment(_) => return Ok(None),
         }))
     }
@@ -110,8 +110,9 @@ impl Writer<'_> {
         Ok(format!("({}) {}", array.ok_or("a parameter is missing")?, index(place)))
     }
 
-    fn hint(&self, hint: &Hint) -> Result<String, String> {
-        Ok(match hint {
+    fn hint(&self, hint: &Hint) -> Result<Option<String>, String> {
+        Ok(Some(match hint {
+            Hint::Lanes(_) => return Ok(None),
             Hint::Define(Ghost(ghost), terms) => format!("Define {ghost} {}", self.sum(terms)?),
             Hint::Learn(terms) => format!("Learn {}", self.sum(terms)?),
             Hint::Wrap(value) => format!("Wrap {}", value.0),
@@ -122,7 +123,7 @@ impl Writer<'_> {
                 let output = self.signature.output(*param, 0).unwrap_or(self.signature.outputs.len());
                 format!("Dropped {output} {}", self.sum(terms)?)
             }
-        })
+        }))
     }
 
     fn sum(&self, terms: &[Term]) -> Result<String, String> {

@@ -7,8 +7,7 @@ use limbsmith_ir::{Mode, Param};
 
 use super::term::{Rule, Terms, Vector};
 use crate::require;
-use crate::x86::operand::number;
-use crate::x86::text::macro_argument;
+use crate::symbolic::lines::{macro_argument, number};
 
 /// The registers of the System V convention's first arguments, by their names of 64 and 32 bits.
 pub const ARGUMENTS: [[&str; 2]; 6] =

@@ -49,8 +49,13 @@ fn directive<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
     Some(&tokens[..=tokens.iter().position(|token| token.text == END_OF_DIRECTIVE)?])
 }
 
+/// Whether `text` is a name, and none of those that C keeps for keywords and for the compiler.
 pub fn is_identifier(text: &str) -> bool {
-    text.starts_with(|first: char| first.is_ascii_alphabetic())
+    is_name(text) && !matches!(text.as_bytes(), [b'_', b'_' | b'A'..=b'Z', ..])
+}
+
+pub fn is_name(text: &str) -> bool {
+    text.starts_with(|first: char| !first.is_ascii_digit())
         && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 

@@ -145,7 +145,7 @@ fn read_function<'m>(
 ) -> Result<BTreeSet<&'m str>, CError> {
     let (site, mut callees) = (unit.site(symbol), BTreeSet::new());
     let names: BTreeSet<&str> = function.params.iter().map(|param| param.name.as_str()).collect();
-    if names.len() < function.params.len() || !names.iter().all(|name| items::is_identifier(name)) {
+    if names.len() < function.params.len() || !names.iter().all(|name| items::is_name(name)) {
         return Err(site.error("the recorded parameters lack names of their own"));
     } else if is_assembly && unit.is_defined(symbol) {
         return Err(site.error("the C defines what the assembly does"));

@@ -238,8 +238,8 @@ impl<'a> Path<'a> {
                 let sum = self.polynomial(terms, counters)?;
                 self.arguments.get_mut(param).ok_or("a hint names a parameter that is not there")?.dropped = sum;
             }
-            // The search splits the path.
-            Hint::Cases(_) => {}
+            // The search splits the path at the one, and the other is for a back end.
+            Hint::Cases(_) | Hint::Lanes(_) => {}
         }
         Ok(())
     }

@@ -152,6 +152,7 @@ impl Form<'_> {
         let terms = match hint {
             Hint::Cases(value) | Hint::Wrap(value) => return self.usable(*value).map(|()| true),
             Hint::Divisible(value, bits) => return self.usable(*value).map(|()| *bits <= MAX_SHIFT),
+            Hint::Lanes(_) => return Ok(true),
             Hint::Define(_, terms) | Hint::Learn(terms) | Hint::Dropped(_, terms) => terms,
         };
         for atom in terms.iter().flat_map(|Term(_, _, factors)| factors) {

@@ -11,7 +11,7 @@ use limbsmith_ir::{Mode, X86};
 
 use super::operand::{NAMES, RAX, RDX, Register, quad};
 use super::processor::Processor;
-use super::{AssemblyError, compare_outputs, expectation};
+use crate::symbolic::{AssemblyError, expectation};
 
 /// One string of an `asm!` or `naked_asm!`, in AT&T syntax. `{k}+8(%rip)` is the second of the file's constants.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -41,7 +41,7 @@ pub enum Form {
     Inline,
     /// They are a naked function, which an `asm!` calls with its operands.
     Called,
-    /// They are a naked function in the System V convention.
+    /// They are a naked function in the System V convention, or in that of AArch64.
     SystemV,
 }
 
@@ -72,7 +72,7 @@ impl Block {
         let end = self.lines.last().map_or(1, |line| line.number);
         let label = |index: usize| format!(".Lk{index}");
         let constants = words.iter().enumerate().map(|(index, &word)| (label(index), word)).collect();
-        let (terms, expected) = expectation(flat, end)?;
+        let (terms, expected) = expectation(flat, 64, end)?;
         let mut processor = Processor::new(terms, self.kind(), &flat.params, &constants);
 
         // Each word that is not plain, as the lines spell it and as the processor does.
@@ -101,7 +101,7 @@ impl Block {
         }
         for (variable, at) in self.variables.iter().zip(registers.iter().copied()) {
             let result = variable.result.map(|limb| ((0, limb), (processor.registers[at], end)));
-            if result.is_some_and(|(place, result)| processor.outputs.insert(place, result).is_some()) {
+            if result.is_some_and(|(place, result)| processor.outputs.0.insert(place, result).is_some()) {
                 return Err(AssemblyError::new(end, "two operands give one limb"));
             }
         }
@@ -112,7 +112,7 @@ impl Block {
             return Err(AssemblyError::new(end, format!("{} is changed, but is no operand", NAMES[at][0])));
         }
         processor.check_return().map_err(|reason| AssemblyError::new(end, reason))?;
-        compare_outputs(&processor, flat, &expected, end)
+        processor.outputs.compare(&processor.terms, &flat.params, &expected, end)
     }
 }
 

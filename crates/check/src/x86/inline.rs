@@ -26,10 +26,10 @@ use std::collections::{HashMap, VecDeque};
 use limbsmith_ir::flat::Flat;
 use limbsmith_ir::{Mode, X86};
 
-use super::operand::{NAMES, RAX, RDX, Register, number};
+use super::operand::{NAMES, RAX, RDX, Register};
 use super::processor::Processor;
-use super::text::without_comments;
-use super::{AssemblyError, compare_outputs, expectation};
+use crate::symbolic::lines::{number, without_comments};
+use crate::symbolic::{AssemblyError, expectation};
 
 /// When the header takes effect: under an optimising compiler that needs no register to address a constant or a
 /// local variable.
@@ -127,7 +127,7 @@ fn function(lines: &mut Lines, flat: &Flat, kind: X86) -> Result<(), AssemblyErr
         spellings.push((format!("%[{name}]"), format!("{name}(%rip)")));
     }
 
-    let (terms, expected) = expectation(flat, lines.number)?;
+    let (terms, expected) = expectation(flat, 64, lines.number)?;
     let mut processor = Processor::new(terms, kind, &flat.params, &constants);
     let (mut variables, mut outputs, mut reads_memory) = (HashMap::new(), Vec::new(), false);
     while lines.take(&format!("uint64_t spill{};", outputs.len())) {
@@ -178,8 +178,8 @@ fn function(lines: &mut Lines, flat: &Flat, kind: X86) -> Result<(), AssemblyErr
         let name = lines.between(&format!("{}->limb[{limb}] = ", flat.params[0].name), ";");
         let at = name.and_then(|name| variables.get(&name));
         let at = at.ok_or_else(|| lines.error(format!("expected a variable to be stored in limb {limb}")))?;
-        processor.outputs.insert((0, limb), (processor.registers[*at], lines.number));
+        processor.outputs.0.insert((0, limb), (processor.registers[*at], lines.number));
     }
     lines.expect("}")?;
-    compare_outputs(&processor, flat, &expected, lines.number)
+    processor.outputs.compare(&processor.terms, &flat.params, &expected, lines.number)
 }

@@ -4,9 +4,9 @@
 //!
 //! 1. `text` refuses whatever the preprocessor or the assembler might read differently from us. What remains is the
 //!    fixed [`PRELUDE`], functions of one instruction a line, and read-only words.
-//! 2. `term` builds expressions over the input limbs. Two are the same term only if they are equal on all inputs:
+//! 2. `symbolic::term` builds expressions over the input limbs. Two are the same term only if they are equal on all inputs:
 //!    they are shared by structure, after a few identities that each constructor states.
-//! 3. `kernel` gives the term that the flat kernel stores in each output limb, and `processor` the term that the
+//! 3. `symbolic::kernel` gives the term that the flat kernel stores in each output limb, and `processor` the term that the
 //!    instructions store there. They must be the same. Whatever the processor leaves undefined, or we do not model,
 //!    is a term of its own, and so matches nothing.
 //! 4. The flag of each branch, and the index of each address, is a constant whenever it is reached: loops are run
@@ -21,15 +21,11 @@
 mod block;
 mod control;
 mod inline;
-mod kernel;
-pub(crate) mod operand;
+mod operand;
 mod processor;
-mod term;
 #[cfg(test)]
 mod tests;
 pub(crate) mod text;
-
-use std::collections::HashMap;
 
 use limbsmith_ir::flat::Flat;
 use limbsmith_ir::{Function, X86};
@@ -37,8 +33,9 @@ use limbsmith_ir::{Function, X86};
 pub use self::block::{Block, Form, Line, Variable};
 pub use self::inline::{INLINE_GUARD, verify_inline};
 use self::processor::Processor;
-use self::term::{Term, Terms};
 use self::text::Procedure;
+pub use crate::symbolic::AssemblyError;
+use crate::symbolic::expectation;
 
 /// What every file opens with, comments and spacing aside. It defines the only macros that the rest may use.
 pub const PRELUDE: &str = include_str!("prelude.S");
@@ -48,21 +45,6 @@ pub const CONVENTIONS: &str = include_str!("conventions.S");
 
 /// The choice of a path at run time.
 pub const DISPATCH: &str = include_str!("dispatch.S");
-
-/// Why a file was refused.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("line {line}: {reason}")]
-pub struct AssemblyError {
-    /// Counted from 1.
-    pub line: usize,
-    pub reason: String,
-}
-
-impl AssemblyError {
-    pub(crate) fn new(line: usize, reason: impl Into<String>) -> Self {
-        Self { line, reason: reason.into() }
-    }
-}
 
 /// What a file must do.
 pub struct Claim<'a> {
@@ -125,13 +107,13 @@ impl Claim<'_> {
                 _ => return Err(AssemblyError::new(procedure.line, "ENTER() must come first, and LEAVE() last")),
             };
         }
-        let (terms, expected) = expectation(flat, procedure.line)?;
+        let (terms, expected) = expectation(flat, 64, procedure.line)?;
         let mut processor = Processor::new(terms, kind, &flat.params, &file.constants);
         file.tables.iter().for_each(|(label, words)| processor.add_table(label, words));
         processor.receive_arguments(self.both_conventions);
         processor.run(body)?;
         processor.check_return().map_err(|reason| AssemblyError::new(procedure.return_line, reason))?;
-        compare_outputs(&processor, flat, &expected, procedure.return_line)
+        processor.outputs.compare(&processor.terms, &flat.params, &expected, procedure.return_line)
     }
 }
 
@@ -144,31 +126,4 @@ pub fn verify(text: &str, prefix: &str, kernels: &[&Function]) -> Result<(), Ass
     };
     let functions = kernels.iter().map(flat).collect::<Result<Vec<_>, _>>()?;
     Claim { prefix, functions: &functions, kind: X86::Adx, both_conventions: false, dispatches: false }.verify(text)
-}
-
-/// The term of each word of each output.
-type Outputs = HashMap<(usize, usize), Term>;
-
-fn expectation(flat: &Flat, line: usize) -> Result<(Terms, Outputs), AssemblyError> {
-    let mut terms = Terms::new();
-    let outputs = kernel::outputs(&flat.kernel, &mut terms);
-    Ok((terms, outputs.ok_or_else(|| AssemblyError::new(line, "its kernel has an operation with no instruction"))?))
-}
-
-fn compare_outputs(processor: &Processor, flat: &Flat, expected: &Outputs, end: usize) -> Result<(), AssemblyError> {
-    let mut faults = Vec::new();
-    for (index, parameter) in flat.params.iter().enumerate().filter(|(_, parameter)| parameter.mode.is_written()) {
-        for limb in 0..parameter.limbs.len() {
-            let place = format!("limb {limb} of {}", parameter.name);
-            faults.push(match processor.outputs.get(&(index, limb)) {
-                Some((term, _)) if expected.get(&(index, limb)) == Some(term) => continue,
-                Some(&(term, line)) => AssemblyError::new(
-                    processor.terms.first_departure(term).unwrap_or(line),
-                    format!("this instruction departs from the proved kernel, and {place} depends on it"),
-                ),
-                None => AssemblyError::new(end, format!("{place} is never written")),
-            });
-        }
-    }
-    faults.into_iter().min_by_key(|fault| fault.line).map_or(Ok(()), Err)
 }

@@ -1,5 +1,7 @@
 //! Operands in AT&T syntax.
 
+use crate::symbolic::lines::number;
+
 /// The number of a general register. The stack pointer has none, so no instruction can change it.
 pub type Register = usize;
 
@@ -42,15 +44,6 @@ pub enum Operand<'a> {
     /// As `Stack`, but past the return address and whatever else lies before the seventh argument.
     Arguments(i32),
     Label(&'a str),
-}
-
-/// A decimal or hexadecimal number. A leading zero would mean octal, so it is refused.
-pub fn number(text: &str) -> Option<i128> {
-    let (sign, text) = text.strip_prefix('-').map_or((1, text), |rest| (-1, rest));
-    let (radix, digits) = text.strip_prefix("0x").map_or((10, text), |rest| (16, rest));
-    let is_octal = radix == 10 && digits.len() > 1 && digits.starts_with('0');
-    let magnitude = u64::from_str_radix(digits, radix).ok().filter(|_| !is_octal && !digits.starts_with('+'))?;
-    Some(sign * i128::from(magnitude))
 }
 
 pub fn quad(name: &str) -> Option<Register> {

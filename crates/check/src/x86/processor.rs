@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 
 use limbsmith_ir::X86;
-use limbsmith_ir::flat::{Flat, Parameter};
+use limbsmith_ir::flat::Parameter;
 
 use super::operand::Operand::{self, Arguments, Based, Byte, Immediate, Indexed, Label, Long, Quad, Scaled, Stack};
-use super::operand::{ARGUMENTS, CALLEE_SAVED, NAMES, RAX, RDX, Register, number, quad, split};
-use super::term::{Shift, Term, Terms, ZERO};
-use super::text::macro_argument;
+use super::operand::{ARGUMENTS, CALLEE_SAVED, NAMES, RAX, RDX, Register, quad, split};
+use crate::symbolic::Stores;
+use crate::symbolic::lines::{macro_argument, number};
+use crate::symbolic::term::{Shift, Term, Terms, ZERO};
 
 /// A frame that grows by less than a page before it is touched cannot step over the stack's guard page.
 const MAX_UNTOUCHED_WORDS: usize = 510;
@@ -34,8 +35,7 @@ pub struct Processor<'a> {
     frame: Vec<Term>,
     /// How far down the frame has been read or written.
     touched: usize,
-    /// What each limb of each output holds, and the line that stored it.
-    pub outputs: HashMap<(usize, usize), (Term, usize)>,
+    pub outputs: Stores,
 }
 
 impl<'a> Processor<'a> {
@@ -57,7 +57,7 @@ impl<'a> Processor<'a> {
             frame: Vec::new(),
             touched: 0,
             tables: Vec::new(),
-            outputs: HashMap::new(),
+            outputs: Stores::default(),
         }
     }
 
@@ -128,18 +128,8 @@ impl<'a> Processor<'a> {
                     let index = word_at(offset.into(), words.len()).ok_or("this address is outside its table")?;
                     return Ok(self.terms.constant(words[index]));
                 }
-                let (param, limb) = self.limb(base, offset)?;
-                if let Some(&(stored, _)) = self.outputs.get(&(param, limb)) {
-                    return Ok(stored);
-                }
-                let Parameter { name, mode, .. } = &self.parameters[param];
-                if !mode.is_read() {
-                    return Err(format!("the output {name} is read before it is written"));
-                }
-                if self.outputs.keys().any(|&stored| Flat::may_coincide(self.parameters, stored, (param, limb))) {
-                    return Err(format!("limb {limb} of {name} is read after a store that may have overwritten it"));
-                }
-                Ok(self.terms.input(param, limb))
+                let at = self.limb(base, offset)?;
+                self.outputs.load(&mut self.terms, self.parameters, at)
             }
             Long(_) | Byte(_) | Immediate(_) | Indexed(..) | Scaled(..) => Err(NOT_UNDERSTOOD.into()),
         }
@@ -205,11 +195,8 @@ impl<'a> Processor<'a> {
             }
             ("mov", &[Quad(from), Stack(offset)]) => *self.slot(offset)? = self.registers[from],
             ("mov", &[Quad(from), Based(base, offset)]) => {
-                let (param, limb) = self.limb(base, offset)?;
-                if !self.parameters[param].mode.is_written() {
-                    return Err(format!("the input {} is written", self.parameters[param].name));
-                }
-                self.outputs.insert((param, limb), (self.registers[from], line));
+                let at = self.limb(base, offset)?;
+                self.outputs.store(self.parameters, at, self.registers[from], line)?;
             }
             // The other 56 bits stay, so only a register that holds zero becomes the flag.
             ("setc", &[Byte(to)]) if self.registers[to] == ZERO => self.registers[to] = self.carry,

@@ -11,7 +11,8 @@ use rand::{Rng, SeedableRng};
 
 use super::operand::NAMES;
 use super::processor::Processor;
-use super::term::{Form, Shift, Term, Terms};
+use crate::symbolic::evaluate::evaluate;
+use crate::symbolic::term::Terms;
 
 /// The tests keep to the first few registers, so that operands often coincide.
 const REGISTERS: usize = 4;
@@ -34,37 +35,6 @@ fn instructions(rng: &mut SmallRng) -> String {
         _ => c.to_string(),
     };
     sequence.join(";").chars().map(fill).collect()
-}
-
-/// The word of each term, where it depends on nothing unknown but what is `given`.
-fn evaluate(terms: &Terms, given: &HashMap<Term, u64>) -> Vec<Option<u64>> {
-    let mut words: Vec<Option<u64>> = Vec::new();
-    for (index, &form) in terms.forms.iter().enumerate() {
-        let get = |term: Term| words[term.0].map(u128::from);
-        let sum = |all: &[Term]| all.iter().map(|&term| get(term)).sum::<Option<u128>>();
-        let word = || {
-            Some(match form {
-                Form::Constant(word) => word.into(),
-                Form::Input(..) | Form::Unknown(_) | Form::UnknownBit(_) => (*given.get(&Term(index))?).into(),
-                Form::Sum(all) => sum(&all)?,
-                Form::Carry(all) => sum(&all)? >> 64,
-                Form::Difference(a, rest) => get(a)?.wrapping_sub(sum(&rest)?),
-                Form::Borrow(a, rest) => (get(a)? < sum(&rest)?).into(),
-                Form::LowProduct([a, b]) => get(a)? * get(b)?,
-                Form::HighProduct([a, b]) => (get(a)? * get(b)?) >> 64,
-                Form::Shift(Shift::Left, a, count) => get(a)? << count,
-                Form::Shift(Shift::Right, a, count) => get(a)? >> count,
-                Form::Shift(Shift::RightSigned, a, count) => (get(a)? as i64 >> count) as u128,
-                Form::And([a, b]) => get(a)? & get(b)?,
-                Form::Or([a, b]) => get(a)? | get(b)?,
-                Form::Select(bit, if_set, if_clear) => get(if get(bit)? == 1 { if_set } else { if_clear })?,
-            })
-        };
-        let word = word().map(|word| word as u64);
-        assert!(!terms.is_bit(Term(index)) || word.is_none_or(|word| word <= 1), "{form:?} is no bit");
-        words.push(word);
-    }
-    words
 }
 
 fn host_has_adx() -> bool {
@@ -102,7 +72,7 @@ fn the_model_agrees_with_the_processor() {
     let (rng, constants) = (&mut SmallRng::seed_from_u64(1), HashMap::new());
     let (mut code, mut cases) = (String::new(), Vec::new());
     for _ in 0..10_000 {
-        let mut processor = Processor::new(Terms::new(), X86::Adx, &[], &constants);
+        let mut processor = Processor::new(Terms::new(64), X86::Adx, &[], &constants);
         let (carry, overflow) = (rng.random_range(0..2), rng.random_range(0..2));
         let mut given = HashMap::from([(processor.carry, carry), (processor.overflow, overflow)]);
         code += &format!("push ${}; popf\n", carry | overflow << 11);

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::operand::number;
 use super::{AssemblyError, PRELUDE};
+use crate::symbolic::lines::{macro_argument, match_prelude, number, without_comments};
 
 #[derive(Default)]
 pub struct File {
@@ -29,7 +29,6 @@ pub struct Procedure {
 }
 
 /// Reads a file that opens with [`PRELUDE`] alone.
-#[allow(dead_code)]
 pub fn read(text: &str) -> Result<File, AssemblyError> {
     read_with(text, PRELUDE, false)
 }
@@ -37,13 +36,7 @@ pub fn read(text: &str) -> Result<File, AssemblyError> {
 /// Reads a file that opens with `prelude`. The symbol of a path has a dot, and no other has.
 pub fn read_with(text: &str, prelude: &str, dispatches: bool) -> Result<File, AssemblyError> {
     let mut lines = without_comments(text)?.into_iter().filter(|(_, line)| !is_hash_comment(line));
-    let last = text.lines().count();
-    for (_, expected) in without_comments(prelude)? {
-        let (number, line) = lines.next().unwrap_or((last, String::new()));
-        if line != expected {
-            return Err(AssemblyError::new(number, format!("the prelude has been changed: expected `{expected}`")));
-        }
-    }
+    match_prelude(&mut lines, prelude, text)?;
     let mut lines = lines.map(|(number, line)| match line.split_once('#') {
         Some((code, remark)) if !code.is_empty() && is_plain(remark) => (number, code.trim_end().to_owned()),
         _ => (number, line),
@@ -127,11 +120,6 @@ fn procedure(
     }
 }
 
-/// The text between the brackets, if the line is one use of this macro.
-pub fn macro_argument<'a>(line: &'a str, name: &str) -> Option<&'a str> {
-    line.strip_prefix(name)?.strip_prefix('(')?.strip_suffix(')')
-}
-
 /// `.Lname: .quad` and one number or four.
 fn constant(line: &str) -> Option<(&str, Vec<u64>)> {
     let (label, list) = line.split_once(": .quad ")?;
@@ -144,50 +132,6 @@ fn words(list: &str) -> Option<Vec<u64>> {
 
 fn is_label(text: &str) -> bool {
     text.strip_prefix(".L").is_some_and(|name| name.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '_')))
-}
-
-/// The lines that hold more than C comments, each with its number, and with single spaces between its words.
-pub fn without_comments(text: &str) -> Result<Vec<(usize, String)>, AssemblyError> {
-    let mut lines = Vec::new();
-    let mut open_since = None;
-    for (number, line) in (1..).zip(text.lines()) {
-        // These join or split lines, even within a comment. A line of inline assembly ends in an escape and a quote.
-        let escape = if line.trim_start().starts_with('"') && !line.contains('/') { "\\n\"" } else { "" };
-        if line.strip_suffix(escape).unwrap_or(line).contains('\\')
-            || line.contains("??/")
-            || line.chars().any(|c| c.is_control() && c != '\t')
-        {
-            return Err(AssemblyError::new(number, "backslashes and control characters are not allowed"));
-        }
-        let (mut code, mut rest) = (String::new(), line);
-        while !rest.is_empty() {
-            if open_since.is_some() {
-                let Some((_, after)) = rest.split_once("*/") else { break };
-                (open_since, rest) = (None, after);
-                code.push(' ');
-            } else if let Some(after) = rest.strip_prefix("/*") {
-                (open_since, rest) = (Some(number), after);
-            } else if rest.starts_with("//") {
-                // In strict C89 this is no comment, and the build fails. It must not swallow later lines instead.
-                if rest.contains("/*") {
-                    return Err(AssemblyError::new(number, "one comment opens within another"));
-                }
-                break;
-            } else {
-                let mut characters = rest.chars();
-                code.extend(characters.next());
-                rest = characters.as_str();
-            }
-        }
-        let words: Vec<&str> = code.split_ascii_whitespace().collect();
-        if !words.is_empty() {
-            if open_since.is_some() {
-                return Err(AssemblyError::new(number, "a comment after code must end on its line"));
-            }
-            lines.push((number, words.join(" ")));
-        }
-    }
-    open_since.map_or(Ok(lines), |number| Err(AssemblyError::new(number, "this comment never ends")))
 }
 
 /// Whether the preprocessor, which does not know the assembler's `#` comments, will find nothing to act on in this one.

@@ -45,6 +45,8 @@ pub struct Options<'a> {
     pub introduction: &'a [String],
     /// Kernels that an assembly file defines. They are only declared.
     pub assembly: &'a [&'a str],
+    /// Whether that file is for ARM, which has one calling convention and no inline header.
+    pub is_arm: bool,
     pub optimize: Optimize,
 }
 
@@ -186,7 +188,7 @@ impl Printer<'_> {
             out.comment(&[summary]);
             out.verbatim(&format!("#define {} {bytes}\n\n", unit.macro_name(&name)));
         }
-        if !self.options.assembly.is_empty() {
+        if !self.options.assembly.is_empty() && !self.options.is_arm {
             let name = unit.macro_name("ASSEMBLY");
             out.comment(&["Marks a function of the assembly file, which can follow Microsoft's convention anywhere."]);
             out.verbatim(&format!(
@@ -194,7 +196,7 @@ impl Printer<'_> {
                  #else\n#define {name}\n#endif\n\n"
             ));
         }
-        vector::macros(unit, &mut out);
+        vector::macros(unit, self.options.is_arm, &mut out);
         let mut paragraphs = Vec::new();
         for (Field { prefix, prime, element }, name) in module.fields().zip(&elements) {
             let meaning = match element.montgomery_bits {
@@ -223,8 +225,8 @@ impl Printer<'_> {
     fn source(&mut self) -> Result<String, PrintError> {
         let (unit, module) = (&self.unit, self.unit.module);
         // A function calls only those before it, so going backwards finds all that are used.
-        let (mut functions, has_inline) = (Vec::new(), x86::has_inline_header(module, self.options.assembly));
-        let mut after_inline = Vec::new();
+        let (mut functions, mut after_inline) = (Vec::new(), Vec::new());
+        let has_inline = !self.options.is_arm && x86::has_inline_header(module, self.options.assembly);
         for function in module.functions.iter().rev() {
             if self.is_used(function) {
                 let text =
@@ -287,6 +289,7 @@ impl Printer<'_> {
         let unit = &self.unit;
         let signature = unit.signature(function, &unit.symbol(&function.name), &Scope::new(unit, function))?;
         Ok(match self.options.assembly.contains(&&*function.name) {
+            _ if self.options.is_arm => signature + ";",
             true => format!("{} {signature};", unit.macro_name("ASSEMBLY")),
             false if vector::is_vector(function) => format!("{} {signature};", unit.macro_name("VECTORS")),
             false => signature + ";",

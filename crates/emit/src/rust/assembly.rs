@@ -1,4 +1,4 @@
-//! Prints `mod x86_64`, which holds the assembly, and the functions that choose between it and portable code.
+//! Prints `mod x86_64` or `mod aarch64`, which holds the assembly, and the functions that choose between it and portable code.
 
 use limbsmith_check::x86::{Block, Form, Variable};
 use limbsmith_ir::{Type, X86};
@@ -6,12 +6,10 @@ use limbsmith_ir::{Type, X86};
 use super::expr::wrapped;
 use super::inline::ALWAYS;
 use super::unit::{self, Passing, Unit, spelling, tuple};
+use crate::blocks::Assembly;
 use crate::lines::{Lines, digits};
 use crate::tree::{Place, PrintError, Role, Tree, unsupported};
-use crate::x86::Assembly;
 
-const CONDITION: &str =
-    "all(target_arch = \"x86_64\", target_pointer_width = \"64\", not(any(miri, limbsmith_portable)))";
 const PROCESSOR: &str = include_str!("api/processor.rs.in");
 
 /// The names that these items take within `mod arithmetic`.
@@ -24,23 +22,37 @@ pub const INPUTS: [&str; 4] = ["a", "b", "c", "d"];
 const ROUTINE: &str = "routine";
 pub const CALL: &str = "\"call {routine}\"";
 
+/// The name of the module is that of its architecture.
+pub fn module_name(is_aarch64: bool) -> &'static str {
+    if is_aarch64 { "aarch64" } else { "x86_64" }
+}
+
+/// The attribute of what only that architecture compiles.
+fn condition(is_aarch64: bool) -> String {
+    let (name, order) = (module_name(is_aarch64), if is_aarch64 { "target_endian = \"little\", " } else { "" });
+    format!(
+        "#[cfg(all(target_arch = \"{name}\", {order}target_pointer_width = \"64\", not(any(miri, limbsmith_portable))))]"
+    )
+}
+
 /// What stands before the portable form of a function that has assembly.
-pub fn fallback_attributes(is_inlined: bool) -> String {
-    let elsewhere = "\n#[cfg_attr(not(any(target_arch = \"x86_64\", debug_assertions)), inline(always))]";
-    let here = "#[cfg_attr(target_arch = \"x86_64\", cold, inline(never))]";
-    format!("{here}{}", if is_inlined { elsewhere } else { "" })
+pub fn fallback_attributes(is_aarch64: bool, is_inlined: bool) -> String {
+    let name = module_name(is_aarch64);
+    let elsewhere = format!("\n#[cfg_attr(not(any(target_arch = \"{name}\", debug_assertions)), inline(always))]");
+    format!("#[cfg_attr(target_arch = \"{name}\", cold, inline(never))]{}", if is_inlined { &elsewhere } else { "" })
 }
 
 /// The body of a function that has assembly.
-pub fn choice(block: &Block, tree: &Tree, [name, fallback]: [&str; 2], out: &mut Lines) {
+pub fn choice(is_aarch64: bool, block: &Block, tree: &Tree, [name, fallback]: [&str; 2], out: &mut Lines) {
     let arguments: Vec<&str> = unit::arguments(tree).map(|param| &*param.root).collect();
-    out.line(format!("#[cfg({CONDITION})]"));
+    let module = module_name(is_aarch64);
+    out.line(condition(is_aarch64));
     out.open(match block.kind() {
-        X86::Baseline => "if x86_64::ALWAYS".into(),
+        X86::Baseline => format!("if {module}::ALWAYS"),
         kind => format!("if x86_64::has_bmi2_and({})", kind == X86::Adx),
     });
     out.line("// SAFETY: the processor has the instructions.");
-    out.line(wrapped(&format!("return unsafe {{ x86_64::{name}({}) }};", arguments.join(", ")), out.room()));
+    out.line(wrapped(&format!("return unsafe {{ {module}::{name}({}) }};", arguments.join(", ")), out.room()));
     out.close();
     // The copies keep the inputs of an `asm!` from needing an address.
     let copy = |argument: &&str| {
@@ -55,11 +67,11 @@ pub fn choice(block: &Block, tree: &Tree, [name, fallback]: [&str; 2], out: &mut
 pub fn module(unit: &Unit, assembly: &Assembly, trees: &[Tree], out: &mut Lines) -> Result<(), PrintError> {
     out.gap();
     out.comment("//", &["`limbsmith check` reads each function back, and proves that it computes the portable one."]);
-    out.line(format!("#[cfg({CONDITION})]\n#[allow(unused_imports)]"));
-    out.open("mod x86_64");
+    out.line(format!("{}\n#[allow(unused_imports)]", condition(assembly.is_aarch64)));
+    out.open(format!("mod {}", module_name(assembly.is_aarch64)));
     out.line("use core::arch::{asm, naked_asm};\nuse core::mem::MaybeUninit;");
     out.line("use core::sync::atomic::{AtomicU8, Ordering};\n\nuse super::*;");
-    out.paragraph("// For what every x86-64 processor can run.\npub(super) const ALWAYS: bool = true;");
+    out.paragraph("// For what every such processor can run.\npub(super) const ALWAYS: bool = true;");
     let words: Vec<String> = assembly.words.iter().map(|&word| digits(word)).collect();
     out.paragraph(wrapped(&format!("static WORDS: [u64; {}] = [{}];", words.len(), words.join(", ")), out.room()));
     for block in &assembly.blocks {
@@ -68,8 +80,10 @@ pub fn module(unit: &Unit, assembly: &Assembly, trees: &[Tree], out: &mut Lines)
         };
         let name = unit.names.function(&block.function)?;
         out.gap();
-        let print = if block.form == Form::SystemV { system_v } else { in_registers };
-        print(unit, block, tree, name, out)?;
+        match block.form {
+            Form::SystemV => system_v(unit, block, tree, name, assembly.is_aarch64, out)?,
+            _ => in_registers(unit, block, tree, name, out)?,
+        }
     }
     if assembly.blocks.iter().any(|block| block.kind() != X86::Baseline) {
         out.paragraph(PROCESSOR);
@@ -111,7 +125,7 @@ fn in_registers(unit: &Unit, block: &Block, tree: &Tree, name: &str, out: &mut L
     let is_inline = block.form == Form::Inline;
     if !is_inline {
         out.line("// Its convention is that of the call below.");
-        naked(block, &format!("unsafe extern \"C\" fn {ROUTINE}()"), out);
+        naked(block, &format!("unsafe extern \"C\" fn {ROUTINE}()"), "att_syntax", out);
     }
     out.line(format!("let {};", tuple(&limbs)));
     out.open("unsafe");
@@ -146,7 +160,14 @@ fn operand(Variable { name, start, result }: &Variable) -> String {
 }
 
 /// A function for Rust to call, and inside it the naked one.
-fn system_v(unit: &Unit, block: &Block, tree: &Tree, name: &str, out: &mut Lines) -> Result<(), PrintError> {
+fn system_v(
+    unit: &Unit,
+    block: &Block,
+    tree: &Tree,
+    name: &str,
+    is_aarch64: bool,
+    out: &mut Lines,
+) -> Result<(), PrintError> {
     let (mut parameters, mut arguments) = (Vec::new(), Vec::new());
     out.line(ALWAYS);
     out.open(unit.signature("pub(super) unsafe ", name, tree, out.room())?);
@@ -161,7 +182,13 @@ fn system_v(unit: &Unit, block: &Block, tree: &Tree, name: &str, out: &mut Lines
         parameters.push(format!("{name}: {pointer}{ty}"));
         arguments.push(if passing == Passing::Returned { format!("{name}.as_mut_ptr()") } else { name.clone() });
     }
-    naked(block, &unit::head(&format!("unsafe extern \"sysv64\" fn {name}"), &parameters, &[], out.room()), out);
+    let (convention, option) = if is_aarch64 { ("C", "raw") } else { ("sysv64", "att_syntax") };
+    if is_aarch64 {
+        parameters.push("_: *const u64".into());
+        arguments.push("WORDS.as_ptr()".into());
+    }
+    let head = unit::head(&format!("unsafe extern \"{convention}\" fn {name}"), &parameters, &[], out.room());
+    naked(block, &head, option, out);
     unit::results(tree).for_each(|result| out.line(format!("let mut {} = MaybeUninit::uninit();", result.root)));
     let results: Vec<String> =
         unit::results(tree).map(|it| format!("{}.assume_init_ref().word_by_word()", it.root)).collect();
@@ -175,7 +202,7 @@ fn system_v(unit: &Unit, block: &Block, tree: &Tree, name: &str, out: &mut Lines
     Ok(())
 }
 
-fn naked(block: &Block, head: &str, out: &mut Lines) {
+fn naked(block: &Block, head: &str, option: &str, out: &mut Lines) {
     out.line("#[unsafe(naked)]");
     out.open(head);
     out.open_list("naked_asm!(");
@@ -183,7 +210,7 @@ fn naked(block: &Block, head: &str, out: &mut Lines) {
     instructions(block, out);
     out.line("\"ret\",");
     out.line(constants(block));
-    out.line("options(att_syntax),");
+    out.line(format!("options({option}),"));
     out.close_list(");");
     out.close();
     out.gap();

@@ -22,9 +22,9 @@ use limbsmith_ir::{Module, Optimize};
 use num_bigint::BigInt;
 
 use self::unit::Unit;
+use crate::blocks::Assembly;
 use crate::lines::Lines;
 use crate::tree::{self, Names, PrintError, Style, Tree, camel_case};
-use crate::x86::Assembly;
 
 /// Rises whenever some module would print as other tokens than before.
 pub const REVISION: u32 = 1;
@@ -50,7 +50,7 @@ pub struct Options<'a> {
     /// For the traits of `ff` and `subtle`: a generator of the multiplicative group of each field. Else empty.
     pub generators: &'a [BigInt],
     pub optimize: Optimize,
-    /// For x86-64. Each function that it has also keeps its portable form.
+    /// Each function that it has also keeps its portable form.
     pub assembly: Option<&'a Assembly>,
 }
 
@@ -106,6 +106,7 @@ pub fn arithmetic(proved: &Proved, options: &Options) -> Result<Printed, PrintEr
     let mut names = names(module)?;
     let outlined = inline::outlined_names(module, options.optimize, &mut names);
     let assembly = options.assembly.filter(|assembly| !assembly.blocks.is_empty());
+    let is_aarch64 = assembly.is_some_and(|assembly| assembly.is_aarch64);
     let blocks = assembly.iter().flat_map(|assembly| &assembly.blocks);
     let fallbacks: Vec<_> = blocks.map(|block| (block, names.fresh(&format!("{}_portable", block.function)))).collect();
     // Behind a facade, a `const fn` serves at run time too.
@@ -123,7 +124,7 @@ pub fn arithmetic(proved: &Proved, options: &Options) -> Result<Printed, PrintEr
     let constants = tree::constants(module, &names, all);
     let run_time = unit(false);
     data::structs(&run_time, &tree::types(all, &constants), assembly.is_some(), &mut out)?;
-    functions(&run_time, &trees, &fallbacks, &mut out)?;
+    functions(&run_time, &trees, (&fallbacks, is_aarch64), &mut out)?;
     if let Some(assembly) = assembly {
         assembly::module(&run_time, assembly, &trees, &mut out)?;
     }
@@ -132,7 +133,7 @@ pub fn arithmetic(proved: &Proved, options: &Options) -> Result<Printed, PrintEr
         out.comment("//", &["Programs as `const fn`, which can hold no `asm!`."]);
         out.open("pub(super) mod constant");
         out.line("use super::*;");
-        functions(&unit(true), &constant_trees, &[], &mut out)?;
+        functions(&unit(true), &constant_trees, (&[], is_aarch64), &mut out)?;
         out.close();
     }
     constants.iter().try_for_each(|constant| data::constant(&run_time, constant, &mut out))?;
@@ -141,7 +142,12 @@ pub fn arithmetic(proved: &Proved, options: &Options) -> Result<Printed, PrintEr
 }
 
 /// Prints `trees`, and then the helpers that they call. `fallbacks` names the portable form of each that has assembly.
-fn functions(unit: &Unit, trees: &[Tree], fallbacks: &[(&Block, String)], out: &mut Lines) -> Result<(), PrintError> {
+fn functions(
+    unit: &Unit,
+    trees: &[Tree],
+    (fallbacks, is_aarch64): (&[(&Block, String)], bool),
+    out: &mut Lines,
+) -> Result<(), PrintError> {
     for tree in trees {
         out.gap();
         if !unit.is_const || unit.proved.module().facade.is_some() {
@@ -158,9 +164,9 @@ fn functions(unit: &Unit, trees: &[Tree], fallbacks: &[(&Block, String)], out: &
             out.room(),
         )?);
         if let Some((block, fallback)) = fallback {
-            assembly::choice(block, tree, [name, fallback], out);
+            assembly::choice(is_aarch64, block, tree, [name, fallback], out);
             out.close();
-            out.paragraph(assembly::fallback_attributes(!inline::attribute(unit, tree).is_empty()));
+            out.paragraph(assembly::fallback_attributes(is_aarch64, !inline::attribute(unit, tree).is_empty()));
             out.open(unit.signature("", fallback, tree, out.room())?);
         }
         body::print(unit, tree, out)?;

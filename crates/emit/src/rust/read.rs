@@ -4,16 +4,16 @@
 
 use limbsmith_check::x86::{Block, Form, Line, Variable};
 
-use super::assembly::{CALL, INPUTS};
+use super::assembly::{CALL, INPUTS, module_name};
+use crate::blocks::Assembly;
 use crate::tokens::Token;
-use crate::x86::Assembly;
 
 /// The assembly of `functions`, which stand in this order.
-pub fn assembly(tokens: &[Token], functions: &[&str]) -> Result<Assembly, String> {
+pub fn assembly(tokens: &[Token], functions: &[&str], is_aarch64: bool) -> Result<Assembly, String> {
     if functions.is_empty() {
         return Ok(Assembly::default());
     }
-    let mut rest = after(tokens, &["mod", "x86_64"]).and_then(|rest| after(rest, &["static", "WORDS"]));
+    let mut rest = after(tokens, &["mod", module_name(is_aarch64)]).and_then(|rest| after(rest, &["static", "WORDS"]));
     rest = rest.and_then(|rest| after(rest, &["=", "["]));
     let mut rest = rest.ok_or("the assembly's constants are missing")?;
     let words = rest.iter().take_while(|token| token.text != "]").filter_map(|token| number(token.text)).collect();
@@ -21,17 +21,19 @@ pub fn assembly(tokens: &[Token], functions: &[&str]) -> Result<Assembly, String
     for &function in functions {
         let missing = || format!("the assembly of {function} is missing");
         let (is_naked, arguments) = next_macro(&mut rest).ok_or_else(missing)?;
-        let form = if is_naked { Form::SystemV } else { Form::Inline };
+        let form = if is_naked || is_aarch64 { Form::SystemV } else { Form::Inline };
         let mut block = Block { function: function.into(), form, lines: Vec::new(), variables: Vec::new() };
         add(&mut block, arguments);
         let mut ahead = rest;
-        if let Some((false, call @ [Token { text: CALL, .. }, ..])) = next_macro(&mut ahead).filter(|_| is_naked) {
+        if let Some((false, call @ [Token { text: CALL, .. }, ..])) =
+            next_macro(&mut ahead).filter(|_| is_naked && !is_aarch64)
+        {
             (block.form, rest) = (Form::Called, ahead);
             add(&mut block, &call[1..]);
         }
         blocks.push(block);
     }
-    Ok(Assembly { blocks, words })
+    Ok(Assembly { is_aarch64, blocks, words })
 }
 
 /// Whether the next `asm!` is naked, and its arguments before the options. `rest` moves past them.

@@ -11,22 +11,15 @@ use limbsmith_machine::x86::{
 };
 
 use super::syntax::{Syntax, name, variable};
-use super::{Error, unsupported};
+use crate::blocks::Assembly;
+use crate::listing::{Error, unsupported};
 
 /// A longer element leaves too few registers for the work.
 const MOST_INLINE_LIMBS: usize = 4;
 
-/// The assembly of a Rust file.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Assembly {
-    pub blocks: Vec<Block>,
-    /// The constants that they read.
-    pub words: Vec<u64>,
-}
-
 impl Assembly {
     /// Compiles `functions`. `variant` seeds the scheduler. Nothing is proved yet.
-    pub fn compile(proved: &Proved, functions: &[&str], kind: X86, variant: u32) -> Result<Self, Error> {
+    pub fn for_x86(proved: &Proved, functions: &[&str], kind: X86, variant: u32) -> Result<Self, Error> {
         let (options, mut assembly) = (Options { kind, variant, ..Options::default() }, Self::default());
         for &function in functions {
             let flat = flatten(proved, function)?;
@@ -44,11 +37,6 @@ impl Assembly {
             assembly.blocks.push(block);
         }
         Ok(assembly)
-    }
-
-    /// Has the checker prove each block.
-    pub fn verify(&self, proved: &Proved) -> Result<(), Error> {
-        self.blocks.iter().try_for_each(|block| Ok(block.verify(&flatten(proved, &block.function)?, &self.words)?))
     }
 
     fn naked(&mut self, function: &str, program: &Program) -> Block {

@@ -5,15 +5,16 @@ mod inline;
 mod syntax;
 
 use limbsmith_check::Proved;
-use limbsmith_check::x86::{AssemblyError, Claim};
+use limbsmith_check::x86::Claim;
 use limbsmith_ir::flat::Flat;
 use limbsmith_ir::{Function, X86};
 use limbsmith_machine::x86::{Instruction, Options, Program, Register, Unsupported, compile, compile_loops};
 
-pub use self::block::Assembly;
 pub use self::inline::{INLINE_SUFFIX, has_inline_header, inline_functions, print_inline};
 use self::syntax::{Syntax, name};
 use crate::contract;
+pub use crate::listing::Error;
+use crate::listing::{self, unsupported};
 
 /// The constant by which a routine asks whether the processor has AVX2. A file that dispatches makes it a function.
 pub const HAS_VECTORS: &str = "has_vectors";
@@ -39,21 +40,6 @@ impl Processors {
     pub fn claim<'a>(self, prefix: &'a str, functions: &'a [Flat]) -> Claim<'a> {
         Claim { prefix, functions, kind: self.least(), both_conventions: true, dispatches: self == Self::Dispatch }
     }
-}
-
-/// Why no assembly was printed.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("there is no function named {0}")]
-    Unknown(String),
-    #[error("{function} cannot be compiled for x86-64: {reason}")]
-    Unsupported { function: String, reason: Unsupported },
-    #[error("the checker refused the generated assembly, which is a bug in limbsmith: {0}")]
-    Refused(#[from] AssemblyError),
-}
-
-fn unsupported(function: &str) -> impl Fn(Unsupported) -> Error {
-    move |reason| Error::Unsupported { function: function.into(), reason }
 }
 
 /// The text of a `.S` file for ADX that defines `PREFIX_NAME` for each of `kernels`.
@@ -173,11 +159,7 @@ impl Printer<'_> {
         };
         let places: Vec<String> =
             flat.params.iter().enumerate().map(|(i, it)| format!("{} {}", it.name, place(i))).collect();
-        self.line("\n/*");
-        for line in description.iter().chain([&format!("Arguments: {}.", places.join(", "))]) {
-            wrapped(line).iter().for_each(|line| self.line(format!(" * {line}").trim_end()));
-        }
-        self.line(" */");
+        self.text += &listing::heading(description, &places);
     }
 
     fn table_label(&mut self, table: &[u64]) -> String {
@@ -240,25 +222,12 @@ fn body(program: &Program, indent: &str, mut spell: impl FnMut(Instruction) -> S
     let (mut text, mut comments) = (String::new(), program.comments.iter().peekable());
     for (index, &instruction) in program.body.iter().enumerate() {
         while let Some((_, comment)) = comments.next_if(|&&(at, _)| at == index) {
-            text += &format!("\n{indent}/* {} */\n", wrapped(comment).join(&format!("\n{indent}   ")));
+            text += &listing::phase(comment, indent);
         }
         let indent = if matches!(instruction, Instruction::Label(_)) { "" } else { indent };
         text += &format!("{indent}{}\n", spell(instruction));
     }
     text
-}
-
-/// `text` as lines that fit a page and that cannot end a comment.
-fn wrapped(text: &str) -> Vec<String> {
-    let mut lines = vec![String::new()];
-    for word in text.replace("*/", "* /").replace("/*", "/ *").split_whitespace() {
-        match lines.last_mut() {
-            Some(line) if line.is_empty() => *line += word,
-            Some(line) if line.len() + word.len() < 100 => *line += &format!(" {word}"),
-            _ => lines.push(word.into()),
-        }
-    }
-    lines
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! A kernel or a formula as one straight line on 64-bit words and carries: what a back end compiles, and what its
+//! A kernel or a formula as one straight line on machine words and carries: what a back end compiles, and what its
 //! assembly is compared with.
 //!
 //! Loops are unrolled, calls are inlined, records are laid out word by word, and a double word becomes two words.
@@ -9,7 +9,8 @@ use std::collections::HashMap;
 
 use self::words::{Pair, Words};
 use crate::formula::{Formula, Slot};
-use crate::kernel::{Array, Cell, Kernel, LocalKind, Op, Statement};
+use crate::hint::{Hint, Lane};
+use crate::kernel::{Array, Cell, Kernel, LocalKind, Op, Statement, Value};
 use crate::{Body, Function, Mode, Module, Param, Storage, Type};
 
 /// Bounds the work that a short text can ask for.
@@ -23,6 +24,10 @@ pub struct Flat {
     pub params: Vec<Parameter>,
     /// It has no loops, locals or hints. It loads first, and last stores each word of each output once.
     pub kernel: Kernel,
+    /// The width of its words: 64 or 32.
+    pub word: u32,
+    /// From [`Hint::Lanes`], for the back end alone. A value that nothing needs is `None`.
+    pub lanes: Vec<[Lane<Option<Value>>; 2]>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,32 +41,45 @@ pub struct Parameter {
 }
 
 impl Parameter {
-    fn of(param: &Param) -> Option<Self> {
-        fn is_words(ty: &Type) -> bool {
+    /// A parameter of a vector program that is memory, as 32-bit halves.
+    pub fn in_halves(param: &Param) -> Option<Self> {
+        let bits = crate::vector::word_bits(&param.ty).filter(|_| param.ty.scalar().is_none())?;
+        let limbs = (0..param.ty.word_count()? * bits as usize / 32).collect();
+        Some(Self { name: param.name.clone(), mode: param.mode, by_value: false, limbs })
+    }
+
+    fn of(param: &Param, word: u32) -> Option<Self> {
+        fn is_words(ty: &Type, word: u32) -> bool {
             match ty {
-                Type::Number(number) => number.bits == 64 && matches!(number.storage, Storage::Struct(_)),
-                Type::Record(record) => record.fields.iter().all(|(_, field)| is_words(field)),
+                Type::Number(number) => number.bits == word && matches!(number.storage, Storage::Struct(_)),
+                Type::Record(record) => record.fields.iter().all(|(_, field)| is_words(field, word)),
                 _ => false,
             }
         }
-        let by_value = param.encoding().is_some_and(|it| it.storage == Storage::Scalar && matches!(it.bits, 8..=64));
+        let by_value =
+            param.encoding().is_some_and(|it| it.storage == Storage::Scalar && (8..=word).contains(&it.bits));
         let limbs = param.ty.numbers().into_iter().flat_map(|(_, number)| 0..number.limbs.len()).collect();
-        let fits = if by_value { param.mode == Mode::In } else { is_words(&param.ty) };
+        let fits = if by_value { param.mode == Mode::In } else { is_words(&param.ty, word) };
         fits.then(|| Self { name: param.name.clone(), mode: param.mode, by_value, limbs })
     }
 }
 
 impl Flat {
-    /// Flattens a function that `prove` accepts. Only a formula needs its `module`.
+    /// Flattens a function that `prove` accepts, for 64-bit words. Only a formula needs its `module`.
     pub fn of(function: &Function, module: Option<&Module>) -> Result<Self, &'static str> {
-        Self::within(MAX_STEPS, function, module)
+        Self::in_words(64, function, module)
     }
 
-    /// As [`of`](Self::of), but it gives up after this many statements.
-    pub fn within(steps: usize, function: &Function, module: Option<&Module>) -> Result<Self, &'static str> {
-        let params: Option<Vec<Parameter>> = function.params.iter().map(Parameter::of).collect();
-        let params = params.ok_or("a parameter is neither 64-bit limbs nor an input word")?;
-        let mut flattener = Flattener { module, words: Words::new(), steps };
+    /// As [`of`](Self::of), for words of this width.
+    pub fn in_words(word: u32, function: &Function, module: Option<&Module>) -> Result<Self, &'static str> {
+        Self::within(MAX_STEPS, word, function, module)
+    }
+
+    /// As [`in_words`](Self::in_words), but it gives up after this many statements.
+    pub fn within(steps: usize, word: u32, function: &Function, module: Option<&Module>) -> Result<Self, &'static str> {
+        let params: Option<Vec<Parameter>> = function.params.iter().map(|param| Parameter::of(param, word)).collect();
+        let params = params.ok_or("a parameter is neither limbs of the target's width nor an input word")?;
+        let mut flattener = Flattener { module, words: Words::new(word), steps, lanes: Vec::new() };
         let mut numbers: Vec<Vec<Number>> = Vec::new();
         for (index, param) in function.params.iter().enumerate() {
             let mut places = 0..;
@@ -79,7 +97,7 @@ impl Flat {
                 kernel.body.push(Statement::Store(Cell(Array::Param(index), place.into()), word));
             }
         }
-        Ok(Self { name: function.name.clone(), params, kernel })
+        Ok(Self { name: function.name.clone(), params, kernel, word, lanes: flattener.lanes })
     }
 
     /// Whether two words, each of a parameter at a place, may be one word of memory.
@@ -99,6 +117,7 @@ struct Flattener<'a> {
     words: Words,
     /// How many more it may take.
     steps: usize,
+    lanes: Vec<[Lane<Option<Value>>; 2]>,
 }
 
 impl Flattener<'_> {
@@ -136,6 +155,12 @@ impl Flattener<'_> {
             let results = statement.results();
             match statement {
                 Statement::Comment(text) if is_top => self.comment(text.clone()),
+                Statement::Hint(Hint::Lanes(lanes)) => {
+                    let word = |value: Value| {
+                        values.get(value.0 as usize).and_then(|pair: &Option<Pair>| Some(pair.as_ref()?[0]))
+                    };
+                    self.lanes.push(lanes.map(|lane| lane.map(word)));
+                }
                 Statement::Store(at, value) if !kernel.is_proof_only(at) => {
                     *cell(at, steps.counters(), params, &mut locals).ok_or(MALFORMED)? = values[value.0 as usize];
                 }

@@ -1,4 +1,4 @@
-//! Rewrites operations of any width as operations on 64-bit words and carries.
+//! Rewrites operations of any width as operations on machine words and carries.
 
 use std::collections::HashMap;
 
@@ -13,13 +13,15 @@ const NO_CARRY: Value = Value(1);
 /// The flat kernel so far. Each method leaves out what a constant operand makes needless.
 pub struct Words {
     pub kernel: Kernel,
+    /// The width of a word.
+    bits: u32,
     constants: HashMap<Value, u64>,
 }
 
 impl Words {
-    pub fn new() -> Self {
-        let mut words = Self { kernel: Kernel::default(), constants: HashMap::from([(ZERO, 0)]) };
-        words.assign(64, Op::Const(0));
+    pub fn new(bits: u32) -> Self {
+        let mut words = Self { kernel: Kernel::default(), bits, constants: HashMap::from([(ZERO, 0)]) };
+        words.assign(bits, Op::Const(0));
         words.assign(1, Op::Const(0));
         words
     }
@@ -39,31 +41,31 @@ impl Words {
         if word == 0 {
             return ZERO;
         }
-        let value = self.assign(64, Op::Const(word.into()));
+        let value = self.assign(self.bits, Op::Const(word.into()));
         self.constants.insert(value, word);
         value
     }
 
     pub fn constant(&mut self, value: u128) -> Pair {
-        [self.word(value as u64), self.word((value >> 64) as u64)]
+        [value, value >> self.bits].map(|part| self.word(part as u64 & u64::MAX >> (64 - self.bits)))
     }
 
     /// The low `bits` of a word of a parameter.
     pub fn load(&mut self, param: usize, place: usize, bits: u32) -> Pair {
-        let word = self.assign(64, Op::Load(Cell(Array::Param(param), place.into())));
+        let word = self.assign(self.bits, Op::Load(Cell(Array::Param(param), place.into())));
         self.low([word, ZERO], bits)
     }
 
     /// `op`, unless its operand `a` is zero and so the result is.
     fn unless_zero(&mut self, a: Value, op: Op) -> Value {
-        if a == ZERO { ZERO } else { self.assign(64, op) }
+        if a == ZERO { ZERO } else { self.assign(self.bits, op) }
     }
 
     /// `op`, which gives one operand back if the other is zero.
     fn join(&mut self, op: fn(Value, Value) -> Op, a: Value, b: Value) -> Value {
         match (a, b) {
             (ZERO, other) | (other, ZERO) => other,
-            _ => self.assign(64, op(a, b)),
+            _ => self.assign(self.bits, op(a, b)),
         }
     }
 
@@ -71,13 +73,13 @@ impl Words {
         if let (ZERO, other, NO_CARRY) | (other, ZERO, NO_CARRY) = (a, b, carry_in) {
             return [other, NO_CARRY];
         }
-        let [sum, carry] = [64, 1].map(|bits| self.declare(bits));
+        let [sum, carry] = [self.bits, 1].map(|bits| self.declare(bits));
         self.kernel.body.push(Statement::AddCarry { sum, carry, a, b, carry_in });
         [sum, carry]
     }
 
     fn subtract(&mut self, a: Value, b: Value, borrow_in: Value) -> Pair {
-        let [difference, borrow] = [64, 1].map(|bits| self.declare(bits));
+        let [difference, borrow] = [self.bits, 1].map(|bits| self.declare(bits));
         self.kernel.body.push(Statement::SubBorrow { difference, borrow, a, b, borrow_in });
         [difference, borrow]
     }
@@ -90,18 +92,18 @@ impl Words {
                 _ => {}
             }
         }
-        let [low, high] = [64, 64].map(|bits| self.declare(bits));
+        let [low, high] = [self.bits; 2].map(|bits| self.declare(bits));
         self.kernel.body.push(Statement::MulWide { low, high, a, b });
         [low, high]
     }
 
     fn multiply_low(&mut self, a: Value, b: Value) -> Value {
-        if a == ZERO || b == ZERO { ZERO } else { self.assign(64, Op::Mul(a, b)) }
+        if a == ZERO || b == ZERO { ZERO } else { self.assign(self.bits, Op::Mul(a, b)) }
     }
 
     /// The k for which a value is the constant 2^k.
     fn logarithm(&self, [low, high]: Pair) -> Option<u32> {
-        let value = u128::from(*self.constants.get(&low)?) | u128::from(*self.constants.get(&high)?) << 64;
+        let value = u128::from(*self.constants.get(&low)?) | u128::from(*self.constants.get(&high)?) << self.bits;
         value.is_power_of_two().then(|| value.ilog2())
     }
 
@@ -109,7 +111,7 @@ impl Words {
         if let Some((other, count)) = [(a, b), (b, a)].into_iter().find_map(|(a, b)| Some((a, self.logarithm(b)?))) {
             return self.shift_left(other, count);
         }
-        if bits <= 64 {
+        if bits <= self.bits {
             return [self.multiply_low(a[0], b[0]), ZERO];
         }
         let [low, high] = self.multiply(a[0], b[0]);
@@ -117,17 +119,17 @@ impl Words {
         [low, crossed.into_iter().fold(high, |sum, word| self.join(Op::Add, sum, word))]
     }
 
-    /// The high word of a pair that is shifted left by a `count` from 1 to 63.
+    /// The high word of a pair that is shifted left by a `count` that is more than 0 and less than the width.
     fn funnel(&mut self, [low, high]: Pair, count: u32) -> Value {
         let upper = self.unless_zero(high, Op::ShiftLeft(high, count));
-        let lower = self.unless_zero(low, Op::ShiftRight(low, 64 - count));
+        let lower = self.unless_zero(low, Op::ShiftRight(low, self.bits - count));
         self.join(Op::Or, upper, lower)
     }
 
     fn shift_left(&mut self, a: Pair, count: u32) -> Pair {
         match count {
             0 => a,
-            64.. => self.shift_left([ZERO, a[0]], count - 64),
+            _ if count >= self.bits => self.shift_left([ZERO, a[0]], count - self.bits),
             _ => {
                 let high = self.funnel(a, count);
                 [self.unless_zero(a[0], Op::ShiftLeft(a[0], count)), high]
@@ -137,29 +139,34 @@ impl Words {
 
     /// `op` is the shift of the high word.
     fn shift_right(&mut self, a: Pair, count: u32, op: fn(Value, u32) -> Op) -> Pair {
+        let word = self.bits;
         match count {
             0 => a,
-            1..64 => [self.funnel(a, 64 - count), self.unless_zero(a[1], op(a[1], count))],
-            64.. => {
-                let low = if count == 64 { a[1] } else { self.unless_zero(a[1], op(a[1], count - 64)) };
-                let top = self.unless_zero(a[1], op(a[1], 63));
+            _ if count < word => [self.funnel(a, word - count), self.unless_zero(a[1], op(a[1], count))],
+            _ => {
+                let low = if count == word { a[1] } else { self.unless_zero(a[1], op(a[1], count - word)) };
+                let top = self.unless_zero(a[1], op(a[1], word - 1));
                 [low, if matches!(op(ZERO, 0), Op::ShiftRight(..)) { ZERO } else { top }]
             }
         }
     }
 
     fn low(&mut self, a: Pair, count: u32) -> Pair {
-        match count {
-            0..64 => [self.unless_zero(a[0], Op::Low(a[0], count)), ZERO],
-            64 => [a[0], ZERO],
-            65..128 => [a[0], self.unless_zero(a[1], Op::Low(a[1], count - 64))],
-            128.. => a,
+        match (count / self.bits, count % self.bits) {
+            (0, rest) => [self.unless_zero(a[0], Op::Low(a[0], rest)), ZERO],
+            (1, 0) => [a[0], ZERO],
+            (1, rest) => [a[0], self.unless_zero(a[1], Op::Low(a[1], rest))],
+            _ => a,
         }
     }
 
     /// The results of `statement`, which is of `source`, or `None` if there is no rule for it.
     pub fn lower(&mut self, statement: &Statement, source: &Kernel, values: &[Option<Pair>]) -> Option<Vec<Pair>> {
-        let word = |value: Value| Some(values[value.0 as usize].filter(|_| source.bits(value) == 64)?[0]);
+        let width = self.bits;
+        if statement.results().iter().any(|&result| source.bits(result) > 2 * width) {
+            return None;
+        }
+        let word = |value: Value| Some(values[value.0 as usize].filter(|_| source.bits(value) == width)?[0]);
         let bit = |value: Value| Some(values[value.0 as usize].filter(|_| source.bits(value) == 1)?[0]);
         let results = match *statement {
             Statement::AddCarry { a, b, carry_in, .. } => self.add(word(a)?, word(b)?, bit(carry_in)?),
@@ -193,7 +200,8 @@ impl Words {
     /// A pair whose low `bits` are the result.
     fn operation(&mut self, op: &Op, bits: u32, source: &Kernel, values: &[Option<Pair>]) -> Option<Pair> {
         let get = |value: Value| values[value.0 as usize];
-        let is_whole = matches!(bits, 64 | 128);
+        let (word, double) = (self.bits, 2 * self.bits);
+        let is_whole = bits == word || bits == double;
         Some(match *op {
             Op::Const(value) => self.constant(value),
             Op::Add(a, b) => {
@@ -209,26 +217,30 @@ impl Words {
             Op::Mul(a, b) => self.product(get(a)?, get(b)?, bits),
             Op::ShiftLeft(a, count) => self.shift_left(get(a)?, count),
             Op::ShiftRight(a, count) => self.shift_right(get(a)?, count, Op::ShiftRight),
-            Op::ShiftRightSigned(a, count) if bits == 64 => {
-                [self.assign(64, Op::ShiftRightSigned(get(a)?[0], count)); 2]
+            Op::ShiftRightSigned(a, count) if bits == word => {
+                [self.assign(self.bits, Op::ShiftRightSigned(get(a)?[0], count)); 2]
             }
-            Op::ShiftRightSigned(a, count) if bits == 128 => self.shift_right(get(a)?, count, Op::ShiftRightSigned),
+            Op::ShiftRightSigned(a, count) if bits == double => self.shift_right(get(a)?, count, Op::ShiftRightSigned),
             Op::Low(a, count) => self.low(get(a)?, count),
             Op::Or(a, b) => {
                 let [a, b] = [get(a)?, get(b)?];
                 [0, 1].map(|half| self.join(Op::Or, a[half], b[half]))
             }
-            Op::ZeroExtend(a) if source.bits(a) == 1 => [self.assign(64, Op::ZeroExtend(get(a)?[0])), ZERO],
+            Op::ZeroExtend(a) if source.bits(a) == 1 => [self.assign(self.bits, Op::ZeroExtend(get(a)?[0])), ZERO],
             Op::ZeroExtend(a) | Op::Truncate(a) => get(a)?,
-            Op::SignExtend(a) if source.bits(a) == 1 => [self.assign(64, Op::SignExtend(get(a)?[0])); 2],
-            Op::SignExtend(a) if source.bits(a) == 64 => {
+            Op::SignExtend(a) if source.bits(a) == 1 => [self.assign(self.bits, Op::SignExtend(get(a)?[0])); 2],
+            Op::SignExtend(a) if source.bits(a) == word => {
                 let low = get(a)?[0];
-                [low, self.unless_zero(low, Op::ShiftRightSigned(low, 63))]
+                [low, self.unless_zero(low, Op::ShiftRightSigned(low, word - 1))]
             }
-            Op::Mask(a) if is_whole => [self.assign(64, Op::Mask(get(a)?[usize::from(source.bits(a) == 128)])); 2],
+            Op::Mask(a) if is_whole => {
+                [self.assign(self.bits, Op::Mask(get(a)?[usize::from(source.bits(a) == double)])); 2]
+            }
             Op::Select { mask, if_set, if_clear } if is_whole => {
                 let (mask, if_set, if_clear) = (get(mask)?[0], get(if_set)?, get(if_clear)?);
-                [0, 1].map(|half| self.assign(64, Op::Select { mask, if_set: if_set[half], if_clear: if_clear[half] }))
+                [0, 1].map(|half| {
+                    self.assign(self.bits, Op::Select { mask, if_set: if_set[half], if_clear: if_clear[half] })
+                })
             }
             _ => return None,
         })

@@ -2,18 +2,19 @@
 
 use limbsmith_check::Proved;
 use limbsmith_emit::tokens::Token;
-use limbsmith_emit::{rust, x86};
+use limbsmith_emit::{blocks, rust};
 
 use super::{Job, Printer};
-use crate::Options;
 use crate::manifest::{self, Manifest};
 use crate::report::Status;
+use crate::{Options, Target};
 
 /// What a manifest says of its one file.
 pub(crate) struct OneFile {
     printer: &'static Printer,
     name: String,
     options: Options,
+    target: Target,
     /// The functions that are assembly.
     assembly: Vec<String>,
     revision: u32,
@@ -28,6 +29,7 @@ impl OneFile {
             printer: manifest.options.language.printer()?,
             name: manifest.name.clone(),
             options: manifest.options.clone(),
+            target: manifest.target,
             assembly: manifest.assembly.clone(),
             revision: manifest.printer,
             digest: manifest.files.first()?.tokens_sha256.clone(),
@@ -47,7 +49,13 @@ impl OneFile {
     pub fn check(&self, proved: &Proved, text: &str) -> Result<(), String> {
         if !self.treatment().1 {
             let job = Job { proved, name: &self.name, options: &self.options, introduction: &[] };
-            return read_back(self.printer, &job, &self.assembly.iter().map(String::as_str).collect::<Vec<_>>(), text);
+            return read_back(
+                self.printer,
+                &job,
+                self.target,
+                &self.assembly.iter().map(String::as_str).collect::<Vec<_>>(),
+                text,
+            );
         }
         let found = (self.printer.tokens)(text).map_err(|error| error.to_string())?;
         let is_same = self.digest == Some(manifest::token_digest(&found));
@@ -56,12 +64,18 @@ impl OneFile {
 }
 
 /// Proves the assembly that `text` has for the functions `in_assembly`, and matches all of it with the printer's text.
-pub(super) fn read_back(printer: &Printer, job: &Job, in_assembly: &[&str], text: &str) -> Result<(), String> {
+pub(super) fn read_back(
+    printer: &Printer,
+    job: &Job,
+    target: Target,
+    in_assembly: &[&str],
+    text: &str,
+) -> Result<(), String> {
     let split = |text| (printer.tokens)(text).map_err(|error| error.to_string());
     let found = split(text)?;
-    let assembly = rust::read::assembly(&found, in_assembly)?;
+    let assembly = rust::read::assembly(&found, in_assembly, target == Target::Aarch64)?;
     assembly.verify(job.proved).map_err(|error| match error {
-        x86::Error::Refused(fault) => fault.to_string(),
+        blocks::Error::Refused(fault) => fault.to_string(),
         other => other.to_string(),
     })?;
     let (expected, _) = (printer.print)(job, &assembly).map_err(|error| error.to_string())?;

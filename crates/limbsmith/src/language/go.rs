@@ -1,6 +1,6 @@
 //! Go.
 
-use limbsmith_emit::x86::Assembly;
+use limbsmith_emit::blocks::Assembly;
 use limbsmith_emit::{PrintError, go, tokens};
 
 use super::{Job, Printer};

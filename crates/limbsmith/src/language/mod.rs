@@ -10,8 +10,8 @@ use std::str::FromStr;
 
 use limbsmith_check::Proved;
 use limbsmith_emit::PrintError;
+use limbsmith_emit::blocks::Assembly;
 use limbsmith_emit::tokens::{Token, TokenError};
-use limbsmith_emit::x86::Assembly;
 use limbsmith_ir::Function;
 use limbsmith_machine::{Estimate, portable};
 use serde::{Deserialize, Serialize};
@@ -20,8 +20,8 @@ pub(crate) use self::check::OneFile;
 pub(crate) use self::generator::with_generators;
 #[cfg(feature = "cli")]
 pub(crate) use self::rust::features;
+use crate::assembly::BackEnd;
 use crate::field::our_fault;
-use crate::target::BackEnd;
 use crate::{Compat, Error, File, Options, Target};
 
 /// The language of the generated code.
@@ -78,16 +78,16 @@ impl Printer {
     /// The file, and the names of the module's functions in it. Those of `in_assembly` are compiled for `target`, and
     /// read back from the text.
     pub fn print(&self, job: &Job, target: Target, in_assembly: &[&str]) -> Result<(Vec<File>, Vec<String>), Error> {
-        let compile = |back_end: &BackEnd| {
-            Assembly::compile(job.proved, in_assembly, back_end.processors.least(), job.options.schedule.unwrap_or(0))
-        };
-        let assembly = target.back_end().map(compile).transpose().map_err(our_fault)?.unwrap_or_default();
+        let compile =
+            |back_end: &dyn BackEnd| back_end.blocks(job.proved, in_assembly, job.options.schedule.unwrap_or(0));
+        let assembly =
+            target.back_end_for(job.options.cpu).map(compile).transpose().map_err(our_fault)?.unwrap_or_default();
         let (text, functions) = (self.print)(job, &assembly).map_err(|error| match error {
             PrintError::Name(reason) => Error::Options(reason),
             PrintError::Unsupported(cause) => our_fault(cause),
         })?;
         if !in_assembly.is_empty() {
-            check::read_back(self, job, in_assembly, &text).map_err(our_fault)?;
+            check::read_back(self, job, target, in_assembly, &text).map_err(our_fault)?;
         }
         Ok((vec![File { name: (self.file_name)(job.name), text }], functions))
     }
@@ -112,6 +112,13 @@ impl Language {
 
     pub(crate) fn cost_model(self) -> CostModel {
         self.printer().map_or(portable::estimate, |printer| printer.cost_model)
+    }
+
+    /// The narrowest word of the language that has at least `bits`.
+    pub(crate) fn nearest_word(self, bits: u32) -> u32 {
+        self.printer()
+            .and_then(|printer| printer.words.iter().copied().filter(|&word| word >= bits).min())
+            .unwrap_or(bits)
     }
 
     /// C has none: its headers and assembly files depend on the target.

@@ -1,6 +1,6 @@
 //! Rust.
 
-use limbsmith_emit::x86::Assembly;
+use limbsmith_emit::blocks::Assembly;
 use limbsmith_emit::{PrintError, rust, tokens};
 
 use super::{Job, Printer, generator};
@@ -12,7 +12,7 @@ pub(super) static PRINTER: Printer = Printer {
     cost_model: limbsmith_machine::portable::estimate,
     file_name: |name| format!("{name}.rs"),
     target: |target| match target {
-        Target::Portable | Target::X86_64 | Target::X86_64Bmi2 | Target::X86_64Adx => Some(target),
+        Target::Portable | Target::X86_64 | Target::X86_64Bmi2 | Target::X86_64Adx | Target::Aarch64 => Some(target),
         // All assembly in Rust is chosen at run time, and none has vectors.
         Target::X86_64Avx2 | Target::X86_64Dispatch => Some(Target::X86_64Adx),
         _ => None,
@@ -42,9 +42,11 @@ fn print(
 /// What `-C target-feature` must promise for the assembly of `target` to run without asking the processor.
 #[cfg(feature = "cli")]
 pub(crate) fn features(target: Target) -> Option<&'static str> {
-    target.back_end().map(|back_end| match back_end.processors.least() {
-        limbsmith_ir::X86::Baseline => "+sse2",
-        limbsmith_ir::X86::Bmi2 => "+bmi2",
-        limbsmith_ir::X86::Adx => "+bmi2,+adx",
-    })
+    match target {
+        Target::X86_64 => Some("+sse2"),
+        Target::X86_64Bmi2 => Some("+bmi2"),
+        Target::X86_64Adx => Some("+bmi2,+adx"),
+        Target::Aarch64 => Some("+neon"),
+        _ => None,
+    }
 }

@@ -14,6 +14,7 @@ pub(super) const OPTIONS: &[(&str, Setter)] = &[
     ("generator", |options, text| assign(&mut options.generator, number(text)?)),
     ("scalar-generator", |options, text| assign(&mut options.scalar_generator, number(text)?)),
     ("target", |options, text| assign(&mut options.target, text.parse()?)),
+    ("cpu", |options, text| assign(&mut options.cpu, Some(text.parse()?))),
     ("word", |options, text| assign(&mut options.word, number(text)?)),
     ("optimize", |options, text| assign(&mut options.optimize, text.parse()?)),
     ("ext", |options, text| assign(&mut options.extension, number(text)?)),

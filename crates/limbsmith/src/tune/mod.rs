@@ -180,7 +180,8 @@ fn method(options: &Options) -> String {
 }
 
 fn pins(options: &Options) -> String {
-    let machine = format!("--target {} --word {}", options.target, options.word.unwrap_or_default());
+    let cpu = options.cpu.map_or(String::new(), |cpu| format!(" --cpu {cpu}"));
+    let machine = format!("--target {}{cpu} --word {}", options.target, options.word.unwrap_or_default());
     settings(options).fold(machine, |text, (option, value)| format!("{text} --{option} {value}"))
 }
 

@@ -20,7 +20,7 @@ fn the_summary_says_what_was_understood_chosen_and_proved() {
         assert!(summary.contains(part), "{part:?} is not in\n{summary}");
     }
     assert_eq!(names(&here.path().join("poly1305")), ["poly1305.c", "poly1305.h", "poly1305.limbsmith.json"]);
-    assert!(run(here.path(), "check poly1305").success().contains("Matched"));
+    assert!(run(here.path(), "check poly1305").success().contains("are matched token by token"));
 }
 
 #[test]
@@ -98,8 +98,14 @@ fn bad_input_exits_with_2_and_writes_nothing() {
 #[test]
 fn names_become_identifiers() {
     let here = tempdir().unwrap();
-    let cases =
-        [("521", "fp521"), ("2^89-1", "fp2e89m1"), ("13 --name my-field.v2", "my_field_v2"), ("13 --name 9", "_9")];
+    let cases = [
+        ("521", "fp521"),
+        ("2^89-1", "fp2e89m1"),
+        ("13 --name my-field.v2", "my_field_v2"),
+        ("13 --name 9", "_9"),
+        ("13 --name _x", "_x"),
+    ];
+    run(here.path(), "field 13 --name __x").fails(2, "C reserves");
     for (arguments, name) in cases {
         assert_eq!(run(here.path(), &format!("field {arguments} --json")).json()["name"], name);
         run(here.path(), &format!("check {name}")).success();

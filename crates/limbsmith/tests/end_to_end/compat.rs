@@ -88,7 +88,7 @@ fn rust_and_go_have_the_same_interfaces() {
     }
     // This has assembly, and a portable form for other processors.
     let mut options = assembly();
-    (options.compat, options.language) = (Some(Compat::Fiat), Language::Rust);
+    (options.compat, options.language) = (Some(Compat::Modarith), Language::Rust);
     let folder = Folder::new("2^128 + 51", &options);
     assert!(folder.report.functions.iter().any(|function| function.assembly));
     if folder.report.target.runs_here() {

@@ -1,6 +1,7 @@
 //! A kernel as operations that the machine has, before they have an order, flags or registers.
 
 use limbsmith_ir::flat::{Flat, Parameter};
+use limbsmith_ir::hint::Lane;
 
 /// An index into [`Graph::values`].
 pub type Id = usize;
@@ -125,6 +126,8 @@ pub struct Graph {
     pub arrivals: Vec<(Id, usize, usize)>,
     /// For inline code: the limbs of the output, which stay in registers.
     pub results: Vec<Id>,
+    /// What a vector unit can compute side by side. A value that nothing needs is `None`.
+    pub lanes: Vec<[Lane<Option<Id>>; 2]>,
 }
 
 impl Graph {

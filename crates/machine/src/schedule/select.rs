@@ -21,6 +21,7 @@ pub fn select(flat: &Flat, style: Style) -> Option<Graph> {
     let kernel = &flat.kernel;
     let mut selector = Selector {
         kernel,
+        top: flat.word - 1,
         style,
         graph: Graph { params: flat.params.clone(), ..Graph::default() },
         ids: vec![ZERO; kernel.values.len()],
@@ -45,6 +46,8 @@ pub fn select(flat: &Flat, style: Style) -> Option<Graph> {
             selector.statement(statement)?;
         }
     }
+    let id = |value: Option<Value>| value.filter(|value| live[value.0 as usize]).map(|value| selector.id(value));
+    selector.graph.lanes = flat.lanes.iter().map(|lanes| lanes.map(|lane| lane.map(id))).collect();
     Some(selector.finish())
 }
 
@@ -56,6 +59,8 @@ fn place(Cell(array, index): &Cell) -> Option<(usize, usize)> {
 
 struct Selector<'a> {
     kernel: &'a Kernel,
+    /// The place of a word's top bit.
+    top: u32,
     style: Style,
     graph: Graph,
     /// What each of the kernel's values became. One of a single bit is a flag or a constant.
@@ -169,8 +174,9 @@ impl Selector<'_> {
     /// A shift of two words by one bit is two additions.
     fn or(&mut self, a: Id, b: Id) -> Id {
         for (upper, lower) in [(a, b), (b, a)] {
-            if let (Some((high, 1)), Some((low, 63))) =
+            if let (Some((high, 1)), Some((low, count))) =
                 (self.shifted(upper, Shift::Left), self.shifted(lower, Shift::Right))
+                && count == self.top.into()
             {
                 let (_, top) = self.link(Kind::Add, low, low, ZERO);
                 return self.link(Kind::Add, high, high, top).0;
@@ -197,7 +203,7 @@ impl Selector<'_> {
         Some(match (kernel.bits(result), op) {
             (_, &Op::Const(word)) => self.constant(word as u64),
             (_, Op::Load(cell)) => self.load(cell)?,
-            (1, &Op::NonZero(a)) if kernel.bits(a) == 64 => self.link(Kind::Sub, ZERO, self.id(a), ZERO).1,
+            (1, &Op::NonZero(a)) if kernel.bits(a) > 1 => self.link(Kind::Sub, ZERO, self.id(a), ZERO).1,
             (1, &Op::Truncate(a)) => self.bit(self.id(a), 0),
             (1, _) => return None,
             (_, &Op::Add(a, b)) => self.link(Kind::Add, self.id(a), self.id(b), ZERO).0,
@@ -219,9 +225,9 @@ impl Selector<'_> {
                 self.spread(Kind::Mask, flag)
             }
             (_, &Op::Mask(a)) => {
-                let flag = self.bit(self.id(a), 63);
+                let flag = self.bit(self.id(a), self.top);
                 self.conditions.insert(result, flag);
-                self.shift(Shift::RightSigned, self.id(a), 63)
+                self.shift(Shift::RightSigned, self.id(a), self.top)
             }
             (_, &Op::Select { mask, if_set, if_clear }) => {
                 let (a, b, flag) = (self.id(if_set), self.id(if_clear), *self.conditions.get(&mask)?);
@@ -230,7 +236,7 @@ impl Selector<'_> {
                 }
                 // One mask serves several constants in fewer operations than a choice for each.
                 match self.graph.values[a] {
-                    Origin::Constant(u64::MAX) if b == ZERO => return Some(self.id(mask)),
+                    Origin::Constant(ones) if b == ZERO && ones.count_ones() > self.top => return Some(self.id(mask)),
                     Origin::Constant(2..) if b == ZERO && self.choices[&mask] > 1 => {
                         return Some(self.word(Kind::And, self.id(mask), a));
                     }

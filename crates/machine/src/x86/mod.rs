@@ -19,6 +19,7 @@ pub use self::instruction::{Address, Binary, Flag, Instruction, Operand, Program
 use self::registers::RegisterSet;
 use self::search::{Problem, Schedule};
 use crate::Estimate;
+pub use crate::Unsupported;
 pub use crate::schedule::graph::Shift;
 use crate::schedule::graph::{Graph, Kind, Node};
 use crate::schedule::outline::has_loops;
@@ -32,11 +33,6 @@ const MAX_SLOTS: usize = 496;
 
 /// A compiler keeps the stack pointer, and may keep a frame pointer and a base pointer.
 const INLINE_REGISTERS: usize = 13;
-
-/// Why a function cannot be compiled.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct Unsupported(pub &'static str);
 
 #[derive(Clone, Debug)]
 pub struct Options {

@@ -21,7 +21,7 @@ struct Field(Module);
 impl Field {
     fn new(prime: &BigInt, word: u32, prefer: Prefer, rng: &mut SmallRng) -> Self {
         let optimize = if matches!(prefer, Prefer::Size) { Optimize::Size } else { Optimize::Speed };
-        let capabilities = Capabilities { word, carry_chains: 1 };
+        let capabilities = Capabilities::plain(word, 1);
         let request = Request { prime: prime.clone(), capabilities, optimize, pins: Pins::default() };
         let candidates = crate::survey(&request).candidates;
         let costs = |function: &Function| match (prefer, function.name.as_str()) {

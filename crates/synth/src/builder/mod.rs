@@ -4,6 +4,7 @@
 //! width that holds the result. If none does, the builder notes why, and [`Builder::finish`] refuses.
 
 mod exact;
+mod lane;
 mod loops;
 mod number;
 mod sum;
@@ -53,6 +54,11 @@ impl Builder {
     /// Notes that the kernel cannot work. The first reason stands.
     pub fn refuse(&mut self, reason: impl Into<String>) {
         self.refusal.get_or_insert_with(|| reason.into());
+    }
+
+    /// Whether the proof has split into cases. They never rejoin, so each further mask doubles its work.
+    pub fn has_cases(&self) -> bool {
+        self.ops.iter().any(|op| matches!(op, Some(Op::Mask(_))))
     }
 
     pub fn is_refused(&self) -> bool {

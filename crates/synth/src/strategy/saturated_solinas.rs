@@ -10,7 +10,7 @@ use num_traits::One;
 use super::common::carried_element;
 use super::limbs::masked_limbs;
 use super::straight::{Arithmetic, Multiple, linear_kernels};
-use super::words::{self, Chain, Multiplier, Product};
+use super::words::{self, Chain, Multiplier, Product, Step};
 use super::{Plan, limit_limbs};
 use crate::builder::{Builder, Number, Sum, uniform_weights};
 use crate::{Request, Shape};
@@ -48,7 +48,7 @@ pub fn plans(request: &Request) -> Result<Vec<Plan>, String> {
     let is_sparse = words::signed_powers(&shape.excess).concat().len() <= MAX_SHIFTED_TERMS;
     let can_shift = is_sparse && shape.excess.bits() > word.into();
     let mut plans = Vec::new();
-    for (product, multiplier) in Multiplier::all(request.capabilities.carry_chains, count) {
+    for (product, multiplier) in Multiplier::all(request.capabilities, count) {
         for (reduction, shifts) in [("separate", false), ("shifts", true)].into_iter().take(1 + usize::from(can_shift))
         {
             let (prime, shape, limit, element) = (request.prime.clone(), shape.clone(), limit.clone(), element.clone());
@@ -147,7 +147,8 @@ impl SaturatedSolinas {
         let is_full = [x, y].iter().all(|it| it.limbs.len() == count)
             && words::count_for(b, &(&x.range.max * &y.range.max)) == 2 * count;
         let is_short = 2 * (factor.bits() as u32 + 2) <= b.word;
-        let has_chains = self.multiplier.product == Product::Rows && self.multiplier.rows.carry_chains > 0;
+        let rows = self.multiplier.rows;
+        let has_chains = self.multiplier.product == Product::Rows && rows.carry_chains > 0 && rows.step == Step::Plain;
         (is_full && is_short && has_chains && count > 1 && spare > 0 && !self.shape.excess.is_one()).then_some(factor)
     }
 

@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashMap};
 use limbsmith_ir::vector::{Claim, Hint, Op, Packing, Program, Value};
 use limbsmith_ir::{Body, Encoding, Expression, Function, Mode, Node, Param, Type};
 
-/// The 32-bit halves and the 64-bit words of a vector.
+/// The 32-bit halves and the 64-bit words of a long vector. A short one has half as many.
 pub const HALVES: usize = 8;
 pub const WORDS: usize = HALVES / 2;
 
@@ -49,9 +49,13 @@ pub struct Builder {
 
 impl Builder {
     pub fn new(params: &[(&str, Mode, &Form)], expression: Expression) -> Self {
+        Self::with_halves(HALVES, params, expression)
+    }
+
+    pub fn with_halves(halves: usize, params: &[(&str, Mode, &Form)], expression: Expression) -> Self {
         let packings = params.iter().map(|(_, _, form)| form.packing.clone()).collect();
         let outputs = vec![Vec::new(); params.len()];
-        let program = Program { halves: HALVES, packings, expression, outputs, ..Program::default() };
+        let program = Program { halves, packings, expression, outputs, ..Program::default() };
         let param = |&(name, mode, form): &(&str, Mode, &Form)| Param {
             name: name.into(),
             mode,
@@ -95,7 +99,7 @@ impl Builder {
     }
 
     pub fn splat(&mut self, word: u64) -> Value {
-        self.words([word; WORDS])
+        self.op(Op::Const([word as u32, (word >> 32) as u32].repeat(self.program.halves / 2)))
     }
 
     /// Word i of the result is word `from[i]` among those of `a` and then `b`.
@@ -105,8 +109,9 @@ impl Builder {
 
     /// In each word, the two halves that `from` picks among that word's in `a` and then in `b`.
     pub fn shuffle_halves(&mut self, a: Value, b: Value, from: [usize; 2]) -> Value {
-        let index = |i: usize| (i - i % 2 + from[i % 2] % 2 + from[i % 2] / 2 * HALVES) as u8;
-        self.op(Op::Shuffle(a, b, (0..HALVES).map(index).collect()))
+        let count = self.program.halves;
+        let index = |i: usize| (i - i % 2 + from[i % 2] % 2 + from[i % 2] / 2 * count) as u8;
+        self.op(Op::Shuffle(a, b, (0..count).map(index).collect()))
     }
 
     /// The low or the high half of each word of `a`, as a word.
@@ -116,16 +121,17 @@ impl Builder {
     }
 
     /// The vector of these halves of any values.
-    pub fn assemble(&mut self, halves: [(Value, usize); HALVES]) -> Value {
+    pub fn assemble(&mut self, halves: &[(Value, usize)]) -> Value {
+        let count = halves.len();
         let sources: BTreeSet<Value> = halves.iter().map(|&(value, _)| value).collect();
         let mut sources = sources.into_iter();
         let first = sources.next().expect("a vector has halves");
-        let mut places = halves.map(|(_, index)| index);
+        let mut places: Vec<usize> = halves.iter().map(|&(_, index)| index).collect();
         let mut result = first;
         for source in sources.by_ref().chain(halves.iter().all(|half| half.0 == first).then_some(first)) {
-            let index = |i: usize| if halves[i].0 == source { HALVES + halves[i].1 } else { places[i] } as u8;
-            result = self.op(Op::Shuffle(result, source, (0..HALVES).map(index).collect()));
-            places = std::array::from_fn(|i| i);
+            let index = |i: usize| if halves[i].0 == source { count + halves[i].1 } else { places[i] } as u8;
+            result = self.op(Op::Shuffle(result, source, (0..count).map(index).collect()));
+            places = (0..count).collect();
         }
         result
     }

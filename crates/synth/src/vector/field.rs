@@ -4,7 +4,7 @@ use limbsmith_ir::vector::{Op, Packing};
 use limbsmith_ir::{Encoding, Interval, Limb, Storage, Type};
 use num_bigint::BigInt;
 
-use super::builder::{Builder, Form, HALVES};
+use super::builder::{Builder, Form};
 use super::row::Row;
 
 /// An element in each lane, as the checker knows them.
@@ -19,6 +19,8 @@ pub struct Element {
 pub trait Field {
     fn prime(&self) -> &BigInt;
     fn lanes(&self) -> usize;
+    /// The width of a lane.
+    fn bits(&self) -> u32;
     fn weights(&self) -> &[u32];
     fn montgomery_bits(&self) -> u32;
     /// The greatest value of each limb in a settled element.
@@ -38,9 +40,9 @@ pub trait Field {
 }
 
 impl dyn Field + '_ {
-    /// The width of a lane.
-    pub fn bits(&self) -> u32 {
-        (32 * HALVES / self.lanes()) as u32
+    /// The 32-bit halves of a vector.
+    pub fn halves(&self) -> usize {
+        self.lanes() * self.bits() as usize / 32
     }
 
     pub fn is_settled(&self, x: &[Row]) -> bool {
@@ -56,7 +58,7 @@ impl dyn Field + '_ {
 
     /// A struct of settled elements, where limb i of the first lane is the word of `bits` bits at `offsets[i]`.
     pub fn form_with(&self, name: &str, bits: u32, offsets: Vec<usize>) -> Form {
-        let per_row = 32 * HALVES / bits as usize;
+        let per_row = 32 * self.halves() / bits as usize;
         let (lanes, stride) = (self.lanes(), per_row / self.lanes());
         let mut bounds =
             vec![Interval::unsigned(bits); offsets.iter().max().map_or(0, |last| last / per_row + 1) * per_row];

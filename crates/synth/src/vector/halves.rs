@@ -5,20 +5,21 @@ use limbsmith_ir::vector::{Hint, Op, Value, Width};
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
-use super::builder::{Builder, HALVES};
+use super::builder::Builder;
 use super::field::Field;
 use super::row::Row;
 
 pub struct Halves {
     prime: BigInt,
+    lanes: usize,
     word: u32,
     bounds: [u128; 1],
 }
 
 impl Halves {
-    pub fn new(prime: &BigInt) -> Option<Self> {
+    pub fn new(prime: &BigInt, lanes: usize) -> Option<Self> {
         let word = prime.to_u32().filter(|word| word >> 31 == 0)?;
-        Some(Self { prime: prime.clone(), word, bounds: [u128::from(word) - 1] })
+        Some(Self { prime: prime.clone(), lanes, word, bounds: [u128::from(word) - 1] })
     }
 
     /// `value` is below 2p.
@@ -35,7 +36,11 @@ impl Field for Halves {
     }
 
     fn lanes(&self) -> usize {
-        HALVES
+        self.lanes
+    }
+
+    fn bits(&self) -> u32 {
+        32
     }
 
     fn weights(&self) -> &[u32] {
@@ -56,7 +61,7 @@ impl Field for Halves {
 
     fn constant(&self, b: &mut Builder, value: &BigInt) -> Vec<Row> {
         let word = value.to_u32().expect("a constant is below p");
-        vec![Row::new(b.op(Op::Const(vec![word; HALVES])), word.into())]
+        vec![Row::new(b.op(Op::Const(vec![word; self.lanes])), word.into())]
     }
 
     fn add(&self, b: &mut Builder, x: &[Row], y: &[Row]) -> Option<Vec<Row>> {
@@ -65,7 +70,7 @@ impl Field for Halves {
     }
 
     fn sub(&self, b: &mut Builder, x: &[Row], y: &[Row]) -> Option<Vec<Row>> {
-        let prime = b.op(Op::Const(vec![self.word; HALVES]));
+        let prime = b.op(Op::Const(vec![self.word; self.lanes]));
         let negative = b.op(Op::Sub(Width::Half, prime, y[0].value));
         self.add(b, x, &[Row::new(negative, self.word.into())])
     }

@@ -5,7 +5,7 @@ use limbsmith_ir::vector::lanewise;
 use limbsmith_ir::{Body, Expression, Function, Length, Mode, Module, Operation, Param, Record, Type};
 use num_bigint::BigInt;
 
-use super::builder::{Form, HALVES, WORDS};
+use super::builder::{Form, HALVES};
 use super::field::Field;
 use super::halves::Halves;
 use super::lanewise::compile;
@@ -34,7 +34,8 @@ pub fn add_lanes(module: &mut Module, lanes: usize, formulas: &[String], costs: 
         let whole = match field.as_deref() {
             _ if scalar.params.iter().any(|param| param.encoding().is_none()) => None,
             Some(field) if ARITHMETIC.contains(&name) => in_vectors(module, field, &scalar),
-            Some(field) => in_vectors(module, field, &scalar).filter(|fused| size(fused) <= MOST_FUSED_OPERATIONS),
+            Some(field) => in_vectors(module, field, &scalar)
+                .filter(|fused| size(fused) <= MOST_FUSED_OPERATIONS && costs.compiles(fused)),
             None => Some(lane_by_lane(module, &scalar, &fev, lanes)),
         };
         match whole {
@@ -63,11 +64,13 @@ fn polynomials(module: &Module, function: &Function) -> Expression {
 /// The vector field with this many lanes whose products are fastest, if there is one.
 fn choose(module: &Module, lanes: usize, costs: &Costs) -> Option<Box<dyn Field>> {
     costs.vector?;
-    if lanes == HALVES {
-        return Some(Box::new(Halves::new(&module.prime)?));
+    let fills_a_vector = |halves: usize| halves == HALVES || costs.has_short_vectors && 2 * halves == HALVES;
+    if let Some(field) = Halves::new(&module.prime, lanes).filter(|_| fills_a_vector(lanes)) {
+        return Some(Box::new(field));
     }
-    let fields = (lanes == WORDS).then(|| Limbs::all(&module.prime))?;
+    let fields = fills_a_vector(2 * lanes).then(|| Limbs::all(&module.prime))?;
     let with_product = |limbs: Limbs| {
+        let limbs = limbs.with_lanes(lanes);
         let build = |name| in_vectors(module, &limbs, module.function(name)?);
         let product = build("add").and(build("sub")).and(build("mul"))?;
         Some((limbs, product))

@@ -38,7 +38,7 @@ pub fn compile(
     expression: &Expression,
     choices: &[Choice],
 ) -> Option<Function> {
-    let b = Builder::new(params, lanewise(expression, field.lanes()));
+    let b = Builder::with_halves(field.halves(), params, lanewise(expression, field.lanes()));
     let mut compiler = Compiler { field, b, known: vec![None; expression.nodes.len()] };
     let (first_input, needed) = (expression.outputs.len(), needed(expression, choices));
     let mask = (!choices.is_empty()).then(|| {

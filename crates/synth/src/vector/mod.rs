@@ -29,6 +29,7 @@ const FINALISTS: usize = 5;
 /// What one call of a vector program takes.
 #[derive(Clone, Copy)]
 pub struct Cost {
+    /// They are infinite for a program that cannot be compiled.
     pub cycles: f64,
     pub stack_bytes: usize,
 }
@@ -39,9 +40,15 @@ pub struct Costs<'a> {
     pub scalar: &'a dyn Fn(&Function) -> f64,
     /// `None` where the target has no vectors.
     pub vector: Option<&'a dyn Fn(&Function) -> Cost>,
+    /// Whether it has vectors of 128 bits, beside those of 256.
+    pub has_short_vectors: bool,
 }
 
 impl Costs<'_> {
+    fn compiles(&self, function: &Function) -> bool {
+        self.vector.is_some_and(|cost| cost(function).cycles.is_finite())
+    }
+
     fn stack_of(&self, function: &Function) -> usize {
         self.vector.map_or(0, |cost| cost(function).stack_bytes)
     }
@@ -62,5 +69,5 @@ fn cheapest<T>(programs: impl Iterator<Item = (T, Function)>, costs: &Costs) -> 
         let cycles = cost(&program).cycles;
         (plan, program, cycles)
     });
-    priced.min_by(|a, b| a.2.total_cmp(&b.2))
+    priced.filter(|it| it.2.is_finite()).min_by(|a, b| a.2.total_cmp(&b.2))
 }

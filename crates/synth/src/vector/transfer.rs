@@ -8,7 +8,7 @@ use limbsmith_ir::{Encoding, Function, Interval, Mode, Module, Operation, Param,
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
-use super::builder::{Builder, Form, HALVES};
+use super::builder::{Builder, Form};
 use super::field::{Element, Field};
 use super::pairs::Pairs;
 use super::row::Row;
@@ -36,7 +36,7 @@ impl<'a> Transfer<'a> {
     /// The same with the field's elements as its lanes, if they are single limbs that a product can take.
     pub fn direct(&self, element: &Encoding) -> Option<Self> {
         let [limb] = &element.limbs[..] else { return None };
-        let fits = limb.bounds.within(&Interval::unsigned(32)) && element.bits == 64 && self.field.lanes() == HALVES;
+        let fits = limb.bounds.within(&Interval::unsigned(32)) && element.bits == 64 && self.field.bits() == 32;
         fits.then(|| Self { lane: element.clone(), form: self.form.clone(), ..*self })
     }
 
@@ -75,7 +75,7 @@ impl<'a> Transfer<'a> {
 
     fn builder(&self, params: [(&str, Mode, &Form); 2]) -> Builder {
         let copy = Operation::Convert.polynomials(self.field.prime()).expect("a copy is a polynomial");
-        Builder::new(&params, lanewise(&copy, self.field.lanes()))
+        Builder::with_halves(self.field.halves(), &params, lanewise(&copy, self.field.lanes()))
     }
 
     /// `x` with its values times 2^`change`, settled, which is a product unless nothing changes.
@@ -99,13 +99,15 @@ impl<'a> Transfer<'a> {
     pub fn gather(&self, name: &str) -> Function {
         let mut b = self.builder([("r", Mode::Out, &self.form), ("a", Mode::In, &self.lanes().into())]);
         let (len, lanes, numbers) = (self.lane.limbs.len(), self.field.lanes(), b.lanes_of(1));
-        let per_lane = HALVES / lanes;
+        let count = self.field.halves();
+        let per_lane = count / lanes;
         let row = |(limb, bounds): (usize, &limbsmith_ir::Limb)| {
-            let halves = std::array::from_fn(|i| {
+            let half = |i: usize| {
                 let half = 2 * (i / per_lane * len + limb) + i % per_lane;
-                (b.op(Op::Load(1, half / HALVES)), half % HALVES)
-            });
-            Row::new(b.assemble(halves), bounds.bounds.max.to_u128().expect("a limb is a word"))
+                (b.op(Op::Load(1, half / count)), half % count)
+            };
+            let halves: Vec<_> = (0..count).map(half).collect();
+            Row::new(b.assemble(&halves), bounds.bounds.max.to_u128().expect("a limb is a word"))
         };
         let rows: Vec<Row> = self.lane.limbs.iter().enumerate().map(row).collect();
         let rows = self.convert(&mut b, &rows, self.radix_change());
@@ -119,7 +121,7 @@ impl<'a> Transfer<'a> {
 
     pub fn scatter(&self, name: &str) -> Function {
         let mut b = self.builder([("r", Mode::Out, &self.lanes().into()), ("a", Mode::In, &self.form)]);
-        let (len, lanes) = (self.lane.limbs.len(), self.field.lanes());
+        let (len, lanes, count) = (self.lane.limbs.len(), self.field.lanes(), self.field.halves());
         let Element { rows, numbers } = match self.pairs {
             Some(pairs) => {
                 let dense = pairs.input(&mut b, self.field, 1, &vec![0; len]);
@@ -127,14 +129,13 @@ impl<'a> Transfer<'a> {
             }
             None => self.field.input(&mut b, 1),
         };
-        let (rows, zero, per_lane) = (self.convert(&mut b, &rows, -self.radix_change()), b.splat(0), HALVES / lanes);
+        let (rows, zero, per_lane) = (self.convert(&mut b, &rows, -self.radix_change()), b.splat(0), count / lanes);
         let half = |half: usize| -> (Value, usize) {
             let (lane, limb) = (half / 2 / len, half / 2 % len);
-            if half % 2 < per_lane { (rows[limb].value, lane * per_lane + half % 2) } else { (zero, half % HALVES) }
+            if half % 2 < per_lane { (rows[limb].value, lane * per_lane + half % 2) } else { (zero, half % count) }
         };
-        let values =
-            (0..2 * len * lanes / HALVES).map(|row| b.assemble(std::array::from_fn(|i| half(row * HALVES + i))));
-        let values = values.collect();
+        let halves: Vec<_> = (0..2 * len * lanes).map(half).collect();
+        let values = halves.chunks(count).map(|row| b.assemble(row)).collect();
         b.output(0, values, lanes, &numbers);
         b.finish(name, "Puts lane i of a in r[i].")
     }

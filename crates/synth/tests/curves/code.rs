@@ -12,7 +12,7 @@ pub type Words = Vec<u128>;
 pub fn build(curve: &Curve, optimize: Optimize) -> Module {
     let costs = |kernel: &Function| portable::estimate(kernel, 64).cycles;
     let [(request, candidate), (scalar_request, scalar_candidate)] = [curve.prime(), curve.order()].map(|prime| {
-        let (prime, capabilities) = (prime.value().clone().into(), Capabilities { word: 64, carry_chains: 1 });
+        let (prime, capabilities) = (prime.value().clone().into(), Capabilities::plain(64, 1));
         let request = Request { prime, capabilities, optimize, pins: Pins::default() };
         let candidate = survey(&request).candidates.swap_remove(0);
         (request, candidate)

@@ -10,7 +10,7 @@ use num_bigint::BigInt;
 
 /// `inv` and what it calls. Products are priced out of reach, so that it uses divsteps.
 fn inversion(prime: &BigInt, word: u32) -> Module {
-    let capabilities = Capabilities { word, carry_chains: 1 };
+    let capabilities = Capabilities::plain(word, 1);
     let request = Request { prime: prime.clone(), capabilities, optimize: Optimize::Speed, pins: Pins::default() };
     let costs = |kernel: &Function| match &*kernel.name {
         "mul" | "sqr" => 1e6,

@@ -18,7 +18,7 @@ use rand::{Rng, RngCore};
 type Pair = [BigInt; 2];
 
 fn request(prime: &BigInt, word: u32, optimize: Optimize) -> Request {
-    let capabilities = Capabilities { word, carry_chains: 1 };
+    let capabilities = Capabilities::plain(word, 1);
     Request { prime: prime.clone(), capabilities, optimize, pins: Pins::default() }
 }
 

@@ -9,7 +9,7 @@ use num_traits::ToPrimitive;
 use rand::{Rng, rngs::SmallRng};
 
 pub fn request(prime: &BigInt, word: u32, carry_chains: u32) -> Request {
-    let capabilities = Capabilities { word, carry_chains };
+    let capabilities = Capabilities::plain(word, carry_chains);
     Request { prime: prime.clone(), capabilities, optimize: Optimize::Speed, pins: Pins::default() }
 }
 

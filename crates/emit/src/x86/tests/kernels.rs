@@ -28,7 +28,7 @@ pub fn of_candidates(
     names: &[&str],
     wanted: fn(&Candidate) -> bool,
 ) -> Vec<Function> {
-    let capabilities = Capabilities { word: 64, carry_chains };
+    let capabilities = Capabilities::plain(64, carry_chains);
     let request = Request { prime: prime.clone(), capabilities, optimize: Optimize::Speed, pins: Pins::default() };
     let (mut kernels, mut seen): (Vec<Function>, _) = (Vec::new(), HashSet::new());
     for candidate in survey(&request).candidates.iter().filter(|candidate| wanted(candidate)) {

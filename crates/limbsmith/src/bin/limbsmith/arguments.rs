@@ -37,6 +37,7 @@ pub enum Command {
 Examples:
   limbsmith field \"2^255 - 19\" --target native       C and assembly for this machine, in ./curve25519
   limbsmith field p256 --name fp --out src/fp        symbols such as fp_mul, in src/fp
+  limbsmith field p256 --target cortex-m4            C and Thumb-2 assembly
   limbsmith field p384 --word 32 --optimize size     small code for a microcontroller
   limbsmith field p434 --ext 2 --formula step.txt    Fp2 too, and a formula as one function
   limbsmith field @prime.txt                         read the prime from a file")]
@@ -78,8 +79,8 @@ Examples:
     Build(crate::build::Arguments),
     /// Prove the files in a generated folder again
     #[command(after_help = "\
-The recorded programs are proved, the assembly text is read and proved against them, and the C is compared with \
-them token by token. Comments and layout may change.
+The recorded programs are proved, and the C and the assembly are read and proved against them. Rust, Go and the \
+functions that are only tested are compared with them token by token. Comments and layout may change.
 
 Example:
   limbsmith check curve25519")]
@@ -162,7 +163,9 @@ pub struct FieldArguments {
     scalar_generator: Option<u64>,
     #[arg(long, default_value = "portable", help = target_help())]
     target: Target,
-    /// The bits in a word: 64, 32 or 16 [default: the target's; 64 for portable]
+    #[arg(long, value_name = "CORE", help = cpu_help())]
+    cpu: Option<limbsmith::Cpu>,
+    /// The bits in a word: 64, 32 or 16 [default: the target's or the core's, else 64]
     #[arg(long, value_name = "BITS")]
     word: Option<u32>,
     /// speed, or size to keep loops rolled
@@ -180,7 +183,7 @@ pub struct FieldArguments {
     /// With --compat fiat, add carry_scmul_K; it may be given again
     #[arg(long, value_name = "K")]
     scmul: Vec<u32>,
-    /// Add a type of N independent elements, and dh_batch; AVX2 holds 4, or 8 below 2^31
+    /// Add a type of N independent elements, and dh_batch; vectors hold 4 (NEON also 2), or twice as many below 2^31
     #[arg(long, value_name = "N")]
     lanes: Option<usize>,
     /// For a Montgomery curve: scalar or vector [default: the faster]
@@ -227,6 +230,11 @@ fn for_curve(argument: Arg) -> Arg {
     }
 }
 
+fn cpu_help() -> String {
+    let names: Vec<&str> = limbsmith::Cpu::ALL.iter().map(|cpu| cpu.name()).collect();
+    format!("The core to choose methods for, on an ARM target or in portable code: {}", names.join(", "))
+}
+
 fn target_help() -> String {
     let names: Vec<&str> = Target::ALL.iter().map(|target| target.name()).collect();
     format!("The processors that the code is for: {}", names.join(", "))
@@ -268,7 +276,7 @@ impl FieldArguments {
         options.language = self.lang;
         (options.traits, options.generator, options.scalar_generator) =
             (self.traits, self.generator, self.scalar_generator);
-        options.target = self.target;
+        (options.target, options.cpu) = (self.target, self.cpu);
         options.word = self.word;
         options.optimize = self.optimize;
         options.strategy = self.strategy.clone();

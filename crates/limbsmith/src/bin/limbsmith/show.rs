@@ -96,7 +96,8 @@ pub fn field(report: &FieldReport, folder: &Path) -> String {
             "(each point formula is proved to compute its polynomials; that they are the group law is tested)",
         );
     }
-    report.assumptions.iter().for_each(|assumption| sheet.add("Assumes", assumption));
+    let is_spelled_out = |name: &String| report.assumptions.iter().any(|other| other.starts_with(&format!("{name}:")));
+    report.assumptions.iter().filter(|name| !is_spelled_out(name)).for_each(|it| sheet.add("Assumes", it));
     if let Some(size) = &report.size_estimate {
         let (code, stack) = (size.code_bytes, size.stack_bytes);
         sheet.add("Size", format!("about {code} bytes of code for all functions, and {stack} bytes of stack"));

@@ -1,17 +1,19 @@
 //! Montgomery form on full words, for any odd p. With two spare bits, elements stay below 2p and a product needs
 //! no final subtraction; otherwise they stay below p.
 
+mod blocks;
+mod hybrid;
 mod reduction;
 
 use limbsmith_ir::kernel::Value;
-use limbsmith_ir::{Encoding, pow2};
+use limbsmith_ir::{Encoding, Multiply, pow2};
 use num_bigint::BigInt;
 
 use self::reduction::Reduction;
 pub use self::reduction::times_word;
 use super::common::carried_element;
 use super::straight::{Arithmetic, Multiple};
-use super::words::{self, Multiplier, Product};
+use super::words::{self, Multiplier, Product, Step};
 use super::{Plan, limit_limbs};
 use crate::Request;
 use crate::builder::{Builder, Number, uniform_weights};
@@ -25,7 +27,18 @@ struct SaturatedMontgomery {
     element: Encoding,
     multiplier: Multiplier,
     reduction: Reduction,
-    interleaved: bool,
+    way: Way,
+}
+
+/// How a product is reduced.
+#[derive(Clone, Copy, PartialEq)]
+enum Way {
+    Interleaved,
+    Separate,
+    Hybrid,
+    /// Hybrid scanning, with a part on the vector unit.
+    Unified,
+    Shifted,
 }
 
 pub fn plans(request: &Request) -> Result<Vec<Plan>, String> {
@@ -35,17 +48,23 @@ pub fn plans(request: &Request) -> Result<Vec<Plan>, String> {
     let bits = count as u32 * word;
     let limit = if prime * 4 <= pow2(bits) && request.pins.element.is_none() { prime * 2 } else { prime.clone() };
     let mut plans = Vec::new();
-    for (product, multiplier) in Multiplier::all(request.capabilities.carry_chains, count) {
-        let ways = match multiplier.product {
-            Product::Rows if count > 1 => &[("interleaved", true), ("separate", false)][..],
-            Product::Rows | Product::Columns => &[("interleaved", true)],
-            Product::Karatsuba => &[("separate", false)],
-        };
-        for &(name, interleaved) in ways {
+    let multiply = request.capabilities.multiply;
+    for (product, multiplier) in Multiplier::all(request.capabilities, count) {
+        let (is_columns, accumulates) =
+            (multiplier.product == Product::Columns, multiplier.rows.step == Step::Accumulating);
+        let is_split = matches!(multiply, Multiply::Split | Multiply::SlowSplit);
+        let ways = [
+            ("interleaved", Way::Interleaved, is_columns || multiplier.product == Product::Rows),
+            ("separate", Way::Separate, !is_columns && count > 1),
+            ("hybrid", Way::Hybrid, accumulates && count > 1),
+            ("unified", Way::Unified, multiply == Multiply::AccumulatingWithVectors && count >= 8),
+            ("shifted", Way::Shifted, is_split && !is_columns && blocks::saves_a_word(prime, word)),
+        ];
+        for (name, way, _) in ways.into_iter().filter(|(.., suits)| *suits) {
             let element = carried_element(word, &uniform_weights(word, count), limit.clone(), bits);
             let reduction = Reduction::new(prime, &limit, word, multiplier.rows);
             let (prime, limit) = (prime.clone(), limit.clone());
-            let design = SaturatedMontgomery { prime, limit, element, multiplier, reduction, interleaved };
+            let design = SaturatedMontgomery { prime, limit, element, multiplier, reduction, way };
             plans.push(Plan { product, ..Plan::plain(word, name, design) });
         }
     }
@@ -55,6 +74,15 @@ pub fn plans(request: &Request) -> Result<Vec<Plan>, String> {
 impl SaturatedMontgomery {
     fn count(&self) -> usize {
         self.element.limbs.len()
+    }
+
+    /// product / R
+    fn divide(&self, b: &mut Builder, product: &Number) -> Number {
+        match self.way {
+            Way::Interleaved | Way::Separate => self.reduction.divide(b, product),
+            Way::Hybrid | Way::Unified => self.reduction.scan_in_strips(b, product, self.way == Way::Unified),
+            Way::Shifted => self.reduction.divide_in_blocks(b, product),
+        }
     }
 
     fn to_element(&self, b: &mut Builder, x: &Number) -> Number {
@@ -72,7 +100,7 @@ impl Arithmetic for SaturatedMontgomery {
 
     fn describe(&self, squaring: bool) -> String {
         let product = self.multiplier.describe(squaring, self.count());
-        match (self.multiplier.product, self.interleaved && !squaring) {
+        match (self.multiplier.product, self.way == Way::Interleaved && !squaring) {
             (Product::Columns, _) => format!("The {product}, and with Montgomery reduction merged in."),
             (_, true) => "A row of products, then a word of Montgomery reduction, in turn.".into(),
             (_, false) => format!("The whole {product}; then its Montgomery reduction."),
@@ -82,18 +110,18 @@ impl Arithmetic for SaturatedMontgomery {
     fn dot(&self, b: &mut Builder, pairs: &[(&Number, &Number)]) -> Number {
         let quotient = if self.multiplier.product == Product::Columns {
             self.reduction.scan(b, pairs)
-        } else if self.interleaved && pairs[0].0.limbs != pairs[0].1.limbs {
+        } else if self.way == Way::Interleaved && pairs[0].0.limbs != pairs[0].1.limbs {
             self.reduction.interleave(b, pairs)
         } else {
             let product = self.multiplier.dot(b, pairs);
-            self.reduction.divide(b, &product)
+            self.divide(b, &product)
         };
         self.to_element(b, &quotient)
     }
 
     fn quadratic_product(&self, b: &mut Builder, factors: [[&Number; 2]; 2], nonresidue: i64) -> Option<[Number; 2]> {
         Some(self.multiplier.quadratic_product(b, factors, nonresidue, &self.prime).map(|part| {
-            let quotient = self.reduction.divide(b, &part);
+            let quotient = self.divide(b, &part);
             self.to_element(b, &quotient)
         }))
     }

@@ -15,11 +15,11 @@ use crate::strategy::words::{self, Chain, Column, Multiplier, Rows};
 const PLAIN_ROUNDS: usize = 2;
 
 pub struct Reduction {
-    prime: BigInt,
-    count: usize,
-    rows: Rows,
+    pub(super) prime: BigInt,
+    pub(super) count: usize,
+    pub(super) rows: Rows,
     /// −1/p mod 2^w
-    factor: BigInt,
+    pub(super) factor: BigInt,
     /// p = (p + `deficit`) − `deficit`, where the two parts have fewer words to multiply by than p has.
     deficit: BigInt,
     /// Whether early rounds use `factor`·p, which is −1 mod 2^w, and so do not wait for a product to find m.
@@ -28,14 +28,14 @@ pub struct Reduction {
 
 /// The multiples of p that have been added, and how many words they have cleared.
 #[derive(Default)]
-struct Added {
+pub(super) struct Added {
     sum: Sum,
     most: BigInt,
     words: u32,
 }
 
 impl Added {
-    fn note(&mut self, b: &Builder, m: Value, modulus: &BigInt) {
+    pub fn note(&mut self, b: &Builder, m: Value, modulus: &BigInt) {
         let shift = b.word * self.words;
         self.sum = std::mem::take(&mut self.sum) + ((Sum::of(m) * modulus) << shift);
         self.most += ((pow2(b.word) - 1) * modulus) << shift;
@@ -47,8 +47,13 @@ impl Added {
         Interval::new(0, (&range.max + &self.most) >> (b.word * self.words))
     }
 
+    /// How many words the quotient of `dividend` has.
+    pub fn quotient_words(&self, b: &Builder, dividend: &Number) -> usize {
+        words::count_for(b, &self.quotient_range(b, &dividend.range).max)
+    }
+
     /// Shows that `words` hold the quotient, for the dividend `truth`.
-    fn quotient(self, b: &mut Builder, words: &[Value], (truth, range): (Sum, Interval)) -> Number {
+    pub fn quotient(self, b: &mut Builder, words: &[Value], (truth, range): (Sum, Interval)) -> Number {
         let range = self.quotient_range(b, &range);
         words::equal_to(b, words, b.word * self.words, truth + self.sum, &range)
     }

@@ -2,6 +2,10 @@
 //!
 //! Every result gets just the words that its bounds need, and a hint shows that the carries past them are zero.
 
+mod cascade;
+mod differences;
+mod halves;
+mod pile;
 mod product;
 mod rows;
 mod scanning;
@@ -11,8 +15,10 @@ use limbsmith_ir::Interval;
 use limbsmith_ir::kernel::Value;
 use num_bigint::BigInt;
 
+pub use self::cascade::{Cascade, LONGEST_CASCADE};
+pub use self::pile::{Pile, strips};
 pub use self::product::{Multiplier, Product};
-pub use self::rows::Rows;
+pub use self::rows::{Rows, Step};
 pub use self::scanning::Column;
 pub use self::shifts::{shifted_left, shifted_right, signed_powers, split_at, times_by_shifts};
 use super::limbs::{constant_limbs, masked_limbs};

@@ -1,9 +1,13 @@
 //! Whole products of numbers in full words, before any reduction.
 
-use limbsmith_ir::Interval;
+use limbsmith_ir::{Capabilities, Interval, Multiply};
 use num_bigint::BigInt;
 
-use super::{Column, Rows, add, add_into, count_for, equal_to, number, subtract_exactly, widened};
+use super::differences::{distance, mixed_products};
+use super::{
+    Cascade, Column, LONGEST_CASCADE, Pile, Rows, Step, add, add_into, count_for, equal_to, number, subtract_exactly,
+    widened,
+};
 use crate::builder::{Builder, Number, Sum};
 
 /// Below this many words, Karatsuba's additions always cost more than the products that they save.
@@ -16,6 +20,14 @@ pub enum Product {
     Rows,
     Columns,
     Karatsuba,
+    /// This many levels of Karatsuba, on blocks that are multiplied by columns.
+    Blocks(u32),
+    /// Karatsuba on the differences of the halves.
+    Subtractive,
+    /// The same, with the product of the differences on the vector unit.
+    Unified,
+    /// Part of a factor on the vector unit, and the rest beside it.
+    SideBySide,
 }
 
 #[derive(Clone, Copy)]
@@ -26,23 +38,45 @@ pub struct Multiplier {
 
 impl Multiplier {
     /// Those worth trying on `count` words, each after the name of its product.
-    pub fn all(carry_chains: u32, count: usize) -> impl Iterator<Item = (&'static str, Self)> {
+    pub fn all(target: Capabilities, count: usize) -> impl Iterator<Item = (&'static str, Self)> {
+        let Capabilities { carry_chains, multiply, .. } = target;
+        let (is_long, accumulates) = (count >= FEWEST_KARATSUBA_WORDS, multiply.accumulates());
+        let (is_slow, has_vectors) = (multiply == Multiply::SlowSplit, multiply == Multiply::AccumulatingWithVectors);
+        let (is_split, own) =
+            (is_slow || multiply == Multiply::Split, if accumulates { Step::Accumulating } else { Step::Plain });
         let products = [
-            ("schoolbook", Product::Rows, true),
-            ("columns", Product::Columns, carry_chains < 2 && count > 1),
-            ("karatsuba", Product::Karatsuba, count >= FEWEST_KARATSUBA_WORDS),
+            ("schoolbook", Product::Rows, Step::Plain, !accumulates),
+            ("columns", Product::Columns, Step::Plain, !accumulates && carry_chains < 2 && count > 1),
+            ("karatsuba", Product::Karatsuba, own, is_long),
+            ("comba-karatsuba", Product::Blocks(1), Step::Plain, is_split && count >= 4),
+            ("comba-karatsuba-2", Product::Blocks(2), Step::Plain, is_split && is_long),
+            ("subtractive", Product::Subtractive, own, is_split && count >= 4 || accumulates && is_long),
+            ("halves", Product::Rows, Step::Halves, is_slow),
+            ("subtractive-halves", Product::Subtractive, Step::Halves, is_slow && count >= 6),
+            ("operand-caching", Product::Rows, own, accumulates),
+            ("unified", Product::Unified, own, has_vectors && is_long),
+            ("side-by-side", Product::SideBySide, own, has_vectors && count >= 6),
         ];
-        let rows = Rows { carry_chains };
-        products.into_iter().filter(|(.., suits)| *suits).map(move |(name, product, _)| (name, Self { rows, product }))
+        let suitable = products.into_iter().filter(|(.., suits)| *suits);
+        suitable.map(move |(name, product, step, _)| (name, Self { rows: Rows { carry_chains, step }, product }))
     }
 
     pub fn describe(self, squaring: bool, count: usize) -> &'static str {
         match (self.product, squaring) {
             (Product::Columns, false) => "product, column by column",
             (Product::Columns, true) => "square, column by column, with each mixed product once",
-            (Product::Karatsuba, false) => "product, from three of half the length",
+            (Product::Karatsuba | Product::Blocks(_) | Product::Subtractive, false) => {
+                "product, from three of half the length"
+            }
             (Product::Karatsuba, true) if count >= FEWEST_FOR_SQUARES_AND_HALVES => {
                 "square, from three of half the length"
+            }
+            (Product::Blocks(_), true) => "square, from three of half the length",
+            (Product::Unified, false) => "product, from three of half the length, with the middle one on NEON",
+            (Product::SideBySide, false) => "product, with some words of one factor on NEON",
+            (Product::Unified | Product::SideBySide, true) => "square, with the product of its halves on NEON",
+            (Product::Rows, false) if self.rows.step == Step::Accumulating => {
+                "product, in strips that stay in registers"
             }
             (_, true) => "square, with each mixed product once",
             (Product::Rows, false) => "product, row by row",
@@ -72,17 +106,29 @@ impl Multiplier {
     }
 
     fn single(self, b: &mut Builder, x: &Number, y: &Number) -> Number {
-        let count = x.limbs.len().min(y.limbs.len());
-        let fewest = if x.limbs == y.limbs { FEWEST_FOR_SQUARES_AND_HALVES } else { FEWEST_KARATSUBA_WORDS };
-        if self.product != Product::Karatsuba || count < fewest {
-            return self.rows.product(b, x, y);
-        }
+        let (count, is_square) = (x.limbs.len().min(y.limbs.len()), x.limbs == y.limbs);
+        let fewest = if is_square { FEWEST_FOR_SQUARES_AND_HALVES } else { FEWEST_KARATSUBA_WORDS };
         // The sums of the halves have a word more, if only for a carry.
         let half = count.div_ceil(2);
-        let inner = if half >= FEWEST_FOR_SQUARES_AND_HALVES { self } else { Self { product: Product::Rows, ..self } };
+        // Each difference doubles the cases of the proof, so only a kernel's first product has them.
+        let has_differences = !is_square && !b.has_cases();
+        let inner = match self.product {
+            _ if count < 4 => return self.rows.product(b, x, y),
+            Product::Karatsuba if half >= FEWEST_FOR_SQUARES_AND_HALVES => Product::Karatsuba,
+            Product::Karatsuba if count >= fewest => Product::Rows,
+            Product::Blocks(1) => Product::Columns,
+            Product::Blocks(levels) => Product::Blocks(levels - 1),
+            Product::Subtractive | Product::Unified if has_differences => Product::Rows,
+            Product::Unified | Product::SideBySide => return self.side_by_side(b, x, y),
+            _ => return self.rows.product(b, x, y),
+        };
+        let inner = Self { product: inner, ..self };
         let mut halves = |it: &Number| [&it.limbs[..half], &it.limbs[half..]].map(|words| number(b, words));
         let ([x0, x1], [y0, y1]) = (halves(x), halves(y));
-        let [low, middle, high] = inner.linear_product(b, [&x0, &x1], [&y0, &y1], "halves");
+        let [low, middle, high] = match self.product {
+            Product::Subtractive | Product::Unified => self.by_differences(b, [&x0, &x1], [&y0, &y1]),
+            _ => inner.linear_product(b, [&x0, &x1], [&y0, &y1], "halves"),
+        };
         b.comment("Put the three parts together.");
         let (mut words, range) = (low.limbs, &x.range * &y.range);
         words.resize(2 * half, b.word(0));
@@ -90,6 +136,60 @@ impl Multiplier {
         let mut words = widened(b, &words, &range.max, half + middle.limbs.len());
         add_into(b, &mut words[half..], &middle.limbs);
         equal_to(b, &words, 0, x.value.clone() * y.value.clone(), &range)
+    }
+
+    /// As `linear_product`, from the differences of the parts.
+    fn by_differences(self, b: &mut Builder, [x0, x1]: [&Number; 2], [y0, y1]: [&Number; 2]) -> [Number; 3] {
+        b.comment("The distance between the halves of each factor.");
+        let ((x, x_sign), (y, y_sign)) = (distance(b, x0, x1), distance(b, y1, y0));
+        let (mut pile, mut distances) = (Pile::default(), None);
+        b.comment("The product of the distances.");
+        match self.product {
+            Product::Unified => Cascade::add_product(b, &mut pile, 0, &x.limbs, &y.limbs),
+            _ => distances = Some(self.rows.product(b, &x, &y)),
+        }
+        b.comment("The product of the first halves.");
+        let low = self.rows.product(b, x0, y0);
+        b.comment("The product of the second halves.");
+        let high = self.rows.product(b, x1, y1);
+        b.comment("Those two, and the signed product of the distances, add up to the mixed products.");
+        let distances = distances.unwrap_or_else(|| Self::summed(b, pile, &x, &y));
+        let middle = mixed_products(b, [&low, &distances, &high], [x_sign, y_sign], &[(x0, y1), (x1, y0)]);
+        [low, middle, high]
+    }
+
+    /// x·y, which `pile` holds.
+    fn summed(b: &mut Builder, pile: Pile, x: &Number, y: &Number) -> Number {
+        let range = &x.range * &y.range;
+        let words = pile.finish(b, 0..count_for(b, &range.max));
+        equal_to(b, &words, 0, x.value.clone() * y.value.clone(), &range)
+    }
+
+    /// x·y, with a part of it on the vector unit.
+    fn side_by_side(self, b: &mut Builder, x: &Number, y: &Number) -> Number {
+        let (mut pile, count) = (Pile::default(), y.limbs.len());
+        b.comment("These products are for the vector unit.");
+        if x.limbs != y.limbs {
+            let point = count - (5 * count / 16 * 2).min(LONGEST_CASCADE);
+            Cascade::add_product(b, &mut pile, point, &y.limbs[point..], &x.limbs);
+            let lower = number(b, &y.limbs[..point]);
+            let product = self.rows.product(b, x, &lower);
+            product.limbs.iter().enumerate().for_each(|(place, &word)| pile.add(b, place, word));
+            b.comment("Add the two parts.");
+            return Self::summed(b, pile, x, y);
+        }
+        let half = count / 2;
+        let [low, high] = [&x.limbs[..half], &x.limbs[half..]].map(|words| number(b, words));
+        Cascade::add_product(b, &mut pile, 0, &low.limbs, &high.limbs);
+        let (mut words, range) = (self.rows.square(b, &low).limbs, &x.range * &x.range);
+        words.resize(2 * half, b.word(0));
+        words.extend(self.rows.square(b, &high).limbs);
+        b.comment("Add the product of the halves twice.");
+        let mixed = Self::summed(b, pile, &low, &high);
+        let mixed = add(b, &mixed, &mixed);
+        let mut words = widened(b, &words, &range.max, half + mixed.limbs.len());
+        add_into(b, &mut words[half..], &mixed.limbs);
+        equal_to(b, &words, 0, x.value.clone() * x.value.clone(), &range)
     }
 
     /// The three coefficients of (x0 + x1·t)(y0 + y1·t), from three products.

@@ -5,22 +5,50 @@ use limbsmith_ir::pow2;
 use num_bigint::BigInt;
 use num_traits::Signed;
 
-use super::{Chain, add_into, constant, equal_to, number, shifted_left, subtract_exactly, widened};
+use super::pile::multiply_add;
+use super::{
+    Chain, Pile, add_into, constant, count_for, equal_to, halves, number, shifted_left, subtract_exactly,
+    times_by_shifts, widened,
+};
 use crate::builder::{Builder, Number, Sum};
 use crate::strategy::straight::{Multiple, raised_sum};
 
 /// The products of a row of this many words can all wait in registers, ahead of its carries.
 const SHORT_ROW: usize = 3;
 
+/// How a word is multiplied by a word.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Step {
+    Plain,
+    /// With two words added in.
+    Accumulating,
+    /// By four products of halves, or by shifts.
+    Halves,
+}
+
 #[derive(Clone, Copy)]
 pub struct Rows {
     /// How many chains of carries outlive a multiplication on the target.
     pub carry_chains: u32,
+    pub step: Step,
 }
 
 impl Rows {
     /// total += x·y·2^(w·offset). One chain makes the row and one adds it; a back end with two flags weaves them.
     pub fn accumulate(self, b: &mut Builder, total: &mut [Value], x: &[Value], y: Value, offset: usize) {
+        if self.step == Step::Accumulating {
+            let mut pile = Pile::of(b, total);
+            pile.add_products(b, offset, &[y], x);
+            return total.copy_from_slice(&pile.finish(b, 0..total.len()));
+        }
+        if self.needs_halves(b, x, &[y]) {
+            let (start, zero) = (number(b, total), b.word(0));
+            let sum = halves::add_product(b, &start, x, &[y], offset).limbs;
+            return total
+                .iter_mut()
+                .enumerate()
+                .for_each(|(place, word)| *word = sum.get(place).copied().unwrap_or(zero));
+        }
         if let Some(count) = b.constant_of(y).filter(|y| y.magnitude().count_ones() == 1).map(|y| y.bits() as u32 - 1) {
             let row = shifted_left(b, x, count + b.word * offset as u32);
             return add_into(b, total, &row);
@@ -30,7 +58,7 @@ impl Rows {
         }
         let (mut row, mut chain) = (vec![b.word(0); total.len()], Chain::new(b));
         for (i, &word) in x.iter().enumerate() {
-            let (low, high) = b.mul_wide(word, y);
+            let (low, high) = self.wide_product(b, word, y);
             b.name(high, format!("hi{i}"));
             b.name(low, format!("lo{i}"));
             if let Some(above) = row.get_mut(offset + i + 1) {
@@ -40,6 +68,22 @@ impl Rows {
         }
         chain.finish(b, &mut row);
         add_into(b, total, &row);
+    }
+
+    fn needs_halves(self, b: &Builder, x: &[Value], y: &[Value]) -> bool {
+        self.step == Step::Halves && [x, y].iter().all(|words| !words.iter().all(|&word| halves::is_simple(b, word)))
+    }
+
+    fn wide_product(self, b: &mut Builder, x: Value, y: Value) -> (Value, Value) {
+        let by_shifts = |(factor, word): (Value, Value)| {
+            let factor =
+                b.constant_of(factor).filter(|it| it.magnitude().count_ones() > 1 && halves::is_simple(b, factor));
+            factor.filter(|_| self.step == Step::Halves && b.constant_of(word).is_none()).map(|factor| (factor, word))
+        };
+        let Some((factor, word)) = [(x, y), (y, x)].into_iter().find_map(by_shifts) else { return b.mul_wide(x, y) };
+        let word = number(b, &[word]);
+        let words = times_by_shifts(b, &word, &factor).limbs;
+        (words[0], words.get(1).copied().unwrap_or_else(|| b.word(0)))
     }
 
     /// total + x·y·2^(w·offset)
@@ -53,6 +97,20 @@ impl Rows {
 
     /// total + x·y, a row for each word of y.
     pub fn add_product(self, b: &mut Builder, total: &Number, x: &Number, y: &Number) -> Number {
+        if self.step == Step::Accumulating || self.needs_halves(b, &x.limbs, &y.limbs) {
+            let range = &total.range + &(&x.range * &y.range);
+            let count = count_for(b, &range.max).max(total.limbs.len());
+            let mut words = match self.step {
+                Step::Halves => halves::add_product(b, total, &x.limbs, &y.limbs, 0).limbs,
+                _ => {
+                    let mut pile = Pile::of(b, &total.limbs);
+                    pile.add_products(b, 0, &y.limbs, &x.limbs);
+                    pile.finish(b, 0..count)
+                }
+            };
+            words.truncate(count);
+            return equal_to(b, &words, 0, total.value.clone() + x.value.clone() * y.value.clone(), &range);
+        }
         let rows: Vec<_> = y.limbs.iter().copied().enumerate().filter(|&(_, word)| !b.is_zero(word)).collect();
         let mut sum = total.clone();
         for &(offset, word) in &rows {
@@ -84,7 +142,11 @@ impl Rows {
 
     /// x², with each mixed product once.
     pub fn square(self, b: &mut Builder, x: &Number) -> Number {
-        let total = self.square_words(b, x, None);
+        let total = match self.step {
+            Step::Plain => self.square_words(b, x, None),
+            Step::Accumulating => Pile::square(b, &x.limbs, count_for(b, &(&x.range.max * &x.range.max))),
+            Step::Halves => halves::square(b, x),
+        };
         equal_to(b, &total, 0, x.value.clone() * x.value.clone(), &(&x.range * &x.range))
     }
 
@@ -162,16 +224,9 @@ impl Rows {
 fn ripple(b: &mut Builder, total: &mut [Value], x: &[Value], y: Value, offset: usize) {
     let mut from_below = b.word(0);
     for ((i, &word), place) in x.iter().enumerate().zip(offset..total.len()) {
-        let (low, high) = b.mul_wide(word, y);
-        let mut pair = [b.name(low, format!("lo{i}")), b.name(high, format!("hi{i}"))];
-        let addends = [total[place], from_below];
-        addends.iter().for_each(|&addend| add_into(b, &mut pair, &[addend]));
-        if !addends.iter().any(|&addend| b.is_zero(addend)) {
-            // Two words more still leave a product within two words.
-            let truth = Sum::of(word) * Sum::of(y) + Sum::of(addends[0]) + Sum::of(addends[1]);
-            b.learn(Sum::of(pair[0]) + (Sum::of(pair[1]) << b.word) - truth);
-        }
-        [total[place], from_below] = pair;
+        let addends: Vec<Value> = [total[place], from_below].into_iter().filter(|&it| !b.is_zero(it)).collect();
+        let [low, high] = multiply_add(b, word, y, &addends);
+        (total[place], from_below) = (low, b.name(high, format!("hi{i}")));
     }
     if let Some(above) = total.get_mut(offset + x.len()..) {
         add_into(b, above, &[from_below]);

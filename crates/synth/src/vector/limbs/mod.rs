@@ -24,6 +24,7 @@ const MONTGOMERY_HEADROOM: u32 = 3;
 #[derive(Clone)]
 pub struct Limbs {
     prime: BigInt,
+    lanes: usize,
     /// Column k has the weight ceil(k · `radix.0` / `radix.1`).
     radix: (u32, u32),
     weights: Vec<u32>,
@@ -66,6 +67,10 @@ impl Limbs {
         working.into_iter().map(|(_, limbs)| limbs).collect()
     }
 
+    pub fn with_lanes(self, lanes: usize) -> Self {
+        Self { lanes, ..self }
+    }
+
     fn new(prime: &BigInt, count: u32, radix: (u32, u32), is_montgomery: bool) -> Option<Self> {
         let weights: Vec<u32> = (0..count).map(|k| (k * radix.0).div_ceil(radix.1)).collect();
         let (bits, top) = (prime.bits() as u32, weights[count as usize - 1]);
@@ -80,6 +85,7 @@ impl Limbs {
         let (prime, product, chains) = (prime.clone(), Product::Folded, vec![0]);
         (is_montgomery || folds).then_some(Self {
             prime,
+            lanes: WORDS,
             radix,
             weights,
             cut,
@@ -168,7 +174,11 @@ impl Field for Limbs {
     }
 
     fn lanes(&self) -> usize {
-        WORDS
+        self.lanes
+    }
+
+    fn bits(&self) -> u32 {
+        64
     }
 
     fn weights(&self) -> &[u32] {

@@ -80,7 +80,7 @@ fn mutate(kernel: &mut Kernel, rng: &mut SmallRng) {
             let place = rng.random_range(0..terms.len().max(1));
             terms.get_mut(place).into_iter().for_each(|term| term.0 += rng.random_range(-2..3));
         }
-        Statement::Loop { .. } | Statement::Comment(_) => {}
+        Statement::Loop { .. } | Statement::Comment(_) | Statement::Hint(Hint::Lanes(_)) => {}
     }
 }
 

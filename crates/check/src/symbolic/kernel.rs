@@ -45,7 +45,7 @@ impl Reader<'_> {
     }
 
     fn word(&self, value: Value) -> Option<Term> {
-        self.values.get(&value).copied().filter(|_| self.width(value) == Some(64))
+        self.values.get(&value).copied().filter(|_| self.width(value) == Some(self.terms.bits))
     }
 
     fn bit(&self, value: Value) -> Option<Term> {
@@ -66,26 +66,28 @@ impl Reader<'_> {
     }
 
     fn assign(&mut self, result: Value, op: &Op) -> Option<Term> {
-        Some(match (self.width(result)?, op) {
-            (1 | 64, &Op::Const(word)) => self.terms.constant(u64::try_from(word).ok()?),
-            (64, Op::Load(cell)) => place(cell).map(|(param, limb)| self.terms.input(param, limb))?,
-            (1, &Op::NonZero(a)) => self.terms.subtract(ZERO, self.word(a)?, ZERO).1,
-            (1, &Op::Truncate(a)) => self.terms.bit(self.word(a)?, 0),
-            (64, &Op::Add(a, b)) => self.terms.add(self.word(a)?, self.word(b)?, ZERO).0,
-            (64, &Op::Sub(a, b)) => self.terms.subtract(self.word(a)?, self.word(b)?, ZERO).0,
-            (64, &Op::Mul(a, b)) => self.terms.multiply(self.word(a)?, self.word(b)?).0,
-            (64, &Op::ShiftLeft(a, count @ 0..64)) => self.terms.shift(Shift::Left, self.word(a)?, count),
-            (64, &Op::ShiftRight(a, count @ 0..64)) => self.terms.shift(Shift::Right, self.word(a)?, count),
-            (64, &Op::ShiftRightSigned(a, count @ 0..64)) => self.terms.shift(Shift::RightSigned, self.word(a)?, count),
-            (64, &Op::Low(a, count @ 0..=64)) => {
-                let mask = self.terms.constant(((1u128 << count) - 1) as u64);
-                self.terms.and(self.word(a)?, mask)
+        let (width, bits) = (self.width(result)?, self.terms.bits);
+        Some(match *op {
+            _ if width != 1 && width != bits => return None,
+            Op::Const(word) if word >> width == 0 => self.terms.constant(word as u64),
+            Op::NonZero(a) if width == 1 => self.terms.subtract(ZERO, self.word(a)?, ZERO).1,
+            Op::Truncate(a) if width == 1 => self.terms.bit(self.word(a)?, 0),
+            _ if width == 1 => return None,
+            Op::Load(ref cell) => place(cell).map(|(param, limb)| self.terms.input(param, limb))?,
+            Op::Add(a, b) => self.terms.add(self.word(a)?, self.word(b)?, ZERO).0,
+            Op::Sub(a, b) => self.terms.subtract(self.word(a)?, self.word(b)?, ZERO).0,
+            Op::Mul(a, b) => self.terms.multiply(self.word(a)?, self.word(b)?).0,
+            Op::ShiftLeft(a, count) if count < bits => self.terms.shift(Shift::Left, self.word(a)?, count),
+            Op::ShiftRight(a, count) if count < bits => self.terms.shift(Shift::Right, self.word(a)?, count),
+            Op::ShiftRightSigned(a, count) if count < bits => {
+                self.terms.shift(Shift::RightSigned, self.word(a)?, count)
             }
-            (64, &Op::Or(a, b)) => self.terms.or(self.word(a)?, self.word(b)?),
-            (64, &Op::ZeroExtend(a)) => self.bit(a)?,
-            (64, &Op::Mask(a) | &Op::SignExtend(a)) if self.width(a) == Some(1) => self.terms.mask(self.bit(a)?),
-            (64, &Op::Mask(a)) => self.terms.shift(Shift::RightSigned, self.word(a)?, 63),
-            (64, &Op::Select { mask, if_set, if_clear }) => {
+            Op::Low(a, count) if count <= bits => self.terms.low(self.word(a)?, count),
+            Op::Or(a, b) => self.terms.or(self.word(a)?, self.word(b)?),
+            Op::ZeroExtend(a) => self.bit(a)?,
+            Op::Mask(a) | Op::SignExtend(a) if self.width(a) == Some(1) => self.terms.mask(self.bit(a)?),
+            Op::Mask(a) => self.terms.shift(Shift::RightSigned, self.word(a)?, bits - 1),
+            Op::Select { mask, if_set, if_clear } => {
                 let bit = self.terms.condition(self.word(mask)?)?;
                 self.terms.select(bit, self.word(if_set)?, self.word(if_clear)?)
             }

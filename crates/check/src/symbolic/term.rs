@@ -1,15 +1,15 @@
-//! Expressions on 64-bit words, shared by structure. A flag is a word that is 0 or 1: a *bit*.
+//! Expressions on words of 64 or 32 bits, shared by structure. A flag is a word that is 0 or 1: a *bit*.
 //!
 //! An operation on constants is a constant.
 
 use std::collections::HashMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Term(pub(super) usize);
+pub struct Term(pub usize);
 
 pub const ZERO: Term = Term(0);
-const ONE: Term = Term(1);
-const ALL_ONES: Term = Term(2);
+pub const ONE: Term = Term(1);
+pub const ALL_ONES: Term = Term(2);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Shift {
@@ -43,7 +43,11 @@ pub enum Form {
 }
 
 pub struct Terms {
-    pub(super) forms: Vec<Form>,
+    /// The width of a word.
+    pub bits: u32,
+    pub forms: Vec<Form>,
+    /// Each term is below 2 to this power.
+    widths: Vec<u32>,
     known: HashMap<Form, Term>,
     /// The line being read, once the kernel's terms are all there. It serves error messages alone.
     pub line: Option<usize>,
@@ -56,8 +60,9 @@ fn sorted<const N: usize>(mut terms: [Term; N]) -> [Term; N] {
 }
 
 impl Terms {
-    pub fn new() -> Self {
-        let mut terms = Self { forms: Vec::new(), known: HashMap::new(), line: None, departures: Vec::new() };
+    pub fn new(bits: u32) -> Self {
+        let (forms, widths, departures) = Default::default();
+        let mut terms = Self { bits, forms, widths, known: HashMap::new(), line: None, departures };
         for word in [0, 1, u64::MAX] {
             terms.constant(word);
         }
@@ -68,6 +73,15 @@ impl Terms {
         *self.known.entry(form).or_insert_with(|| {
             let own = self.line.filter(|_| !operands.is_empty());
             self.departures.push(operands.iter().filter_map(|term| self.departures[term.0]).min().or(own));
+            let width = |term: Term| self.widths[term.0];
+            self.widths.push(match form {
+                Form::Constant(word) => u64::BITS - word.leading_zeros(),
+                Form::UnknownBit(_) | Form::Carry(_) | Form::Borrow(..) => 1,
+                Form::Shift(Shift::Right, _, count) => self.bits - count,
+                Form::And([a, b]) => width(a).min(width(b)),
+                Form::Select(_, a, b) => width(a).max(width(b)),
+                _ => self.bits,
+            });
             self.forms.push(form);
             Term(self.forms.len() - 1)
         })
@@ -78,8 +92,9 @@ impl Terms {
         self.departures[term.0]
     }
 
+    /// The low bits of `word`.
     pub fn constant(&mut self, word: u64) -> Term {
-        self.share(Form::Constant(word), &[])
+        self.share(Form::Constant(word & u64::MAX >> (64 - self.bits)), &[])
     }
 
     pub fn input(&mut self, param: usize, limb: usize) -> Term {
@@ -99,12 +114,7 @@ impl Terms {
     }
 
     pub fn is_bit(&self, term: Term) -> bool {
-        match self.forms[term.0] {
-            Form::Constant(word) => word <= 1,
-            Form::And(operands) => operands.contains(&ONE),
-            Form::UnknownBit(_) | Form::Carry(_) | Form::Borrow(..) | Form::Shift(Shift::Right, _, 63) => true,
-            _ => false,
-        }
+        self.widths[term.0] <= 1
     }
 
     /// The words of `terms`, if all are constants.
@@ -114,7 +124,7 @@ impl Terms {
     }
 
     fn halves(&mut self, whole: u128) -> (Term, Term) {
-        (self.constant(whole as u64), self.constant((whole >> 64) as u64))
+        (self.constant(whole as u64), self.constant((whole >> self.bits) as u64))
     }
 
     /// The sum and the carry. x + 0 + 0 is x, and carries nothing. x + x + c is 2x or c, and carries the top bit of x.
@@ -126,13 +136,13 @@ impl Terms {
             [ZERO, ZERO, x] => (x, ZERO),
             _ if a == b => {
                 let double = self.shift(Shift::Left, a, 1);
-                (self.or(double, bit), self.shift(Shift::Right, a, 63))
+                (self.or(double, bit), self.shift(Shift::Right, a, self.bits - 1))
             }
             all => (self.share(Form::Sum(all), &all), self.share(Form::Carry(all), &all)),
         }
     }
 
-    /// The difference and the borrow. x − 0 − 0 is x; x − x − c is the mask of c, and borrows c.
+    /// The difference and the borrow. x − 0 − 0 is x; x − x − c and 0 − c − 0 are the mask of c, and borrow c.
     pub fn subtract(&mut self, a: Term, b: Term, bit: Term) -> (Term, Term) {
         if let Some([a, b, bit]) = self.constants([a, b, bit]) {
             return (self.constant(a.wrapping_sub(b + bit) as u64), if a < b + bit { ONE } else { ZERO });
@@ -140,13 +150,14 @@ impl Terms {
         match sorted([b, bit]) {
             [ZERO, ZERO] => (a, ZERO),
             _ if a == b => (self.mask(bit), bit),
+            [ZERO, c] if a == ZERO && self.is_bit(c) => (self.mask(c), c),
             both => {
                 (self.share(Form::Difference(a, both), &[a, b, bit]), self.share(Form::Borrow(a, both), &[a, b, bit]))
             }
         }
     }
 
-    /// The low and high words. A product by 0 is 0, and one by a power of two is a shift.
+    /// The low and high words. A product by 0 is 0, one by a power of two is a shift, and one by a bit a choice.
     pub fn multiply(&mut self, a: Term, b: Term) -> (Term, Term) {
         if let Some([a, b]) = self.constants([a, b]) {
             return self.halves(a * b);
@@ -157,51 +168,63 @@ impl Terms {
                 Some(1) => return (word, ZERO),
                 Some(power) if power.is_power_of_two() => {
                     let count = power.ilog2();
-                    return (self.shift(Shift::Left, word, count), self.shift(Shift::Right, word, 64 - count));
+                    return (self.shift(Shift::Left, word, count), self.shift(Shift::Right, word, self.bits - count));
                 }
                 _ => {}
             }
+        }
+        if let Some((bit, word)) = [(a, b), (b, a)].into_iter().find(|&(bit, _)| self.is_bit(bit)) {
+            return (self.select(bit, word, ZERO), ZERO);
         }
         let both = sorted([a, b]);
         (self.share(Form::LowProduct(both), &both), self.share(Form::HighProduct(both), &both))
     }
 
-    /// `count` is below 64. A shift by 0 is none, and a signed one by 63 is the mask of the top bit.
+    /// `count` is below the width. A shift by 0 is none, and the longest signed one is the mask of the top bit.
     pub fn shift(&mut self, shift: Shift, word: Term, count: u32) -> Term {
         match (shift, count, self.as_constant(word)) {
             (_, 0, _) => word,
             (Shift::Left, _, Some(word)) => self.constant(word << count),
             (Shift::Right, _, Some(word)) => self.constant(word >> count),
-            (Shift::RightSigned, _, Some(word)) => self.constant((word as i64 >> count) as u64),
-            (Shift::RightSigned, 63, None) => {
-                let top = self.bit(word, 63);
+            (Shift::RightSigned, _, Some(word)) => {
+                let spare = 64 - self.bits;
+                self.constant(((word << spare) as i64 >> (spare + count)) as u64)
+            }
+            (Shift::RightSigned, _, None) if count == self.bits - 1 => {
+                let top = self.bit(word, count);
                 self.mask(top)
             }
             _ => self.share(Form::Shift(shift, word, count), &[word]),
         }
     }
 
-    /// The bit at `place`, which is below 64.
+    /// The bit at `place`, which is below the width.
     pub fn bit(&mut self, word: Term, place: u32) -> Term {
         let shifted = self.shift(Shift::Right, word, place);
         self.and(shifted, ONE)
     }
 
-    /// A bit and 1 is that bit, and a mask and a larger constant is a choice between that and 0.
+    /// Ones in all the bits that a word can have leave it as it is. A mask chooses between a word and 0.
     pub fn and(&mut self, a: Term, b: Term) -> Term {
         if let Some([a, b]) = self.constants([a, b]) {
             return self.constant((a & b) as u64);
         }
+        let both @ [a, b] = sorted([a, b]);
         for (mask, word) in [(a, b), (b, a)] {
-            if let Some((bit, 2..)) = self.condition(mask).zip(self.as_constant(word)) {
+            if self.as_constant(mask).is_some_and(|ones| ones.trailing_ones() >= self.widths[word.0]) {
+                return word;
+            }
+            if let Some(bit) = self.condition(mask) {
                 return self.select(bit, word, ZERO);
             }
         }
-        match sorted([a, b]) {
-            [ZERO, _] => ZERO,
-            [ONE, x] | [x, ONE] if self.is_bit(x) => x,
-            both => self.share(Form::And(both), &both),
-        }
+        self.share(Form::And(both), &both)
+    }
+
+    /// The low `count` bits, up to all.
+    pub fn low(&mut self, word: Term, count: u32) -> Term {
+        let ones = self.constant(((1u128 << count) - 1) as u64);
+        self.and(word, ones)
     }
 
     pub fn or(&mut self, a: Term, b: Term) -> Term {
@@ -212,11 +235,12 @@ impl Terms {
         }
     }
 
-    /// A choice between equals, or by a constant, is none.
+    /// A choice between equals, or by a constant, is none. One between a bit and 0 is an AND.
     pub fn select(&mut self, bit: Term, if_set: Term, if_clear: Term) -> Term {
         match bit {
             ZERO => if_clear,
             _ if bit == ONE || if_set == if_clear => if_set,
+            _ if if_clear == ZERO && self.is_bit(if_set) => self.and(bit, if_set),
             _ => self.share(Form::Select(bit, if_set, if_clear), &[bit, if_set, if_clear]),
         }
     }
@@ -229,8 +253,8 @@ impl Terms {
     /// The bit of which `mask` is the mask.
     pub fn condition(&self, mask: Term) -> Option<Term> {
         match self.forms[mask.0] {
-            Form::Constant(0) => Some(ZERO),
-            Form::Constant(u64::MAX) => Some(ONE),
+            _ if mask == ZERO => Some(ZERO),
+            _ if mask == ALL_ONES => Some(ONE),
             Form::Select(bit, ALL_ONES, ZERO) => Some(bit),
             _ => None,
         }
