@@ -25,18 +25,18 @@ pub const NEOVERSE_N1: Prices = Prices {
     plain: 0.4,
     wide_add: 0.6,
     wide_shift: 1.5,
-    product: 3.3,
-    wide_product: 6.6,
+    product: 3.8,
+    wide_product: 7.5,
     add_with_carry: 1.5,
     memory: 0.4,
 };
 pub const NEOVERSE_V1: Prices = Prices {
     register: 64,
     plain: 0.35,
-    wide_add: 0.7,
+    wide_add: 0.8,
     wide_shift: 1.0,
     product: 0.5,
-    wide_product: 0.8,
+    wide_product: 1.0,
     add_with_carry: 1.2,
     memory: 0.3,
 };

@@ -168,20 +168,28 @@ impl Core {
     }
 }
 
-/// The ports that are busy in each cycle.
 #[derive(Default)]
-struct Ports(Vec<u16>);
+struct Ports {
+    /// In each cycle.
+    busy: Vec<u16>,
+    /// Ports take turns, whatever else is waiting for them. These have had theirs.
+    served: u16,
+}
 
 impl Ports {
     /// Takes one of `ports` for `cycles`, from `start` on or as soon after as can be. Returns when.
     fn take(&mut self, ports: u16, cycles: u32, mut start: u32) -> u32 {
         while ports != 0 {
             let span = start as usize..(start + cycles) as usize;
-            self.0.resize(self.0.len().max(span.end), 0);
-            let free = self.0[span.clone()].iter().fold(ports, |free, busy| free & !busy);
+            self.busy.resize(self.busy.len().max(span.end), 0);
+            let free = self.busy[span.clone()].iter().fold(ports, |free, busy| free & !busy);
             if free != 0 {
-                // The multipliers have the lowest numbers, and are kept for last.
-                self.0[span].iter_mut().for_each(|busy| *busy |= 1 << free.ilog2());
+                if free & !self.served == 0 {
+                    self.served &= !ports;
+                }
+                let port = 1 << (free & !self.served).ilog2();
+                self.served |= port;
+                self.busy[span].iter_mut().for_each(|busy| *busy |= port);
                 break;
             }
             start += 1;

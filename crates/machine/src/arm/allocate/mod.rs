@@ -155,7 +155,9 @@ impl Allocator<'_> {
             .iter()
             .enumerate()
             .filter(|&(_, &register)| self.held[register].is_none() && !self.is_pinned[register]);
-        let best = free.min_by_key(|it| (costs_saving(it), self.last_touched[*it.1]))?;
+        // A pointer that is left alone lets a model run one call after another, as it does for hand-written code.
+        let is_argument = |register: usize| register < self.code.params.len() && self.code.arm == Arm::A64;
+        let best = free.min_by_key(|it| (costs_saving(it), is_argument(*it.1), self.last_touched[*it.1]))?;
         let register = *best.1;
         self.program.saved.extend(costs_saving(&best).then_some(register));
         Some(register)

@@ -52,13 +52,13 @@ impl Multiplier {
             ("comba-karatsuba-2", Product::Blocks(2), Step::Plain, is_split && is_long),
             ("subtractive", Product::Subtractive, own, is_split && count >= 4 || accumulates && is_long),
             ("halves", Product::Rows, Step::Halves, is_slow),
-            ("subtractive-halves", Product::Subtractive, Step::Halves, is_slow && count >= 6),
+            ("subtractive-halves", Product::Subtractive, Step::Halves, is_slow && count >= 4),
             ("operand-caching", Product::Rows, own, accumulates),
             ("unified", Product::Unified, own, has_vectors && is_long),
             ("side-by-side", Product::SideBySide, own, has_vectors && count >= 6),
         ];
         let suitable = products.into_iter().filter(|(.., suits)| *suits);
-        suitable.map(move |(name, product, step, _)| (name, Self { rows: Rows { carry_chains, step }, product }))
+        suitable.map(move |(name, product, step, _)| (name, Self { rows: Rows { carry_chains, step, is_roomy: is_split }, product }))
     }
 
     pub fn describe(self, squaring: bool, count: usize) -> &'static str {
@@ -118,6 +118,9 @@ impl Multiplier {
             Product::Karatsuba if count >= fewest => Product::Rows,
             Product::Blocks(1) => Product::Columns,
             Product::Blocks(levels) => Product::Blocks(levels - 1),
+            Product::Subtractive | Product::Unified if has_differences && count % 2 == 1 => {
+                return self.with_top_words_apart(b, x, y, count - 1);
+            }
             Product::Subtractive | Product::Unified if has_differences => Product::Rows,
             Product::Unified | Product::SideBySide => return self.side_by_side(b, x, y),
             _ => return self.rows.product(b, x, y),
@@ -136,6 +139,19 @@ impl Multiplier {
         let mut words = widened(b, &words, &range.max, half + middle.limbs.len());
         add_into(b, &mut words[half..], &middle.limbs);
         equal_to(b, &words, 0, x.value.clone() * y.value.clone(), &range)
+    }
+
+    /// x·y, from the product of their first `count` words and a row for each other word.
+    fn with_top_words_apart(self, b: &mut Builder, x: &Number, y: &Number, count: usize) -> Number {
+        let [x_low, y_low] = [x, y].map(|it| number(b, &it.limbs[..count]));
+        let mut total = self.single(b, &x_low, &y_low);
+        b.comment("The products of the top words.");
+        for (row, factor) in [(&x_low, y), (y, x)] {
+            for (place, &word) in factor.limbs.iter().enumerate().skip(count) {
+                total = self.rows.mul_add(b, &total, row, word, place);
+            }
+        }
+        equal_to(b, &total.limbs, 0, x.value.clone() * y.value.clone(), &(&x.range * &y.range))
     }
 
     /// As `linear_product`, from the differences of the parts.

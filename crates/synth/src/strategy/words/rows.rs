@@ -1,7 +1,7 @@
 //! Products row by row: all of one factor times a word of the other.
 
 use limbsmith_ir::kernel::Value;
-use limbsmith_ir::pow2;
+use limbsmith_ir::{Interval, pow2};
 use num_bigint::BigInt;
 use num_traits::Signed;
 
@@ -31,6 +31,8 @@ pub struct Rows {
     /// How many chains of carries outlive a multiplication on the target.
     pub carry_chains: u32,
     pub step: Step,
+    /// Whether the target has registers for a dozen words that wait to be added.
+    pub is_roomy: bool,
 }
 
 impl Rows {
@@ -150,14 +152,20 @@ impl Rows {
         equal_to(b, &total, 0, x.value.clone() * x.value.clone(), &(&x.range * &x.range))
     }
 
-    /// The words of x². `top` stands in for the square of the top word.
-    fn square_words(self, b: &mut Builder, x: &Number, top: Option<Value>) -> Vec<Value> {
+    /// The sum of the products of two different words of x.
+    fn mixed(self, b: &mut Builder, x: &Number) -> Number {
         let mut mixed = number(b, &[]);
         for i in 1..x.limbs.len() {
             b.comment(format!("Word {} times the words above it.", i - 1));
             let above = number(b, &x.limbs[i..]);
             mixed = self.mul_add(b, &mixed, &above, x.limbs[i - 1], 2 * i - 1);
         }
+        mixed
+    }
+
+    /// The words of x². `top` stands in for the square of the top word.
+    fn square_words(self, b: &mut Builder, x: &Number, top: Option<Value>) -> Vec<Value> {
+        let mixed = if self.is_roomy && x.limbs.len() == 4 { mixed_in_layers(b, &x.limbs) } else { self.mixed(b, x) };
         b.comment("Double that, and add the square of each word.");
         let mut total = widened(b, &mixed.limbs, &(&x.range.max * &x.range.max), 2 * x.limbs.len() - 1);
         let (mut doubling, mut squares) = (Chain::new(b), Chain::new(b));
@@ -218,6 +226,21 @@ impl Rows {
         let zero = number(b, &[]);
         self.add_product(b, &zero, row, factors)
     }
+}
+
+/// As [`Rows::mixed`], with all products first. For four words that takes two chains, and an addition less.
+fn mixed_in_layers(b: &mut Builder, x: &[Value]) -> Number {
+    b.comment("The mixed products.");
+    let (mut pile, mut truth, mut range) = (Pile::default(), Sum::default(), Interval::point(0));
+    for (i, j) in (0..x.len()).flat_map(|i| (i + 1..x.len()).map(move |j| (i, j))) {
+        let ((low, high), shift) = (b.mul_wide(x[i], x[j]), b.word * (i + j) as u32);
+        pile.add(b, i + j, low);
+        pile.add(b, i + j + 1, high);
+        truth = truth + ((Sum::of(x[i]) * Sum::of(x[j])) << shift);
+        range = &range + &(b.range(x[i]) * b.range(x[j])).scaled(&pow2(shift));
+    }
+    let words = pile.finish(b, 0..2 * x.len() - 1);
+    equal_to(b, &words, 0, truth, &range)
 }
 
 /// total += x·y·2^(w·offset), with no carry pending at any multiplication: the high word of each product takes both.
