@@ -13,6 +13,14 @@ need_compilers() {
   has clang-19 || need clang clang
 }
 
+need_rust_target() { [[ -d $(rustc --print target-libdir --target "$1") ]] || rustup target add "$1"; }
+
+# Each line is `field PRIME` or `curve NAME`: the project's test data, up to a size in bits.
+test_subjects() {
+  awk -F '\t' -v most="$1" '$2 <= most { print "field", ($1 == "-" ? $3 : $1) }' crates/prime/tests/data/primes.tsv
+  basename --suffix .toml crates/curve/named/*.toml | sed 's/^/curve /'
+}
+
 install_needed() {
   if ! has cargo; then
     echo "This needs Rust: see https://rustup.rs" >&2

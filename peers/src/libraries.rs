@@ -35,9 +35,12 @@ const S2N_FIELDS: [(&str, usize, &str, &str, &[&str]); 5] = [
 
 pub fn load(compiler: &Compiler) -> Result<[Library; 3]> {
     ensure!(runs_here(), "the peers need an x86-64 processor with BMI2 and ADX");
-    let metadata = output_of(cargo().args(["metadata", "--format-version=1"]))?;
-    let metadata: Value = serde_json::from_str(&metadata)?;
+    let metadata = metadata()?;
     Ok([crates(&metadata)?, s2n_bignum(&metadata, compiler)?, big_numbers(compiler)?])
+}
+
+pub fn metadata() -> Result<Value> {
+    Ok(serde_json::from_str(&output_of(cargo().args(["metadata", "--format-version=1"]))?)?)
 }
 
 fn runs_here() -> bool {
@@ -66,11 +69,17 @@ fn package_folder(metadata: &Value, name: &str) -> Option<PathBuf> {
     Some(Path::new(package["manifest_path"].as_str()?).parent()?.into())
 }
 
-/// The package aws-lc-sys holds the source of s2n-bignum, though it builds only part of it.
-fn s2n_bignum(metadata: &Value, compiler: &Compiler) -> Result<Library> {
+/// The package aws-lc-sys holds the source of s2n-bignum, though it builds only part of it. This gives its folder,
+/// and the flags that find its headers.
+pub fn s2n_source(metadata: &Value) -> Result<(PathBuf, Vec<String>)> {
     let aws_lc = package_folder(metadata, "aws-lc-sys").context("cargo does not list aws-lc-sys")?.join("aws-lc");
     let s2n = aws_lc.join("third_party/s2n-bignum/s2n-bignum-imported");
-    let mut arguments = Vec::from([&aws_lc, &s2n].map(|folder| format!("-I{}/include", folder.display())));
+    let flags = [&aws_lc, &s2n].map(|folder| format!("-I{}/include", folder.display()));
+    Ok((s2n, flags.into()))
+}
+
+fn s2n_bignum(metadata: &Value, compiler: &Compiler) -> Result<Library> {
+    let (s2n, mut arguments) = s2n_source(metadata)?;
     arguments.push("-Wa,--noexecstack".into());
     let mut driver = String::from("#include \"chain.h\"\n");
     for (preset, words, field, form, operations) in S2N_FIELDS {

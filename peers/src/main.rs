@@ -1,8 +1,10 @@
 //! Benchmarks of the generated code. Each prints Markdown; `docs/performance.md` explains them.
 
+mod arm;
 mod chart;
 mod choices;
 mod compiler;
+mod counts;
 mod fields;
 mod ladder;
 mod libraries;
@@ -28,6 +30,10 @@ enum Command {
     Kinds,
     /// Time presets beside other primes of the same size and shape.
     Twins,
+    /// Model the ARM assembly with llvm-mca, beside s2n-bignum and beside GCC on our portable C.
+    Arm,
+    /// Count the instructions that small cores execute, under QEMU.
+    Counts,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -39,5 +45,7 @@ fn main() -> anyhow::Result<()> {
         Command::Choices(arguments) => choices::run(&arguments, &compiler),
         Command::Kinds => shapes::kinds(&compiler),
         Command::Twins => shapes::twins(&compiler),
+        Command::Arm => arm::run(),
+        Command::Counts => counts::run(),
     }
 }

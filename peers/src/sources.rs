@@ -4,8 +4,9 @@ use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result};
-use limbsmith::{Options, Prime, Target};
+use limbsmith::{Cpu, Options, Prime, Target};
 use serde_json::Value;
+use tempfile::TempDir;
 
 use crate::compiler::{Source, output_of};
 
@@ -42,6 +43,16 @@ pub fn generate(kind: Kind, subject: &str, target: Target) -> Result<(Vec<Source
     let names = report["files"].as_array().context("the report lists no files")?.iter().filter_map(Value::as_str);
     let files = names.map(|name| Ok((name.into(), fs::read_to_string(scratch.path().join(name))?)));
     Ok((files.collect::<Result<_>>()?, report))
+}
+
+/// A folder with the default field for `prime` under the name `f`, and a few words on its method.
+pub fn folder(prime: &str, target: Target, cpu: Option<Cpu>, word: Option<u32>) -> Result<(TempDir, String)> {
+    let (scratch, mut options) = (tempfile::tempdir()?, Options::default());
+    (options.name, options.target, options.cpu, options.word) = (Some("f".into()), target, cpu, word);
+    let field = limbsmith::field(&prime.parse()?, &options)?;
+    field.write(scratch.path(), limbsmith::Overwrite::Generated)?;
+    let choice = &field.report().choice;
+    Ok((scratch, format!("`{}`, `{}`", choice.product, choice.reduction)))
 }
 
 /// The macros that `gmp_field.h` asks for.

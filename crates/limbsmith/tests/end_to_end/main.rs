@@ -1,9 +1,11 @@
 //! Generates fields, compiles them, and holds them against another big-integer library.
 
+mod arm;
 mod build;
 mod check;
 mod command;
 mod compat;
+mod cross;
 mod curves;
 mod formula;
 mod integration;

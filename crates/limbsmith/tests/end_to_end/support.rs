@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 
 use ibig::UBig;
 use limbsmith::report::FieldReport;
-use limbsmith::{Options, Overwrite, Target};
+use limbsmith::{Cpu, Options, Overwrite, Target};
 use limbsmith_harness::{Sources, Toolchain};
 use serde_json::Value;
 use tempfile::TempDir;
@@ -25,6 +25,18 @@ pub fn assembly() -> Options {
     let mut options = options(64);
     options.target = Target::X86_64Adx;
     options
+}
+
+/// Each ARM target, and AArch64 for each kind of multiplier.
+pub fn arm_targets() -> [Options; 5] {
+    let slow = (Target::Aarch64, Some(Cpu::NeoverseN1));
+    let [fast, v7, neon, m4] =
+        [Target::Aarch64, Target::Armv7, Target::Armv7Neon, Target::CortexM4].map(|it| (it, None));
+    [fast, slow, v7, neon, m4].map(|(target, cpu)| {
+        let mut options = options(if target == Target::Aarch64 { 64 } else { 32 });
+        (options.target, options.cpu) = (target, cpu);
+        options
+    })
 }
 
 /// `options` once for each strategy that suits the prime.
@@ -76,11 +88,9 @@ impl Folder {
 
     /// The host's compiler, or a cross compiler and QEMU where the host cannot run the target.
     pub fn toolchain(&self, flags: &str) -> Toolchain {
-        match self.report.target.runs_here() {
-            true => Toolchain::new(&format!("cc {flags}"), ""),
-            false => Toolchain::new(&format!("x86_64-linux-gnu-gcc -static {flags}"), "qemu-x86_64 -cpu max"),
-        }
-        .unwrap()
+        let target = self.report.target;
+        let (compiler, runner) = if target.runs_here() { ("cc", "") } else { crate::cross::tools(target) };
+        Toolchain::new(&format!("{compiler} {flags}"), runner).unwrap()
     }
 }
 

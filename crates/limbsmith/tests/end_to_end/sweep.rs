@@ -10,7 +10,7 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 
 use crate::oracle::{exercise, random_bits};
-use crate::support::{Folder, WORDS, assembly, each_strategy, options};
+use crate::support::{Folder, WORDS, arm_targets, assembly, each_strategy, options};
 
 /// Spells a number of about so many bits, which may be prime.
 type Shape = fn(&mut SmallRng, usize) -> String;
@@ -99,7 +99,7 @@ fn whole() {
     for (name, shape) in (0..number("SWEEP_ROUNDS").unwrap_or(1)).flat_map(|_| SHAPES) {
         let prime = fresh_prime(rng, shape, 40..=number("SWEEP_BITS").unwrap_or(600) as usize);
         println!("{name}: {prime}");
-        for setting in settings() {
+        for setting in settings().into_iter().chain(arm_targets()) {
             for options in each_strategy(&prime, &setting).into_iter().chain([any_candidate(rng, &prime, setting)]) {
                 let seed = rng.random();
                 match std::panic::catch_unwind(|| try_out(&prime, &options, seed)) {

@@ -7,7 +7,7 @@ use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 
 /// Any member of a group may be put in the place of another.
-const ALIKE: [&str; 12] = [
+const ALIKE: [&str; 18] = [
     "+ - * & | ^",
     "<< >>",
     "< <= > != ==",
@@ -19,6 +19,12 @@ const ALIKE: [&str; 12] = [
     "shl shr sar rol shld shrd neg not",
     "cmovc cmovnc cmovz cmovnz cmovo cmovno cmovs",
     "rax rbx rcx rdx rsi rdi rbp rsp r8 r9 r10 r11 r12 r13 r14 r15 eax edx",
+    "adds adcs subs sbcs sbc rsb orr eor",
+    "mul umulh umull umlal umaal umaddl madd mla",
+    "lsl lsr asr ushr usra sshr",
+    "cs cc",
+    "cset csetm movcs movcc",
+    "vmlal vmull vsra vshr vadd vsub vand vmin",
     "if ifdef ifndef elif else endif",
 ];
 
@@ -85,7 +91,7 @@ impl<'a> Editor<'a> {
                 let (line, old) = (self.lines[place].0, &self.text[range.clone()]);
                 let description = format!("line {line}: {old:?} became {new:?} in {:?}", self.line(place));
                 let count = |mark: &str| self.text[..range.start].matches(mark).count();
-                let (function, is_conditional) = (count("\n}") + count(" ret\n"), count("\n#if") > count("\n#endif"));
+                let (function, is_conditional) = (count("\n}") + count("\nEND("), count("\n#if") > count("\n#endif"));
                 return Edit { range, new, function, is_conditional, description };
             }
         }

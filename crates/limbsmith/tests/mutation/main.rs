@@ -1,5 +1,7 @@
 //! Edits generated C and assembly at random. `check` must refuse each edit, or else the edit must change no result.
 
+#[path = "../end_to_end/cross.rs"]
+mod cross;
 mod edit;
 mod routines;
 mod subject;
@@ -12,10 +14,12 @@ use rand::rngs::SmallRng;
 use crate::subject::{Subject, Tally};
 
 /// Each strategy, word size and kind of file. The primes are small, so that each edit is judged quickly.
-const SUBJECTS: [&str; 19] = [
+const SUBJECTS: [&str; 25] = [
     "field 2^127-1 --target x86-64-adx --strategy saturated-montgomery",
     "field 2^61-1 --word 16 --strategy solinas",
     "field 2^96-17 --word 32 --optimize size",
+    "field 2^127-1 --target aarch64 --lanes 2",
+    "field 2^192-237 --target armv7-neon --product side-by-side",
     "field 2^130-5 --strategy solinas --ext 2",
     "field 2^192-2^64-1 --strategy saturated-solinas",
     "field 2^192-237 --target x86-64-adx --strategy saturated-solinas",
@@ -32,6 +36,10 @@ const SUBJECTS: [&str; 19] = [
     "field 2^127-1 --target x86-64-adx --ext 2",
     "field 2^128-159 --target x86-64-dispatch",
     "field 2^127-1 --target x86-64-avx2 --lanes 4",
+    "field p256 --target aarch64 --cpu neoverse-n1",
+    "field 2^96-17 --target cortex-m4 --ext 2",
+    "field 2^128-159 --target armv7 --strategy saturated-montgomery",
+    "field babybear --target armv7-neon --lanes 4",
 ];
 
 /// Makes `edits` edits to each subject, and prints what became of them.
@@ -55,7 +63,7 @@ fn run(subjects: &[&str], edits: usize, seed: u64) {
 
 #[test]
 fn a_slice_of_the_run() {
-    run(&SUBJECTS[..3], 80, 1);
+    run(&SUBJECTS[..5], 80, 1);
 }
 
 /// `scripts/mutate` runs it.

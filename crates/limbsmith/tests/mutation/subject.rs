@@ -147,6 +147,8 @@ impl Subject {
         builds.extend(if is_dispatched { &PATHS[..] } else { &[""] }.iter().map(|&flags| (text.clone(), flags)));
         builds.iter().try_for_each(|(text, flags)| match self.run(file, text, flags) {
             Ok(Verdict::Passed(_)) => Ok(()),
+            // The reader of ARM leaves it to the assembler to refuse what no instruction can hold. Nothing then runs.
+            Err(error) if edits.len() == 1 && error.to_string().contains("Assembler messages") => Ok(()),
             fault => Err(format!("{fault:?}")),
         })
     }
@@ -159,11 +161,9 @@ impl Subject {
     fn run(&self, file: &str, text: &str, flags: &str) -> Result<Verdict, limbsmith_harness::Error> {
         let (folder, Generated { name, files, target, .. }) = (self.folder.path(), &self.generated);
         let flags = format!("-O0 -fsanitize=undefined -fsanitize-undefined-trap-on-error {flags}");
-        let toolchain =
-            match target.runs_here() && (!self.arguments.contains("dispatch") || Target::X86_64Adx.runs_here()) {
-                true => Toolchain::new(&format!("cc {flags}"), "")?,
-                false => Toolchain::new(&format!("x86_64-linux-gnu-gcc -static {flags}"), "qemu-x86_64 -cpu max")?,
-            };
+        let runs_here = target.runs_here() && (!self.arguments.contains("dispatch") || Target::X86_64Adx.runs_here());
+        let (compiler, runner) = if runs_here { ("cc", "") } else { crate::cross::tools(*target) };
+        let toolchain = Toolchain::new(&format!("{compiler} {flags}"), runner)?;
         let sources = Sources { folder: folder.into(), name: name.clone(), files: files.clone() };
         let subject = conformance::Subject { sources, module: self.module.clone(), curve: None, formulas: Vec::new() };
         fs::write(folder.join(file), text)?;

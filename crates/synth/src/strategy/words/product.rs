@@ -58,7 +58,9 @@ impl Multiplier {
             ("side-by-side", Product::SideBySide, own, has_vectors && count >= 6),
         ];
         let suitable = products.into_iter().filter(|(.., suits)| *suits);
-        suitable.map(move |(name, product, step, _)| (name, Self { rows: Rows { carry_chains, step, is_roomy: is_split }, product }))
+        suitable.map(move |(name, product, step, _)| {
+            (name, Self { rows: Rows { carry_chains, step, is_roomy: is_split }, product })
+        })
     }
 
     pub fn describe(self, squaring: bool, count: usize) -> &'static str {
