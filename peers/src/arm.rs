@@ -1,10 +1,10 @@
 //! Models ARM code with llvm-mca: ours, s2n-bignum's, and what GCC makes of our portable C.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use limbsmith::{Cpu, Target};
 
 use crate::compiler::output_of;
@@ -56,27 +56,28 @@ fn preprocessed(triple: &str, path: &Path, flags: &[String]) -> Result<String> {
     output_of(Command::new(format!("{triple}-gcc")).args(["-E", "-P"]).args(flags).arg(path))
 }
 
-/// The cycles of the fastest variant that has no vector instruction.
+/// The cycles of s2n-bignum's fastest variant that has no vector instruction, and of its fastest of all.
 fn best_of_s2n(
-    (folder, flags): &(impl AsRef<Path>, Vec<String>),
+    (folder, flags): &(PathBuf, Vec<String>),
     (preset, own): (&str, &str),
     operation: &str,
     cpu: Cpu,
-) -> Result<f64> {
-    let mut variants = Vec::new();
+) -> Result<[f64; 2]> {
+    let [mut scalar, mut any] = [f64::INFINITY; 2];
     for form in ["", "mont"] {
         for (subfolder, suffix) in [("", ""), ("", "_alt"), ("unopt/", "_base")] {
             let name = format!("bignum_{form}{operation}_{own}{suffix}");
-            let path = folder.as_ref().join(format!("arm/{preset}/{subfolder}{name}.S"));
+            let path = folder.join(format!("arm/{preset}/{subfolder}{name}.S"));
             if path.exists() {
                 let body = body(&preprocessed("aarch64-linux-gnu", &path, flags)?, &name)?;
-                if !body.contains(".2d") {
-                    variants.push(cycles(&body, cpu)?);
-                }
+                let cycles = cycles(&body, cpu)?;
+                any = any.min(cycles);
+                scalar = if body.to_lowercase().contains(".2d") { scalar } else { scalar.min(cycles) };
             }
         }
     }
-    variants.into_iter().min_by(f64::total_cmp).with_context(|| format!("s2n-bignum has no {preset} {operation}"))
+    ensure!(scalar.is_finite(), "s2n-bignum has no {preset} {operation}");
+    Ok([scalar, any])
 }
 
 fn aarch64() -> Result<()> {
@@ -89,9 +90,10 @@ fn aarch64() -> Result<()> {
             let text = preprocessed("aarch64-linux-gnu", &folder.path().join("f_aarch64.S"), &[])?;
             print!("| `{cpu}` | {preset} | {method} |");
             for operation in ["mul", "sqr"] {
-                let (ours, theirs) =
+                let (ours, [theirs, with_neon]) =
                     (cycles(&body(&text, &format!("f_{operation}"))?, cpu)?, best_of_s2n(&s2n, field, operation, cpu)?);
-                print!(" {ours:.1} | {theirs:.1} | {:.2} |", ours / theirs);
+                let faster = if with_neon < theirs { format!(" ({with_neon:.1})") } else { String::new() };
+                print!(" {ours:.1} | {theirs:.1}{faster} | {:.2} |", ours / theirs);
             }
             println!();
         }

@@ -189,7 +189,7 @@ fn print_kernel(request: &Request, candidate: &Candidate, function: &Function, p
         module
     };
     let proved = limbsmith_check::prove(module)?;
-    let options = c::Options { prefix, introduction: &[], assembly: &[], optimize: Optimize::Speed };
+    let options = c::Options { prefix, introduction: &[], assembly: &[], is_arm: false, optimize: Optimize::Speed };
     let c::Files { mut header, source, .. } = c::print(&proved, &options)?;
     // Where the kernel is inlined anyway, `static` spares the compiler a second copy.
     if source.contains("always_inline") {

@@ -63,12 +63,12 @@ pub const CORTEX_M4: Prices = Prices {
 /// It has no carry flag, so a carry takes a comparison or several logical operations.
 pub const RISCV_64: Prices = Prices {
     register: 64,
-    plain: 1.0,
-    wide_add: 4.0,
-    wide_shift: 3.0,
-    product: 1.0,
-    wide_product: 2.0,
-    add_with_carry: 7.0,
+    plain: 2.0,
+    wide_add: 4.2,
+    wide_shift: 3.5,
+    product: 1.5,
+    wide_product: 2.5,
+    add_with_carry: 3.4,
     memory: 1.0,
 };
 /// It has no long multiply, so a product in two registers is a call.
@@ -79,7 +79,7 @@ pub const CORTEX_M0: Prices = Prices {
     wide_shift: 6.0,
     product: 3.0,
     wide_product: 50.0,
-    add_with_carry: 12.0,
+    add_with_carry: 10.5,
     memory: 1.5,
 };
 
