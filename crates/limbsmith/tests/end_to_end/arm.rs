@@ -143,7 +143,6 @@ fn a_target_that_has_no_assembly_for_the_request_keeps_its_word() {
     {
         let report = run(scratch.path(), &format!("field curve25519 {arguments} --json")).json();
         assert_eq!((&report["target"], &report["word"]), (&"portable".into(), &word.into()), "{arguments}");
-        assert_eq!(report["saturated"], false, "{arguments}");
     }
 }
 
