@@ -15,10 +15,11 @@ const OPTIMISATION: [&str; 2] = ["-O3", "-march=native"];
 const LINKING: [&str; 4] = ["-shared", "-fPIC", "-fno-semantic-interposition", "-Wl,-Bsymbolic"];
 
 /// What any driver may include.
-const HEADERS: [(&str, &str); 3] = [
+const HEADERS: [(&str, &str); 4] = [
     ("chain.h", include_str!("c/chain.h")),
     ("gmp_field.h", include_str!("c/gmp_field.h")),
     ("ladder.h", include_str!("c/ladder.h")),
+    ("our_curve.c", include_str!("c/our_curve.c")),
 ];
 
 /// A file's name and text.

@@ -12,6 +12,7 @@ mod primes;
 mod shapes;
 mod sources;
 mod timing;
+mod vectors;
 
 use clap::Parser;
 
@@ -30,6 +31,8 @@ enum Command {
     Kinds,
     /// Time presets beside other primes of the same size and shape.
     Twins,
+    /// Time the scalar and the vector ladder of each Montgomery curve, and products in lanes.
+    Vectors,
     /// Model the ARM assembly with llvm-mca, beside s2n-bignum and beside GCC on our portable C.
     Arm,
     /// Count the instructions that small cores execute, under QEMU.
@@ -45,6 +48,7 @@ fn main() -> anyhow::Result<()> {
         Command::Choices(arguments) => choices::run(&arguments, &compiler),
         Command::Kinds => shapes::kinds(&compiler),
         Command::Twins => shapes::twins(&compiler),
+        Command::Vectors => vectors::run(&compiler),
         Command::Arm => arm::run(),
         Command::Counts => counts::run(),
     }

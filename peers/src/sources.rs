@@ -23,25 +23,33 @@ pub enum Kind {
 ///
 /// It comes from this checkout, unless `LIMBSMITH` names another build of the command.
 pub fn generate(kind: Kind, subject: &str, target: Target) -> Result<(Vec<Source>, Value)> {
-    let scratch = tempfile::tempdir()?;
-    let report: Value = if let Some(program) = env::var_os("LIMBSMITH") {
-        let mut command = Command::new(program);
-        command.args([if kind == Kind::Curve { "curve" } else { "field" }, subject, "--target", target.name()]);
-        command.args((kind == Kind::Extension).then_some("--ext=2"));
-        serde_json::from_str(&output_of(command.args(["--name", "f", "--json", "--out"]).arg(scratch.path()))?)?
-    } else {
+    let Some(program) = env::var_os("LIMBSMITH") else {
         let mut options = Options::default();
-        (options.name, options.target) = (Some("f".into()), target);
-        options.extension = (kind == Kind::Extension).then_some(2);
-        let generated = match kind {
-            Kind::Curve => limbsmith::curve(&limbsmith::read_curve(subject)?, &options)?,
-            Kind::Field | Kind::Extension => limbsmith::field(&subject.parse()?, &options)?,
-        };
-        generated.write(scratch.path(), limbsmith::Overwrite::Generated)?;
-        serde_json::to_value(generated.report())?
+        options.target = target;
+        return with_options(kind, subject, options);
     };
+    let (scratch, mut command) = (tempfile::tempdir()?, Command::new(program));
+    command.args([if kind == Kind::Curve { "curve" } else { "field" }, subject, "--target", target.name()]);
+    command.args((kind == Kind::Extension).then_some("--ext=2"));
+    let report = output_of(command.args(["--name", "f", "--json", "--out"]).arg(scratch.path()))?;
+    read(&scratch, serde_json::from_str(&report)?)
+}
+
+/// The code that this checkout makes for `subject` under the name `f`, and its report.
+pub fn with_options(kind: Kind, subject: &str, mut options: Options) -> Result<(Vec<Source>, Value)> {
+    (options.name, options.extension) = (Some("f".into()), (kind == Kind::Extension).then_some(2));
+    let generated = match kind {
+        Kind::Curve => limbsmith::curve(&limbsmith::read_curve(subject)?, &options)?,
+        Kind::Field | Kind::Extension => limbsmith::field(&subject.parse()?, &options)?,
+    };
+    let scratch = tempfile::tempdir()?;
+    generated.write(scratch.path(), limbsmith::Overwrite::Generated)?;
+    read(&scratch, serde_json::to_value(generated.report())?)
+}
+
+fn read(folder: &TempDir, report: Value) -> Result<(Vec<Source>, Value)> {
     let names = report["files"].as_array().context("the report lists no files")?.iter().filter_map(Value::as_str);
-    let files = names.map(|name| Ok((name.into(), fs::read_to_string(scratch.path().join(name))?)));
+    let files = names.map(|name| Ok((name.into(), fs::read_to_string(folder.path().join(name))?)));
     Ok((files.collect::<Result<_>>()?, report))
 }
 

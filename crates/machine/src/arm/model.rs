@@ -179,7 +179,10 @@ struct Ports {
 impl Ports {
     /// Takes one of `ports` for `cycles`, from `start` on or as soon after as can be. Returns when.
     fn take(&mut self, ports: u16, cycles: u32, mut start: u32) -> u32 {
-        while ports != 0 {
+        if ports == 0 {
+            return start;
+        }
+        loop {
             let span = start as usize..(start + cycles) as usize;
             self.busy.resize(self.busy.len().max(span.end), 0);
             let free = self.busy[span.clone()].iter().fold(ports, |free, busy| free & !busy);
@@ -190,10 +193,9 @@ impl Ports {
                 let port = 1 << (free & !self.served).ilog2();
                 self.served |= port;
                 self.busy[span].iter_mut().for_each(|busy| *busy |= port);
-                break;
+                return start;
             }
             start += 1;
         }
-        start
     }
 }
