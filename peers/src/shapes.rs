@@ -5,9 +5,7 @@ use limbsmith::Target;
 
 use crate::compiler::{Compiler, Library};
 use crate::sources::{self, Kind};
-use crate::timing::nanoseconds;
-
-const ROUNDS: usize = 400;
+use crate::timing;
 
 /// Table 4.3 of Nath's thesis.
 const NATH: [&str; 14] = [
@@ -51,25 +49,20 @@ fn compile(prime: &str, target: Target, compiler: &Compiler) -> Result<(Library,
 
 /// The core cycles of mul and sqr in each library.
 fn cycles(fields: &[(Library, String)]) -> Result<Vec<[f64; 2]>> {
-    let chains = fields.iter().flat_map(|(library, _)| ["mul", "sqr"].map(|name| library.workload(name)));
-    let mut workloads = chains.chain([fields[0].0.workload("hundred_cycles")]).collect::<Result<Vec<_>>>()?;
-    let times = nanoseconds(&mut workloads, ROUNDS);
-    let cycle = times[times.len() - 1] / 100.0;
-    Ok(times.chunks_exact(2).map(|pair| [pair[0] / cycle, pair[1] / cycle]).collect())
+    let chains: Vec<_> = fields.iter().flat_map(|(library, _)| [(library, "mul"), (library, "sqr")]).collect();
+    Ok(timing::cycles(&chains)?.chunks_exact(2).map(|pair| [pair[0], pair[1]]).collect())
 }
 
 pub fn kinds(compiler: &Compiler) -> Result<()> {
     ensure!(Target::X86_64Adx.runs_here(), "this needs an x86-64 processor with BMI2 and ADX");
     println!("{} Core cycles of mul / sqr, and limbs × bits.\n", compiler.conditions());
     println!("| Prime | {} |\n|---|---|---|---|", KINDS.map(|target| format!("`{target}`")).join(" | "));
-    for prime in NATH {
-        let fields = KINDS.iter().map(|&target| compile(prime, target, compiler)).collect::<Result<Vec<_>>>()?;
-        let cell =
-            |([mul, sqr], (_, layout)): ([f64; 2], &(Library, String))| format!("{mul:.0} / {sqr:.0} ({layout})");
-        println!(
-            "| {prime} | {} |",
-            cycles(&fields)?.into_iter().zip(&fields).map(cell).collect::<Vec<_>>().join(" | ")
-        );
+    let fields = NATH.iter().flat_map(|prime| KINDS.map(|target| compile(prime, target, compiler)));
+    let fields = fields.collect::<Result<Vec<_>>>()?;
+    let cell = |([mul, sqr], (_, layout)): ([f64; 2], &(Library, String))| format!("{mul:.0} / {sqr:.0} ({layout})");
+    let cells: Vec<String> = cycles(&fields)?.into_iter().zip(&fields).map(cell).collect();
+    for (prime, row) in NATH.iter().zip(cells.chunks(KINDS.len())) {
+        println!("| {prime} | {} |", row.join(" | "));
     }
     Ok(())
 }
@@ -77,9 +70,10 @@ pub fn kinds(compiler: &Compiler) -> Result<()> {
 pub fn twins(compiler: &Compiler) -> Result<()> {
     println!("{} Core cycles of mul / sqr, with `--target native`.\n", compiler.conditions());
     println!("| Preset | Cycles | Another prime | Cycles | Ratios |\n|---|--:|---|--:|--:|");
-    for (preset, twin) in TWINS {
-        let fields = [compile(preset, Target::Native, compiler)?, compile(twin, Target::Native, compiler)?];
-        let [[mul, sqr], [twin_mul, twin_sqr]] = cycles(&fields)?[..] else { unreachable!("there are two fields") };
+    let fields = TWINS.iter().flat_map(|&(preset, twin)| [preset, twin]);
+    let fields = fields.map(|prime| compile(prime, Target::Native, compiler)).collect::<Result<Vec<_>>>()?;
+    for ((preset, twin), pair) in TWINS.into_iter().zip(cycles(&fields)?.chunks_exact(2)) {
+        let ([mul, sqr], [twin_mul, twin_sqr]) = (pair[0], pair[1]);
         let (twin, ratios) = (twin.replace('*', "·"), format!("{:.2} / {:.2}", twin_mul / mul, twin_sqr / sqr));
         println!("| {preset} | {mul:.0} / {sqr:.0} | {twin} | {twin_mul:.0} / {twin_sqr:.0} | {ratios} |");
     }

@@ -5,9 +5,7 @@ use limbsmith::{FixedBase, Ladder, Options, Target};
 
 use crate::compiler::{Compiler, Library};
 use crate::sources::{self, Kind};
-use crate::timing::nanoseconds;
-
-const ROUNDS: usize = 200;
+use crate::timing::cycles;
 
 /// Table 8.4 of Nath's thesis.
 const CURVES: [&str; 7] = ["m4698", "x25519", "m4058", "x448", "m996558", "m952902", "m1504058"];
@@ -22,12 +20,15 @@ fn compile(kind: Kind, subject: &str, compiler: &Compiler, set: impl Fn(&mut Opt
     compiler.load(driver, &sources::with_options(kind, subject, options)?.0, &[])
 }
 
-/// The core cycles of each workload.
-fn cycles<const N: usize>(named: [(&Library, &str); N]) -> Result<[f64; N]> {
-    let all = named.into_iter().chain([(named[0].0, "hundred_cycles")]);
-    let mut workloads = all.map(|(library, name)| library.workload(name)).collect::<Result<Vec<_>>>()?;
-    let times = nanoseconds(&mut workloads, ROUNDS);
-    Ok(std::array::from_fn(|index| 100.0 * times[index] / times[N]))
+/// A curve with scalar code alone, and with all that it can have in vectors.
+fn both_forms(curve: &str, compiler: &Compiler) -> Result<[Library; 2]> {
+    let scalar = compile(Kind::Curve, curve, compiler, |options| options.ladder = Some(Ladder::Scalar))?;
+    let vector = compile(Kind::Curve, curve, compiler, |options| {
+        (options.ladder, options.fixed_base, options.lanes) = (Some(Ladder::Vector), FixedBase::Ladder, Some(4));
+    })?;
+    scalar.workload("prepare")?(1);
+    vector.workload("prepare")?(1);
+    Ok([scalar, vector])
 }
 
 fn ladders(compiler: &Compiler) -> Result<()> {
@@ -35,21 +36,13 @@ fn ladders(compiler: &Compiler) -> Result<()> {
         "| Thousands of cycles | `dh`, scalar | `dh`, vector | `dh_batch`, each key | Public key, table | Public key, vector ladder |"
     );
     println!("|---|--:|--:|--:|--:|--:|");
-    for curve in CURVES {
-        let scalar = compile(Kind::Curve, curve, compiler, |options| options.ladder = Some(Ladder::Scalar))?;
-        let vector = compile(Kind::Curve, curve, compiler, |options| {
-            (options.ladder, options.fixed_base, options.lanes) = (Some(Ladder::Vector), FixedBase::Ladder, Some(4));
-        })?;
-        scalar.workload("prepare")?(1);
-        vector.workload("prepare")?(1);
-        let [dh, vector_dh, four_keys, table, ladder] = cycles([
-            (&scalar, "dh"),
-            (&vector, "dh"),
-            (&vector, "four_keys"),
-            (&scalar, "public_key"),
-            (&vector, "public_key"),
-        ])?;
-        let cells = [dh, vector_dh, four_keys / 4.0, table, ladder].map(|cycles| format!("{:.1}", cycles / 1000.0));
+    let curves = CURVES.iter().map(|curve| both_forms(curve, compiler)).collect::<Result<Vec<_>>>()?;
+    let workloads = curves.iter().flat_map(|[scalar, vector]| {
+        [(scalar, "dh"), (vector, "dh"), (vector, "four_keys"), (scalar, "public_key"), (vector, "public_key")]
+    });
+    for (curve, row) in CURVES.iter().zip(cycles(&workloads.collect::<Vec<_>>())?.chunks_exact_mut(5)) {
+        row[2] /= 4.0;
+        let cells: Vec<String> = row.iter().map(|cycles| format!("{:.0}", cycles / 1000.0)).collect();
         println!("| {curve} | {} |", cells.join(" | "));
     }
     Ok(())
@@ -60,11 +53,13 @@ fn lanes(compiler: &Compiler) -> Result<()> {
         "\n| Cycles a product | Lanes | Chain, scalar | Chain, lanes | Gain | Independent, scalar | Independent, lanes | Gain |"
     );
     println!("|---|--:|--:|--:|--:|--:|--:|--:|");
-    for (preset, lanes) in FIELDS {
-        let field = compile(Kind::Field, preset, compiler, |options| options.lanes = Some(lanes.into()))?;
-        let names = ["chain_of_elements", "chain_of_vectors", "eight_elements", "eight_vectors"];
-        let [element, vector, elements, vectors] = cycles(names.map(|name| (&field, name)))?;
-        let cells = [(element, vector), (elements / 8.0, vectors / 8.0)].map(|(scalar, vector)| {
+    let fields = FIELDS
+        .map(|(preset, lanes)| compile(Kind::Field, preset, compiler, |options| options.lanes = Some(lanes.into())));
+    let fields = fields.into_iter().collect::<Result<Vec<_>>>()?;
+    let names = ["chain_of_elements", "chain_of_vectors", "eight_elements", "eight_vectors"];
+    let workloads: Vec<_> = fields.iter().flat_map(|field| names.map(|name| (field, name))).collect();
+    for ((preset, lanes), row) in FIELDS.into_iter().zip(cycles(&workloads)?.chunks_exact(names.len())) {
+        let cells = [(row[0], row[1]), (row[2] / 8.0, row[3] / 8.0)].map(|(scalar, vector)| {
             let lane = vector / f64::from(lanes);
             format!("{scalar:.1} | {lane:.1} | {:.2}", scalar / lane)
         });
