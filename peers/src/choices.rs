@@ -17,9 +17,9 @@ use crate::timing::{geometric_mean, nanoseconds};
 const WORD: u32 = 64;
 const MUL_SHARE: f64 = 0.6;
 const TOLERANCE: f64 = 1.05;
-const HEAT_ROUNDS: usize = 60;
+const HEAT_ROUNDS: usize = 200;
 const FINALISTS: usize = 5;
-const FINAL_ROUNDS: usize = 400;
+const FINAL_ROUNDS: usize = 1500;
 const CSV_HEADER: &str = "prime,rank,strategy,limbs,radix,product,reduction,carry,mul_products,sqr_products,\
                           mul_estimate,sqr_estimate,mul_cycles,sqr_cycles,mul_ns,sqr_ns";
 
@@ -46,17 +46,25 @@ pub fn run(arguments: &Arguments, compiler: &Compiler) -> Result<()> {
     println!("{}\n", compiler.conditions());
     println!("| Prime | Candidates | Default | ns | Fastest | ns | Ratio |\n|---|--:|---|--:|---|--:|--:|");
     let mut ratios = Vec::new();
-    for (expression, prime) in arguments.selection.primes()? {
-        let contest = Contest::build(&prime, within, compiler).context(expression)?;
-        let (times, cycle) = contest.time(0..contest.candidates.len(), HEAT_ROUNDS)?;
+    let primes = arguments.selection.primes()?;
+    let contests =
+        primes.iter().map(|(expression, prime)| Contest::build(prime, within, compiler).context(*expression));
+    let contests = contests.collect::<Result<Vec<_>>>()?;
+    let everyone: Vec<Vec<usize>> = contests.iter().map(|contest| (0..contest.candidates.len()).collect()).collect();
+    let (heats, cycle) = time(&contests, &everyone, HEAT_ROUNDS)?;
+    let finalists: Vec<Vec<usize>> = heats.iter().map(|heat| finalists(heat)).collect();
+    let (finals, _) = time(&contests, &finalists, FINAL_ROUNDS)?;
+    for (index, ((expression, _), contest)) in primes.iter().zip(&contests).enumerate() {
         if let Some(csv) = &mut csv {
-            for (rank, (candidate, times)) in contest.candidates.iter().zip(&times).enumerate() {
+            for (rank, (candidate, times)) in contest.candidates.iter().zip(&heats[index]).enumerate() {
                 writeln!(csv, "{expression},{rank},{}", csv_columns(candidate, *times, cycle))?;
             }
         }
-        let (default_time, fastest, fastest_time) = contest.decide(&times)?;
+        let scores = finalists[index].iter().zip(&finals[index]).map(|(&rank, &times)| (rank, blend(times)));
+        let (fastest, fastest_time) = scores.min_by(|a, b| a.1.total_cmp(&b.1)).context("no candidate")?;
+        let default_time = blend(finals[index][0]);
         let [default, fastest] = [0, fastest].map(|rank| pins(&contest.candidates[rank]).join(" "));
-        let (count, ratio) = (times.len(), default_time / fastest_time);
+        let (count, ratio) = (contest.candidates.len(), default_time / fastest_time);
         println!(
             "| {} | {count} | {default} | {default_time:.1} | {fastest} | {fastest_time:.1} | {ratio:.2} |",
             expression.replace('*', "·")
@@ -151,31 +159,35 @@ impl Contest {
         }
         Ok(Self { library: compiler.load(&driver, &files, &[])?, candidates, kernels })
     }
+}
 
-    /// The nanoseconds of mul and sqr for the candidates at `ranks`, and those of a core cycle.
-    fn time(&self, ranks: impl IntoIterator<Item = usize>, rounds: usize) -> Result<(Vec<[f64; 2]>, f64)> {
-        let pairs: Vec<[usize; 2]> = ranks.into_iter().map(|rank| self.kernels[rank]).collect();
-        let mut numbers = pairs.concat();
-        numbers.sort_unstable();
-        numbers.dedup();
-        let names = numbers.iter().map(|number| format!("k{number}_chain")).chain(["hundred_cycles".into()]);
-        let mut workloads = names.map(|name| self.library.workload(&name)).collect::<Result<Vec<_>>>()?;
-        let times = nanoseconds(&mut workloads, rounds);
-        let time_of = |number| times[numbers.partition_point(|&other| other < number)];
-        Ok((pairs.iter().map(|pair| pair.map(time_of)).collect(), times[numbers.len()] / 100.0))
-    }
+/// The nanoseconds of mul and sqr for some candidates.
+type Times = Vec<[f64; 2]>;
 
-    /// The default's time, and the rank and time of the fastest.
-    ///
-    /// The least of many short measurements is partly luck, so the leaders meet the default again, for longer.
-    fn decide(&self, heats: &[[f64; 2]]) -> Result<(f64, usize, f64)> {
-        let mut ranks: Vec<usize> = (0..heats.len()).collect();
-        ranks[1..].sort_by(|&a, &b| blend(heats[a]).total_cmp(&blend(heats[b])));
-        ranks.truncate(1 + FINALISTS);
-        let times: Vec<f64> = self.time(ranks.clone(), FINAL_ROUNDS)?.0.into_iter().map(blend).collect();
-        let fastest = (0..times.len()).min_by(|&a, &b| times[a].total_cmp(&times[b])).unwrap_or(0);
-        Ok((times[0], ranks[fastest], times[fastest]))
-    }
+/// The times of each contest's candidates at its `ranks`, and that of a core cycle. All take turns.
+fn time(contests: &[Contest], ranks: &[Vec<usize>], rounds: usize) -> Result<(Vec<Times>, f64)> {
+    let pairs = |index: usize| {
+        ranks[index].iter().map(move |&rank| contests[index].kernels[rank].map(|number| (index, number)))
+    };
+    let mut kernels: Vec<(usize, usize)> = (0..contests.len()).flat_map(pairs).flatten().collect();
+    kernels.sort_unstable();
+    kernels.dedup();
+    let chains = kernels.iter().map(|&(index, number)| contests[index].library.workload(&format!("k{number}_chain")));
+    let cycle = contests.first().context("no prime is selected")?.library.workload("hundred_cycles");
+    let times = nanoseconds(&mut chains.chain([cycle]).collect::<Result<Vec<_>>>()?, rounds);
+    let time_of = |kernel| times[kernels.partition_point(|&other| other < kernel)];
+    let by_contest = (0..contests.len()).map(|index| pairs(index).map(|pair| pair.map(time_of)).collect());
+    Ok((by_contest.collect(), times[kernels.len()] / 100.0))
+}
+
+/// The ranks of the default and of its fastest rivals.
+///
+/// The least of many short measurements is partly luck, so these meet again, for longer.
+fn finalists(heat: &[[f64; 2]]) -> Vec<usize> {
+    let mut ranks: Vec<usize> = (0..heat.len()).collect();
+    ranks[1..].sort_by(|&a, &b| blend(heat[a]).total_cmp(&blend(heat[b])));
+    ranks.truncate(1 + FINALISTS);
+    ranks
 }
 
 /// Proves and prints a module of one kernel.

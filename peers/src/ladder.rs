@@ -15,7 +15,7 @@ use crate::timing::{geometric_mean, nanoseconds};
 /// Each field's prefix in `ladders.c`, and its name. Ours comes first.
 const FIELDS: [(&str, &str); 3] =
     [("f", "limbsmith (portable C)"), ("sec", "GMP mpn_sec (constant-time)"), ("var", "GMP mpn (variable-time)")];
-const ROUNDS: usize = 100;
+const ROUNDS: usize = 200;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -32,12 +32,16 @@ pub fn run(arguments: &Arguments, compiler: &Compiler) -> Result<()> {
     println!("{}\n", compiler.conditions());
     println!("| Prime | limbsmith (µs) | `mpn_sec` (µs) | `mpn` (µs) | Speed-up on `mpn_sec` | Speed-up on `mpn` |");
     println!("|---|--:|--:|--:|--:|--:|");
-    let (mut rows, mut gmp_version) = (Vec::new(), String::new());
-    for (expression, prime) in arguments.selection.primes()? {
-        let library = build(expression, &prime, compiler).context(expression)?;
-        gmp_version = library.text("version")?;
-        let workloads = FIELDS.iter().map(|(prefix, _)| library.workload(&format!("{prefix}_ladders")));
-        let times = nanoseconds(&mut workloads.collect::<Result<Vec<_>>>()?, ROUNDS);
+    let primes = arguments.selection.primes()?;
+    let libraries = primes.iter().map(|(expression, prime)| build(expression, prime, compiler).context(*expression));
+    let libraries = libraries.collect::<Result<Vec<_>>>()?;
+    let gmp_version = libraries.first().context("no prime is selected")?.text("version")?;
+    // All primes take turns, so that the chart can compare them.
+    let workloads =
+        libraries.iter().flat_map(|library| FIELDS.map(|(prefix, _)| library.workload(&format!("{prefix}_ladders"))));
+    let times = nanoseconds(&mut workloads.collect::<Result<Vec<_>>>()?, ROUNDS);
+    let mut rows = Vec::new();
+    for ((expression, prime), times) in primes.iter().zip(times.chunks_exact(FIELDS.len())) {
         let [ours, sec, var] = [0, 1, 2].map(|field| times[field] / 1000.0);
         let expression = expression.replace('*', "·");
         println!("| {expression} | {ours:.1} | {sec:.1} | {var:.1} | {:.2} | {:.2} |", sec / ours, var / ours);
