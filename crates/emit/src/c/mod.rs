@@ -18,6 +18,7 @@ mod vector;
 
 use limbsmith_check::{Proved, Status};
 use limbsmith_ir::kernel::{Kernel, Op, Statement};
+use limbsmith_ir::vector::HAS_VECTORS;
 use limbsmith_ir::{Body, Field, Function, Module, Operation, Optimize, Type};
 
 use crate::{contract, x86};
@@ -188,7 +189,9 @@ impl Printer<'_> {
             out.comment(&[summary]);
             out.verbatim(&format!("#define {} {bytes}\n\n", unit.macro_name(&name)));
         }
-        if !self.options.assembly.is_empty() && !self.options.is_arm {
+        // The test for vectors is in that file even where all the scalar code is C.
+        let calls_assembly = !self.options.assembly.is_empty() || module.constant(HAS_VECTORS).is_some();
+        if calls_assembly && !self.options.is_arm {
             let name = unit.macro_name("ASSEMBLY");
             out.comment(&["Marks a function of the assembly file, which can follow Microsoft's convention anywhere."]);
             out.verbatim(&format!(
@@ -247,7 +250,7 @@ impl Printer<'_> {
         }
         let constants = unit.needs.borrow().constants.clone();
         for constant in module.constants.iter().filter(|constant| constants.contains(&constant.name)) {
-            if constant.name == x86::HAS_VECTORS {
+            if constant.name == HAS_VECTORS {
                 code.comment(&[&constant.summary]);
                 code.verbatim("#ifdef __cplusplus\nextern \"C\"\n#endif\n");
                 code.line(format!("{} uint32_t {}(void);", unit.macro_name("ASSEMBLY"), unit.symbol(&constant.name)));

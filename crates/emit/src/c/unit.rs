@@ -3,10 +3,10 @@
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use limbsmith_ir::vector::HAS_VECTORS;
 use limbsmith_ir::{Encoding, Function, Mode, Module, Param, Storage, Type};
 
 use super::{PrintError, helper::Helper};
-use crate::x86::HAS_VECTORS;
 
 /// Keywords of C and C++, and names that the included headers or common compilers take.
 const RESERVED: &str = "alignas alignof and and_eq asm auto bitand bitor bool break case catch char class compl concept \

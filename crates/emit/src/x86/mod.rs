@@ -7,6 +7,7 @@ mod syntax;
 use limbsmith_check::Proved;
 use limbsmith_check::x86::Claim;
 use limbsmith_ir::flat::Flat;
+use limbsmith_ir::vector::HAS_VECTORS;
 use limbsmith_ir::{Function, X86};
 use limbsmith_machine::x86::{Instruction, Options, Program, Register, Unsupported, compile, compile_loops};
 
@@ -15,9 +16,6 @@ use self::syntax::{Syntax, name};
 use crate::contract;
 pub use crate::listing::Error;
 use crate::listing::{self, unsupported};
-
-/// The constant by which a routine asks whether the processor has AVX2. A file that dispatches makes it a function.
-pub const HAS_VECTORS: &str = "has_vectors";
 
 /// A page of stack, less room for the saved registers.
 const PAGE_WORDS: usize = 496;

@@ -97,6 +97,13 @@ fn dispatch_agrees_with_vectors_and_without() {
 }
 
 #[test]
+fn dispatch_tests_for_vectors_where_the_scalar_code_is_all_c() {
+    curve_agrees("m1504058 --target x86-64-dispatch", &["vector"], &[""]);
+    let arguments = "dense.toml --target x86-64-dispatch --ladder vector --code c";
+    curve_agrees(arguments, &["vector"], &["", "-DLIMBSMITH_X86_PATH=1"]);
+}
+
+#[test]
 #[ignore = "scripts/sweep runs it"]
 fn ladders_of_every_length_agree() {
     for curve in ["m4698", "x25519", "m4058", "x448", "m996558", "m952902", "m1504058"] {
