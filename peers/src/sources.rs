@@ -4,7 +4,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result};
-use limbsmith::{Cpu, Options, Prime, Target};
+use limbsmith::{Cpu, Field, Options, Prime, Target};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -36,7 +36,12 @@ pub fn generate(kind: Kind, subject: &str, target: Target) -> Result<(Vec<Source
 }
 
 /// The code that this checkout makes for `subject` under the name `f`, and its report.
-pub fn with_options(kind: Kind, subject: &str, mut options: Options) -> Result<(Vec<Source>, Value)> {
+pub fn with_options(kind: Kind, subject: &str, options: Options) -> Result<(Vec<Source>, Value)> {
+    let (scratch, generated) = write(kind, subject, options)?;
+    read(&scratch, serde_json::to_value(generated.report())?)
+}
+
+fn write(kind: Kind, subject: &str, mut options: Options) -> Result<(TempDir, Field)> {
     (options.name, options.extension) = (Some("f".into()), (kind == Kind::Extension).then_some(2));
     let generated = match kind {
         Kind::Curve => limbsmith::curve(&limbsmith::read_curve(subject)?, &options)?,
@@ -44,7 +49,7 @@ pub fn with_options(kind: Kind, subject: &str, mut options: Options) -> Result<(
     };
     let scratch = tempfile::tempdir()?;
     generated.write(scratch.path(), limbsmith::Overwrite::Generated)?;
-    read(&scratch, serde_json::to_value(generated.report())?)
+    Ok((scratch, generated))
 }
 
 fn read(folder: &TempDir, report: Value) -> Result<(Vec<Source>, Value)> {
@@ -55,10 +60,9 @@ fn read(folder: &TempDir, report: Value) -> Result<(Vec<Source>, Value)> {
 
 /// A folder with the default field for `prime` under the name `f`, and a few words on its method.
 pub fn folder(prime: &str, target: Target, cpu: Option<Cpu>, word: Option<u32>) -> Result<(TempDir, String)> {
-    let (scratch, mut options) = (tempfile::tempdir()?, Options::default());
-    (options.name, options.target, options.cpu, options.word) = (Some("f".into()), target, cpu, word);
-    let field = limbsmith::field(&prime.parse()?, &options)?;
-    field.write(scratch.path(), limbsmith::Overwrite::Generated)?;
+    let mut options = Options::default();
+    (options.target, options.cpu, options.word) = (target, cpu, word);
+    let (scratch, field) = write(Kind::Field, prime, options)?;
     let choice = &field.report().choice;
     Ok((scratch, format!("`{}`, `{}`", choice.product, choice.reduction)))
 }
