@@ -1,92 +1,113 @@
-//! Gives values registers. When none is free, the value that is wanted in one least soon goes to the stack.
+//! Turns nodes into instructions, with registers from the shared allocator. Operands may stay in memory.
 
 use super::instruction::{Instruction, Opcode, Operand};
 use super::select::{Graph, Kind};
+use crate::schedule::allocate::{Allocate, Allocation};
+use crate::schedule::frame::Frame;
+use crate::schedule::reads::Reads;
 
 const REGISTERS: usize = 16;
 /// A use as the second factor of a product, or of a constant, can read memory. It counts as this much further off.
 const WEAK_FACTOR: usize = 4;
 const WEAK_OFFSET: usize = 24;
+/// How many of a value's uses bear on its idleness.
+const USES_SEEN: usize = 4;
+/// An instruction reads its sources in one step and writes in the next, when any of their registers may be taken.
+const STEPS: usize = 2;
 
-struct Allocator<'a> {
+struct Emitter<'a> {
     graph: &'a Graph,
-    /// For each node, the places of its uses still to come, last first, and whether each wants a register.
-    uses: Vec<Vec<(usize, bool)>>,
-    held: [Option<usize>; REGISTERS],
-    is_spilled: Vec<bool>,
+    order: &'a [usize],
+    state: Allocation<usize>,
     /// Each instruction with the node that it computes. A slot has the number of its node, for now.
     body: Vec<(Instruction, Option<usize>)>,
-    place: usize,
 }
 
 /// The instructions, the count of slots, and for each place of `order` the index of its first instruction.
 pub fn allocate(graph: &Graph, order: &[usize]) -> (Vec<Instruction>, usize, Vec<usize>) {
-    let mut uses = vec![Vec::new(); graph.nodes.len()];
-    for (place, &index) in order.iter().enumerate().rev() {
-        let node = &graph.nodes[index];
-        for (side, &source) in node.sources.iter().enumerate() {
-            let is_given = matches!(graph.nodes[source].kind, Kind::Given(_));
-            let is_weak = matches!(node.kind, Kind::Compute(opcode, _)
-                if opcode.memory_source() == Some(side) && (is_given || opcode == Opcode::Multiply));
-            uses[source].push((place, !is_weak));
-        }
-    }
-    let is_spilled = vec![false; graph.nodes.len()];
-    let mut allocator = Allocator { graph, uses, held: [None; REGISTERS], is_spilled, body: Vec::new(), place: 0 };
-    for (place, &index) in order.iter().enumerate() {
-        allocator.place = place;
-        allocator.emit(index);
-    }
-    allocator.finish()
+    let reads =
+        |(place, &index): (usize, &usize)| graph.nodes[index].sources.iter().map(move |&it| (STEPS * place, it));
+    let reads = Reads::new(graph.nodes.len(), order.iter().enumerate().rev().flat_map(reads));
+    let mut emitter = Emitter { graph, order, state: Allocation::new(reads), body: Vec::new() };
+    (0..order.len()).for_each(|place| emitter.emit(place));
+    emitter.finish()
 }
 
-impl Allocator<'_> {
-    fn register_of(&self, node: usize) -> Option<usize> {
-        self.held.iter().position(|&held| held == Some(node))
+impl Allocate for Emitter<'_> {
+    type Register = usize;
+    type Class = ();
+
+    fn allocation(&self) -> &Allocation<usize> {
+        &self.state
     }
 
-    fn home(&self, node: usize) -> Operand {
-        if let Kind::Given(operand) = self.graph.nodes[node].kind { operand } else { Operand::Slot(node) }
+    fn allocation_mut(&mut self) -> &mut Allocation<usize> {
+        &mut self.state
     }
 
-    /// How far off the next need of `node` in a register is.
-    fn distance(&self, node: usize) -> usize {
-        let weigh = |&(place, is_strong): &(usize, bool)| match is_strong {
-            true => place - self.place,
-            false => WEAK_FACTOR * (place - self.place) + WEAK_OFFSET,
-        };
-        self.uses[node].iter().rev().take(4).map(weigh).min().unwrap_or(usize::MAX)
+    fn pool(&self, (): ()) -> impl Iterator<Item = usize> {
+        (0..REGISTERS).rev()
     }
 
-    /// A register that holds none of `keep`, and holds nothing afterwards.
-    fn vacate(&mut self, keep: &[usize]) -> usize {
-        let cheapness = |&register: &usize| match self.held[register] {
-            None => usize::MAX,
-            Some(node) if keep.contains(&node) => 0,
-            // A value that is not in memory yet costs a store too.
-            Some(node) if self.home(node) == Operand::Slot(node) && !self.is_spilled[node] => {
-                2 * self.distance(node) + 1
-            }
-            Some(node) => 3 * self.distance(node) + 1,
-        };
-        let register = (0..REGISTERS).rev().max_by_key(cheapness).expect("there are registers");
-        if let Some(node) = self.held[register].take() {
-            self.is_spilled[node] = self.home(node) == Operand::Slot(node);
-        }
+    /// The low registers can have shorter encodings.
+    fn reluctance(&self, register: usize) -> impl Ord {
         register
     }
 
-    fn load(&mut self, node: usize, keep: &[usize]) -> usize {
-        self.register_of(node).unwrap_or_else(|| {
-            let register = self.vacate(keep);
-            self.held[register] = Some(node);
-            let (to, sources) = (Operand::Register(register), vec![self.home(node)]);
-            self.body.push((Instruction { opcode: Opcode::Move, to, sources, immediate: None }, None));
-            register
-        })
+    fn is_given(&self, node: usize) -> bool {
+        matches!(self.graph.nodes[node].kind, Kind::Given(_))
     }
 
-    fn emit(&mut self, index: usize) {
+    fn idleness(&mut self, register: usize, node: usize) -> usize {
+        let now = self.state.now;
+        self.state.reads.next(node, now);
+        let weigh = |step: usize| match step / STEPS - now / STEPS {
+            distance if self.needs_register(node, step / STEPS) => distance,
+            distance => WEAK_FACTOR * distance + WEAK_OFFSET,
+        };
+        let distance = self.state.reads.remaining(node).take(USES_SEEN).map(weigh).min().unwrap_or(0);
+        // A value that is not in memory yet costs a store too.
+        if self.sole_copy(register).is_some() { 2 * distance } else { 3 * distance }
+    }
+
+    /// [`Self::finish`] emits it.
+    fn store(&mut self, _register: usize, node: usize) -> usize {
+        node
+    }
+
+    fn load(&mut self, node: usize) -> usize {
+        let register = self.take(());
+        let (to, sources) = (Operand::Register(register), vec![self.home(node)]);
+        self.body.push((Instruction { opcode: Opcode::Move, to, sources, immediate: None }, None));
+        register
+    }
+}
+
+impl Emitter<'_> {
+    fn register_of(&self, node: usize) -> Option<usize> {
+        self.state.places(node).first()
+    }
+
+    fn home(&self, node: usize) -> Operand {
+        if let Kind::Given(operand) = self.graph.nodes[node].kind {
+            operand
+        } else {
+            Operand::Slot(self.state.slot(node))
+        }
+    }
+
+    /// Whether the instruction at `place` wants its source `node` in a register.
+    fn needs_register(&self, node: usize, place: usize) -> bool {
+        let user = &self.graph.nodes[self.order[place]];
+        let is_weak = |side: usize| {
+            matches!(user.kind, Kind::Compute(opcode, _)
+                if opcode.memory_source() == Some(side) && (self.is_given(node) || opcode == Opcode::Multiply))
+        };
+        user.sources.iter().enumerate().any(|(side, &source)| source == node && !is_weak(side))
+    }
+
+    fn emit(&mut self, place: usize) {
+        let index = self.order[place];
         let mut nodes = self.graph.nodes[index].sources.clone();
         let (opcode, mut immediate, stored) = match self.graph.nodes[index].kind {
             Kind::Compute(opcode, immediate) => (opcode, immediate, None),
@@ -97,21 +118,20 @@ impl Allocator<'_> {
             nodes.swap(0, 1);
             immediate = immediate.map(|mask| !mask);
         }
+        self.state.begin_step(STEPS * place);
+        self.state.locked = nodes.iter().filter_map(|&node| self.register_of(node)).collect();
         let in_memory = opcode.memory_source().filter(|_| stored.is_none());
         for (side, &node) in nodes.iter().enumerate() {
             if in_memory != Some(side) && opcode != Opcode::Broadcast {
-                self.load(node, &nodes);
+                self.fetch(node);
             }
         }
-        let sources =
-            nodes.iter().map(|&node| self.register_of(node).map_or(self.home(node), Operand::Register)).collect();
-        for &node in &nodes {
-            self.uses[node].pop();
-        }
-        self.held.iter_mut().for_each(|held| *held = held.filter(|&node| !self.uses[node].is_empty()));
+        let operand = |&node: &usize| self.register_of(node).map_or_else(|| self.home(node), Operand::Register);
+        let sources = nodes.iter().map(operand).collect();
+        self.state.begin_step(STEPS * place + 1);
         let to = stored.unwrap_or_else(|| {
-            let register = self.vacate(&[]);
-            self.held[register] = Some(index);
+            let register = self.take(());
+            self.state.bind(register, Some(index));
             Operand::Register(register)
         });
         self.body.push((Instruction { opcode, to, sources, immediate }, Some(index)));
@@ -119,38 +139,32 @@ impl Allocator<'_> {
 
     /// Stores each spilled value as soon as it is made, so that no load waits for the store, and shares out the slots.
     fn finish(self) -> (Vec<Instruction>, usize, Vec<usize>) {
-        let mut reads = vec![0; self.graph.nodes.len()];
-        for source in self.body.iter().flat_map(|(instruction, _)| &instruction.sources) {
-            if let &Operand::Slot(node) = source {
-                reads[node] += 1;
+        let mut last_loads = vec![None; self.graph.nodes.len()];
+        for (at, (instruction, _)) in self.body.iter().enumerate() {
+            for source in &instruction.sources {
+                if let &Operand::Slot(node) = source {
+                    last_loads[node] = Some(at);
+                }
             }
         }
-        let (mut body, mut starts, mut slots) = (Vec::new(), vec![0], Vec::<Option<usize>>::new());
-        for (mut instruction, node) in self.body {
+        let (mut body, mut starts) = (Vec::new(), vec![0]);
+        let (mut frame, mut slots) = (Frame::default(), vec![0; last_loads.len()]);
+        for (at, (mut instruction, node)) in self.body.into_iter().enumerate() {
             for source in &mut instruction.sources {
                 if let Operand::Slot(node) = *source {
-                    let slot =
-                        slots.iter().position(|&own| own == Some(node)).expect("a value is stored before its load");
-                    reads[node] -= 1;
-                    (*source, slots[slot]) = (Operand::Slot(slot), Some(node).filter(|_| reads[node] > 0));
+                    *source = Operand::Slot(slots[node]);
                 }
             }
             let result = instruction.to;
             body.push(instruction);
             let Some(node) = node else { continue };
-            if reads[node] > 0 {
-                let slot = slots.iter().position(Option::is_none).unwrap_or(slots.len());
-                slots.resize(slots.len().max(slot + 1), None);
-                slots[slot] = Some(node);
-                body.push(Instruction {
-                    opcode: Opcode::Move,
-                    to: Operand::Slot(slot),
-                    sources: vec![result],
-                    immediate: None,
-                });
+            if let Some(last_load) = last_loads[node] {
+                slots[node] = frame.reserve(1, at + 1..=last_load);
+                let to = Operand::Slot(slots[node]);
+                body.push(Instruction { opcode: Opcode::Move, to, sources: vec![result], immediate: None });
             }
             starts.push(body.len());
         }
-        (body, slots.len(), starts)
+        (body, frame.size(), starts)
     }
 }

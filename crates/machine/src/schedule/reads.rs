@@ -36,6 +36,16 @@ impl Reads {
         }
     }
 
+    /// The steps that read the value, from the one that [`Self::next`] last gave.
+    pub fn remaining(&self, id: Id) -> impl Iterator<Item = usize> {
+        let entry = |index: u32| self.entries.get(index as usize);
+        std::iter::successors(entry(self.first[id]), move |it| entry(it.1)).map(|it| it.0 as usize)
+    }
+
+    pub fn values(&self) -> usize {
+        self.last.len()
+    }
+
     /// The last step that reads the value, or 0.
     pub fn last(&self, id: Id) -> usize {
         self.last[id]

@@ -6,7 +6,8 @@ use super::{Allocator, reading, writing};
 use crate::arm::code::{Class, Origin};
 use crate::arm::immediate::single_move;
 use crate::arm::instruction::{FIND_CONSTANTS, Operand, Register, Shape, Unit};
-use crate::schedule::graph::{Id, ZERO};
+use crate::schedule::allocate::Allocate;
+use crate::schedule::graph::Id;
 
 /// The offset of a vector's load or store on ARMv7 is below this.
 const VECTOR_REACH: usize = 1024;
@@ -29,28 +30,20 @@ impl Allocator<'_> {
         }
     }
 
-    pub(super) fn can_be_had_again(&self, id: Id) -> bool {
-        match self.code.values[id].1 {
-            Origin::Argument(index) if index >= self.code.arm.register_arguments() => true,
-            Origin::Argument(_) | Origin::Computed => self.slots[id].is_some(),
-            _ => true,
-        }
-    }
-
     pub(super) fn vector_address(&mut self, base: Option<usize>, offset: usize) -> Operand {
         if self.code.arm == Arm::A64 || offset < VECTOR_REACH {
             return Operand::Memory(base.map(reading), offset);
         }
-        let near = self.take(ZERO);
+        let near = self.take(Class::General);
         let base = base.map_or(Operand::StackPointer, |base| Operand::Register(reading(base), Shape::Whole));
         let step = Operand::Immediate((offset - offset % VECTOR_REACH) as u64);
         self.emit("add", Unit::Plain, [Operand::Register(writing(near), Shape::Whole), base, step]);
-        self.is_pinned[near] = false;
+        self.state.unlock(near);
         Operand::Memory(Some(reading(near)), offset % VECTOR_REACH)
     }
 
     /// Loads or stores the value in `register`, at an offset from `base` or else from the stack pointer.
-    fn transfer(&mut self, id: Id, register: Register, base: Option<usize>, offset: usize) {
+    pub(super) fn transfer(&mut self, id: Id, register: Register, base: Option<usize>, offset: usize) {
         let (class, origin) = self.code.values[id];
         let (names, shapes): (_, &[Shape]) = match (class, self.code.arm) {
             (Class::General, _) => (["str", "ldr"], &[Shape::Whole]),
@@ -76,27 +69,9 @@ impl Allocator<'_> {
         }
     }
 
-    pub(super) fn spill(&mut self, id: Id, register: usize) {
-        if self.can_be_had_again(id) {
-            return;
-        }
-        let size = self.code.bytes_of(id);
-        let offset = match self.free_slots.iter().rposition(|slot| slot.1 == size) {
-            Some(index) => self.free_slots.remove(index).0,
-            None => {
-                self.program.frame = self.program.frame.next_multiple_of(size) + size;
-                self.program.frame - size
-            }
-        };
-        self.slots[id] = Some(offset);
-        self.transfer(id, reading(register), None, offset);
-    }
-
-    /// Makes the value in a new register, which is pinned and is not yet its own.
-    pub(super) fn load(&mut self, id: Id) -> usize {
-        let (arm, (class, origin), pointer) = (self.code.arm, self.code.values[id], self.pointer_of(id));
-        let was_pinned = pointer.and_then(|pointer| self.places[pointer]).is_some_and(|it| self.is_pinned[it]);
-        let (base, register) = (pointer.map(|pointer| self.fetch(pointer)), self.take(id));
+    /// Makes the value in `register`. `base` holds its pointer, if it has one.
+    pub(super) fn make(&mut self, id: Id, register: usize, base: Option<usize>) {
+        let (arm, (class, origin)) = (self.code.arm, self.code.values[id]);
         let to = Operand::Register(writing(register), Shape::Whole);
         match origin {
             Origin::Input(param, offset) => {
@@ -131,33 +106,26 @@ impl Allocator<'_> {
                 );
             }
             Origin::Argument(_) | Origin::Computed => {
-                self.transfer(
-                    id,
-                    writing(register),
-                    None,
-                    self.slots[id].expect("a value that is in no register was spilled"),
-                );
+                self.transfer(id, writing(register), None, self.state.slot(id));
             }
         }
-        base.inspect(|&base| self.is_pinned[base] = was_pinned);
-        register
     }
 
     /// Whether the word at `offset` has been loaded with its neighbour, for which a register was free.
     fn load_pair(&mut self, register: usize, base: Option<usize>, param: usize, offset: usize) -> bool {
-        let (size, now) = (self.code.word_bytes, self.now);
+        let (size, now) = (self.code.word_bytes, self.state.now);
         let (mnemonic, horizon) = match self.code.arm {
             Arm::A64 => ("ldp", usize::MAX),
             Arm::M4 => ("ldrd", now + SOON),
             _ => return false,
         };
         let neighbour = self.code.known_leaf(Class::General, Origin::Input(param, offset ^ size));
-        let neighbour = neighbour.filter(|&id| offset < PAIR_REACH && self.places[id].is_none());
-        let neighbour = neighbour.filter(|&id| self.reads.next(id, now).is_some_and(|step| step <= horizon));
-        let Some((neighbour, other)) = neighbour.and_then(|id| Some((id, self.free_register(false)?))) else {
+        let neighbour = neighbour.filter(|&id| offset < PAIR_REACH && self.register_of(id).is_none());
+        let neighbour = neighbour.filter(|&id| self.state.reads.next(id, now).is_some_and(|step| step <= horizon));
+        let Some((neighbour, other)) = neighbour.and_then(|id| Some((id, self.vacant(Class::General)?))) else {
             return false;
         };
-        self.hold(other, neighbour);
+        self.state.bind(other, Some(neighbour));
         let pair = if offset & size == 0 { [register, other] } else { [other, register] };
         let [first, second] = pair.map(|it| Operand::Register(writing(it), Shape::Whole));
         let address = Operand::Memory(base.map(reading), offset & !size);

@@ -1,5 +1,4 @@
-//! Register allocation, for general and vector registers alike. The value that is needed last gives way, and one that
-//! can be had again is not spilled.
+//! Turns nodes into instructions, with general and vector registers from the shared allocator.
 
 mod memory;
 
@@ -7,42 +6,42 @@ use limbsmith_ir::Arm;
 
 use super::code::{Class, Code, Node, Origin};
 use super::instruction::{Constants, Instruction, Operand, Program, Register, Shape, Unit, Use};
+use crate::schedule::allocate::{Allocate, Allocation};
+use crate::schedule::frame::Frame;
 use crate::schedule::graph::Id;
 use crate::schedule::reads::Reads;
+use crate::schedule::registers::Set;
 
 /// A load moves up past this many instructions if it can, for the cores that keep to the order.
 const LOAD_LEAD: usize = 3;
 
-/// The registers of one kind. Those that a callee must save come last, from the index that is given.
-fn pool(arm: Arm, is_vector: bool) -> (Vec<usize>, usize) {
-    let (free, saved): (Vec<usize>, Vec<usize>) = match (arm, is_vector) {
-        (Arm::A64, false) => ((0..18).collect(), (19..29).collect()),
-        (Arm::A64, true) => ((0..8).chain(16..32).collect(), (8..16).collect()),
-        (_, false) => (vec![0, 1, 2, 3, 12], [Register::LINK].into_iter().chain(4..12).collect()),
-        (_, true) => ((0..4).chain(8..16).collect(), (4..8).collect()),
+/// The general or the vector registers: those that are free to use, and those that a callee must save.
+fn pool(arm: Arm, is_vector: bool) -> [Vec<usize>; 2] {
+    let numbers: [Vec<usize>; 2] = match (arm, is_vector) {
+        (Arm::A64, false) => [(0..18).collect(), (19..29).collect()],
+        (Arm::A64, true) => [(0..8).chain(16..32).collect(), (8..16).collect()],
+        (_, false) => [vec![0, 1, 2, 3, 12], [Register::LINK].into_iter().chain(4..12).collect()],
+        (_, true) => [(0..4).chain(8..16).collect(), (4..8).collect()],
     };
     let first = if is_vector { Register::FIRST_VECTOR } else { 0 };
-    (free.iter().chain(&saved).map(|number| first + number).collect(), free.len())
+    numbers.map(|numbers| numbers.iter().map(|number| first + number).collect())
 }
 
 /// `table` is the value that points to the constants.
 pub fn allocate(code: &Code, order: &[usize], table: Id, constants: &mut Constants) -> Program {
     let reads =
         order.iter().enumerate().rev().flat_map(|(step, &node)| code.nodes[node].reads().map(move |id| (step, id)));
+    let pools = [false, true].map(|is_vector| pool(code.arm, is_vector));
     let mut allocator = Allocator {
         code,
         constants,
         table,
-        reads: Reads::new(code.values.len(), reads),
-        pools: [false, true].map(|is_vector| pool(code.arm, is_vector)),
-        held: [None; Register::COUNT],
+        state: Allocation::new(Reads::new(code.values.len(), reads)),
+        callee_saved: pools.iter().flat_map(|[_, saved]| saved).copied().collect(),
+        pools: pools.map(|pool| pool.concat()),
         last_touched: [0; Register::COUNT],
-        is_pinned: [false; Register::COUNT],
-        places: vec![None; code.values.len()],
-        slots: vec![None; code.values.len()],
-        free_slots: Vec::new(),
         behind: vec![Vec::new(); code.values.len()],
-        now: 0,
+        frame: Frame::default(),
         program: Program::default(),
     };
     for (id, (_, origin)) in code.values.iter().enumerate() {
@@ -50,7 +49,7 @@ pub fn allocate(code: &Code, order: &[usize], table: Id, constants: &mut Constan
         if let Origin::Argument(index) = *origin
             && index < code.arm.register_arguments()
         {
-            allocator.hold(index, id);
+            allocator.state.bind(index, Some(id));
         }
     }
     let mut phase = 0;
@@ -59,12 +58,12 @@ pub fn allocate(code: &Code, order: &[usize], table: Id, constants: &mut Constan
             phase = node.phase;
             allocator.program.comments.push((allocator.program.body.len(), code.comments[phase - 1].clone()));
         }
-        allocator.now = step;
+        allocator.state.begin_step(step);
         allocator.node(node);
     }
-    let mut program = allocator.program;
-    program.saved.sort_unstable();
-    program.frame = program.frame.next_multiple_of(16);
+    let Allocator { mut program, state, callee_saved, frame, .. } = allocator;
+    program.saved = callee_saved.iter().filter(|&register| state.used.contains(register)).collect();
+    program.frame = frame.size().next_multiple_of(16);
     lead_with_loads(&mut program.body);
     program
 }
@@ -73,19 +72,16 @@ struct Allocator<'a> {
     code: &'a Code,
     constants: &'a mut Constants,
     table: Id,
-    reads: Reads,
-    pools: [(Vec<usize>, usize); 2],
-    /// For each register: its value, when an instruction last named it, and whether the present one needs it.
-    held: [Option<Id>; Register::COUNT],
+    state: Allocation<usize>,
+    /// The general registers, and the vector ones.
+    pools: [Vec<usize>; 2],
+    callee_saved: Set<usize>,
+    /// For each register, when an instruction last named it.
     last_touched: [usize; Register::COUNT],
-    is_pinned: [bool; Register::COUNT],
-    /// For each value: its register, its offset in the frame, and the values that are loaded through it.
-    places: Vec<Option<usize>>,
-    slots: Vec<Option<usize>>,
+    /// For each value, those that are loaded through it.
     behind: Vec<Vec<Id>>,
-    /// Each has an offset and a size.
-    free_slots: Vec<(usize, usize)>,
-    now: usize,
+    /// In bytes.
+    frame: Frame,
     program: Program,
 }
 
@@ -95,6 +91,70 @@ fn reading(number: usize) -> Register {
 
 fn writing(number: usize) -> Register {
     Register { number, is_read: false, is_written: true }
+}
+
+impl Allocate for Allocator<'_> {
+    type Register = usize;
+    type Class = Class;
+
+    fn allocation(&self) -> &Allocation<usize> {
+        &self.state
+    }
+
+    fn allocation_mut(&mut self) -> &mut Allocation<usize> {
+        &mut self.state
+    }
+
+    fn pool(&self, class: Class) -> impl Iterator<Item = usize> {
+        self.pools[usize::from(class != Class::General)].iter().copied()
+    }
+
+    fn reluctance(&self, register: usize) -> impl Ord {
+        let costs_saving = self.callee_saved.contains(register) && !self.state.used.contains(register);
+        // A pointer that is left alone lets a model run one call after another, as it does for hand-written code.
+        let is_argument = register < self.code.params.len() && self.code.arm == Arm::A64;
+        (costs_saving, is_argument, self.last_touched[register])
+    }
+
+    fn is_given(&self, id: Id) -> bool {
+        match self.code.values[id].1 {
+            Origin::Argument(index) => index >= self.code.arm.register_arguments(),
+            Origin::Computed => false,
+            _ => true,
+        }
+    }
+
+    /// A pointer is needed for as long as what is loaded through it.
+    fn last_need(&self, id: Id) -> usize {
+        self.behind[id].iter().map(|&loaded| self.state.reads.last(loaded)).fold(self.state.reads.last(id), usize::max)
+    }
+
+    fn idleness(&mut self, register: usize, id: Id) -> usize {
+        let now = self.state.now;
+        let mut next = self.state.reads.next(id, now);
+        for &loaded in &self.behind[id] {
+            if self.state.places(loaded) == Set::EMPTY {
+                next = next.into_iter().chain(self.state.reads.next(loaded, now)).min();
+            }
+        }
+        let distance = next.unwrap_or(self.code.nodes.len()) - now;
+        if self.sole_copy(register).is_some() { distance } else { 2 * distance }
+    }
+
+    fn store(&mut self, register: usize, id: Id) -> usize {
+        let offset = self.frame.reserve(self.code.bytes_of(id), self.state.now..=self.last_need(id));
+        self.transfer(id, reading(register), None, offset);
+        offset
+    }
+
+    fn load(&mut self, id: Id) -> usize {
+        let pointer = self.pointer_of(id);
+        let was_locked = pointer.and_then(|it| self.register_of(it)).is_some_and(|it| self.state.locked.contains(it));
+        let (base, register) = (pointer.map(|pointer| self.fetch(pointer)), self.take(self.code.values[id].0));
+        self.make(id, register, base);
+        base.filter(|_| !was_locked).inspect(|&base| self.state.unlock(base));
+        register
+    }
 }
 
 impl Allocator<'_> {
@@ -113,90 +173,18 @@ impl Allocator<'_> {
         &mut self.program.body[index]
     }
 
-    fn hold(&mut self, register: usize, id: Id) {
-        (self.held[register], self.places[id]) = (Some(id), Some(register));
+    fn register_of(&self, id: Id) -> Option<usize> {
+        self.state.places(id).first()
     }
 
-    fn release(&mut self, register: usize) {
-        self.held[register].take().inspect(|&id| self.places[id] = None);
-    }
-
-    /// Whether the value is read from `step` on, if only to load another through it.
-    fn is_needed(&self, id: Id, step: usize) -> bool {
-        // A value that nothing reads has 0 as its last step.
-        self.behind[id].iter().chain([&id]).any(|&id| self.reads.last(id) >= step)
-    }
-
-    /// How gladly the value gives up its register.
-    fn idleness(&mut self, id: Id) -> usize {
-        let mut next = self.reads.next(id, self.now);
-        for index in 0..self.behind[id].len() {
-            let loaded = self.behind[id][index];
-            next = next
-                .into_iter()
-                .chain(self.reads.next(loaded, self.now).filter(|_| self.places[loaded].is_none()))
-                .min();
-        }
-        let distance = next.unwrap_or(self.code.nodes.len()) - self.now;
-        if self.can_be_had_again(id) { 2 * distance } else { distance }
-    }
-
-    /// A register that holds nothing, and that is saved already if any such is.
-    fn free_register(&mut self, is_vector: bool) -> Option<usize> {
-        for register in self.pools[usize::from(is_vector)].0.clone() {
-            if !self.is_pinned[register] && self.held[register].is_some_and(|id| !self.is_needed(id, self.now)) {
-                self.release(register);
-            }
-        }
-        let (pool, first_saved) = &self.pools[usize::from(is_vector)];
-        let costs_saving =
-            |(index, register): &(usize, &usize)| index >= first_saved && !self.program.saved.contains(register);
-        let free = pool
-            .iter()
-            .enumerate()
-            .filter(|&(_, &register)| self.held[register].is_none() && !self.is_pinned[register]);
-        // A pointer that is left alone lets a model run one call after another, as it does for hand-written code.
-        let is_argument = |register: usize| register < self.code.params.len() && self.code.arm == Arm::A64;
-        let best = free.min_by_key(|it| (costs_saving(it), is_argument(*it.1), self.last_touched[*it.1]))?;
-        let register = *best.1;
-        self.program.saved.extend(costs_saving(&best).then_some(register));
-        Some(register)
-    }
-
-    /// Frees a register for `id`, and pins it. Whatever it held is still in it.
-    fn take(&mut self, id: Id) -> usize {
-        let is_vector = self.code.values[id].0 != Class::General;
-        let register = self.free_register(is_vector).unwrap_or_else(|| {
-            let pool = self.pools[usize::from(is_vector)].0.clone();
-            let held: Vec<Id> =
-                pool.into_iter().filter(|&it| !self.is_pinned[it]).filter_map(|it| self.held[it]).collect();
-            let victim =
-                held.into_iter().max_by_key(|&id| self.idleness(id)).expect("no instruction names every register");
-            let register = self.places[victim].expect("it is held");
-            self.spill(victim, register);
-            self.release(register);
-            register
-        });
-        self.is_pinned[register] = true;
-        register
-    }
-
-    /// The register of the value, which is loaded if need be, and pinned.
-    fn fetch(&mut self, id: Id) -> usize {
-        let register = self.places[id].unwrap_or_else(|| self.load(id));
-        self.hold(register, id);
-        self.is_pinned[register] = true;
-        register
-    }
-
-    /// A pinned register that holds the value and may be overwritten.
+    /// A locked register that holds the value and may be overwritten.
     fn fetch_to_overwrite(&mut self, id: Id, is_last_use: bool) -> usize {
-        let Some(own) = self.places[id] else { return self.load(id) };
+        let Some(own) = self.register_of(id) else { return self.load(id) };
         if is_last_use {
-            self.release(own);
+            self.state.bind(own, None);
             return own;
         }
-        let register = self.take(id);
+        let register = self.take(self.code.values[id].0);
         if register != own {
             let is_64 = self.code.arm == Arm::A64;
             let (mnemonic, unit, shape) = match self.code.values[id].0 {
@@ -210,7 +198,7 @@ impl Allocator<'_> {
 
     fn node(&mut self, node: &Node) {
         let uses: Vec<Option<Use>> = node.operands.iter().map(Operand::register).collect();
-        node.reads().filter_map(|id| self.places[id]).for_each(|register| self.is_pinned[register] = true);
+        self.state.locked = node.reads().filter_map(|id| self.register_of(id)).collect();
         let mut registers = vec![0; uses.len()];
         for (place, it) in uses.iter().enumerate() {
             if let Some(Use { read: Some(id), written: None }) = *it {
@@ -221,20 +209,14 @@ impl Allocator<'_> {
             if let Some(Use { read: Some(id), written: Some(_) }) = *it {
                 let is_updated_again =
                     uses[place + 1..].iter().flatten().any(|it| it.read == Some(id) && it.written.is_some());
-                registers[place] = self.fetch_to_overwrite(id, !is_updated_again && !self.is_needed(id, self.now + 1));
+                registers[place] = self.fetch_to_overwrite(id, !is_updated_again && self.ends_here(id));
             }
         }
-        for id in node.reads().filter(|&id| !self.is_needed(id, self.now + 1)).collect::<Vec<_>>() {
-            if let Some(register) = self.places[id] {
-                self.release(register);
-                self.is_pinned[register] = false;
-            }
-            self.free_slots.extend(self.slots[id].take().map(|offset| (offset, self.code.bytes_of(id))));
-        }
+        self.release_operands();
         let mut operands: Vec<Operand> = Vec::new();
         for (place, operand) in node.operands.iter().enumerate() {
             if let Some(Use { read: None, written: Some(id) }) = uses[place] {
-                registers[place] = self.take(id);
+                registers[place] = self.take(self.code.values[id].0);
             }
             let register = |it: Use| Register {
                 number: registers[place],
@@ -250,9 +232,8 @@ impl Allocator<'_> {
         (instruction.reads_flag, instruction.sets_flag) = (node.flag_in.is_some(), node.flag_out.is_some());
         instruction.touches = node.stores.as_ref().map(|(param, bytes)| (*param, bytes.start));
         for (it, register) in uses.into_iter().zip(registers) {
-            it.and_then(|it| it.written).inspect(|&id| self.hold(register, id));
+            it.and_then(|it| it.written).inspect(|&id| self.state.bind(register, Some(id)));
         }
-        self.is_pinned.fill(false);
     }
 }
 

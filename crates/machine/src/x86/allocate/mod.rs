@@ -10,6 +10,7 @@ use super::instruction::Register::Rdx;
 use super::instruction::{Binary, Flag, Instruction, Operand, Program, Register};
 use super::registers::{RegisterSet, Registers};
 use super::search::Problem;
+use crate::schedule::allocate::Allocate;
 use crate::schedule::graph::{Graph, Id, Kind, Node, Origin, Shift, ZERO};
 use crate::schedule::reads::Reads;
 
@@ -63,11 +64,11 @@ pub fn allocate(problem: &Problem, steps: &[Step], values: &[Origin], habits: Ha
         }
         allocator.step(at, step);
     }
-    allocator.registers.begin_step(steps.len());
-    let results = graph.results.iter().map(|&id| allocator.registers.register(id)).collect();
-    let Registers { used, slots, code, .. } = allocator.registers;
-    let saved = used.iter().filter(|register| register.is_callee_saved()).collect();
-    Program { saved, slots: slots.len(), body: code, comments, arrivals, results, tables: Vec::new() }
+    allocator.registers.state.begin_step(steps.len());
+    let results = graph.results.iter().map(|&id| allocator.registers.fetch(id)).collect();
+    let Registers { state, frame, code, .. } = allocator.registers;
+    let saved = state.used.iter().filter(|register| register.is_callee_saved()).collect();
+    Program { saved, slots: frame.size(), body: code, comments, arrivals, results, tables: Vec::new() }
 }
 
 /// How many registers each step needs for pointers, computed words and rdx.
@@ -109,7 +110,11 @@ impl Allocator<'_> {
     /// Records what the registers hold on entry. For inline code, it chooses them and returns the choice.
     fn receive(&mut self, graph: &Graph) -> Vec<(Register, usize, Option<usize>)> {
         if graph.results.is_empty() {
-            graph.arguments.iter().zip(Register::ARGUMENTS).for_each(|(&id, at)| self.registers.bind(at, Some(id)));
+            graph
+                .arguments
+                .iter()
+                .zip(Register::ARGUMENTS)
+                .for_each(|(&id, at)| self.registers.state.bind(at, Some(id)));
             return Vec::new();
         }
         self.reserve_for_products();
@@ -117,10 +122,10 @@ impl Allocator<'_> {
         let pointers = graph.arguments.iter().enumerate().map(|(param, &id)| (id, param, None));
         let mut arrivals = Vec::new();
         for (id, param, limb) in limbs.chain(pointers) {
-            if self.registers.reads.next(id, 0).is_some() {
-                self.registers.begin_step(0);
+            if self.registers.state.reads.next(id, 0).is_some() {
+                self.registers.state.begin_step(0);
                 let register = self.destination(Some(id));
-                self.registers.bind(register, Some(id));
+                self.registers.state.bind(register, Some(id));
                 arrivals.push((register, param, limb));
             }
         }
@@ -128,14 +133,14 @@ impl Allocator<'_> {
     }
 
     fn step(&mut self, at: usize, step: Step) {
-        self.registers.begin_step(at);
+        self.registers.state.begin_step(at);
         self.reserve_for_products();
         self.quirks = step.node().map_or(0, |node| node.quirks);
         match step {
             Step::Run { node, flag, gentle } => self.node(node, flag, gentle),
             Step::ClearBoth => {
-                let to = self.registers.places(ZERO).iter().next().unwrap_or_else(|| self.registers.take());
-                self.registers.bind(to, Some(ZERO));
+                let to = self.registers.state.places(ZERO).first().unwrap_or_else(|| self.registers.take(()));
+                self.registers.state.bind(to, Some(ZERO));
                 self.emit(Instruction::Zero(to));
             }
             Step::Clear(Flag::Carry) => self.emit(Instruction::ClearCarry),
@@ -151,10 +156,10 @@ impl Allocator<'_> {
         let is_next = result.is_some() && self.multipliers.last().map(|&(_, id)| id) == result;
         let wanted = self.factor_register();
         if is_next && self.kind > X86::Baseline && self.registers.can_overwrite(wanted) {
-            self.registers.bind(wanted, None);
-            return self.registers.lock(wanted);
+            self.registers.state.bind(wanted, None);
+            return self.registers.state.lock(wanted);
         }
-        self.registers.take()
+        self.registers.take(())
     }
 
     /// A new register for `result` that starts as a copy of `id`.
@@ -166,10 +171,10 @@ impl Allocator<'_> {
 
     /// A register that holds `id` and that this step may overwrite for free.
     fn expendable(&mut self, id: Id) -> Option<Register> {
-        let places = self.registers.places(id);
+        let places = self.registers.state.places(id);
         let is_multiplier = self.multipliers.last().is_some_and(|&(_, next)| next == id);
         if self.registers.ends_here(id) || id == ZERO {
-            places.iter().next()
+            places.first()
         } else {
             (places.len() > 1 && places.contains(Rdx) && !is_multiplier).then_some(Rdx)
         }
@@ -178,7 +183,7 @@ impl Allocator<'_> {
     /// A register for `result` that holds `id`.
     fn overwritable(&mut self, id: Id, result: Option<Id>) -> Register {
         match self.expendable(id) {
-            Some(register) => self.registers.lock(register),
+            Some(register) => self.registers.state.lock(register),
             None => self.copy(id, result),
         }
     }
@@ -190,7 +195,7 @@ impl Allocator<'_> {
             Some(_) if id == ZERO => 3,
             Some(register) if !self.registers.pool.contains(register) => 4,
             Some(_) => 5,
-            None if self.registers.places(id).len() > 0 => 0,
+            None if self.registers.state.places(id).len() > 0 => 0,
             None if self.registers.immediate(id).is_some() => 1,
             None => 2,
         };
@@ -200,17 +205,17 @@ impl Allocator<'_> {
 
     /// `id` as a register or in memory.
     fn operand(&mut self, id: Id) -> Operand {
-        let (now, last) = (self.registers.now, self.registers.reads.last(id));
+        let (now, last) = (self.registers.state.now, self.registers.state.reads.last(id));
         let is_leaf = matches!(self.values[id], Origin::Constant(_) | Origin::Input { .. });
-        if self.habits.cache && is_leaf && last > now && self.registers.places(id).len() == 0 {
+        if self.habits.cache && is_leaf && last > now && self.registers.state.places(id).len() == 0 {
             let (span, limit) = (&mut self.demand[now..last], self.habits.pool.len());
-            if span.iter().all(|&held| held < limit) && self.registers.vacant().is_some() {
+            if span.iter().all(|&held| held < limit) && self.registers.vacant(()).is_some() {
                 span.iter_mut().for_each(|held| *held += 1);
-                self.registers.register(id);
+                self.registers.fetch(id);
             }
         }
-        if self.quirks & LOAD_FIRST != 0 && self.registers.vacant().is_some() {
-            self.registers.register(id);
+        if self.quirks & LOAD_FIRST != 0 && self.registers.vacant(()).is_some() {
+            self.registers.fetch(id);
         }
         self.registers.operand(id)
     }
@@ -222,10 +227,10 @@ impl Allocator<'_> {
             Some(word) if takes_immediate => Operand::Immediate(word),
             _ => self.operand(b),
         };
-        let to = if op == Binary::Cmp { self.registers.register(a) } else { self.overwritable(a, result) };
+        let to = if op == Binary::Cmp { self.registers.fetch(a) } else { self.overwritable(a, result) };
         self.emit(Instruction::Binary { op, from, to });
         if op != Binary::Cmp {
-            self.registers.bind(to, result);
+            self.registers.state.bind(to, result);
         }
     }
 
@@ -239,26 +244,26 @@ impl Allocator<'_> {
         self.registers.release_operands();
         let to = self.destination(result);
         self.emit(instruction(to));
-        self.registers.bind(to, result);
+        self.registers.state.bind(to, result);
     }
 
     /// Ends a step whose instruction changes `id` in place.
     fn update(&mut self, id: Id, result: Option<Id>, instruction: impl FnOnce(Register) -> Instruction) {
         let to = self.overwritable(id, result);
         self.emit(instruction(to));
-        self.registers.bind(to, result);
+        self.registers.state.bind(to, result);
     }
 
     /// A sum with no carry in or out.
     fn plain_sum(&mut self, a: Id, b: Id, result: Option<Id>, gentle: bool) {
         let (a, b) = if self.registers.immediate(a).is_some() { (b, a) } else { (a, b) };
-        let at_hand = |id: Id| self.registers.places(id).len() > 0 || self.registers.immediate(id).is_some();
+        let at_hand = |id: Id| self.registers.state.places(id).len() > 0 || self.registers.immediate(id).is_some();
         if !gentle && (!at_hand(a) || !at_hand(b) || self.expendable(a).or(self.expendable(b)).is_some()) {
             return self.commutative(Binary::Add, a, b, result);
         }
         let immediate = self.registers.immediate(b).map(Operand::Immediate);
-        let b = immediate.unwrap_or_else(|| Operand::Register(self.registers.register(b)));
-        let a = self.registers.register(a);
+        let b = immediate.unwrap_or_else(|| Operand::Register(self.registers.fetch(b)));
+        let a = self.registers.fetch(a);
         self.write(result, |to| Instruction::Sum { a, b, to });
     }
 
@@ -271,7 +276,7 @@ impl Allocator<'_> {
 
     fn shift(&mut self, shift: Shift, a: Id, count: Id, result: Option<Id>, gentle: bool) {
         if gentle || self.habits.shift_by_register && self.kind > X86::Baseline && self.expendable(a).is_none() {
-            let (from, count) = (self.operand(a), self.registers.register(count));
+            let (from, count) = (self.operand(a), self.registers.fetch(count));
             self.write(result, |to| Instruction::ShiftBy { shift, count, from, to });
         } else {
             let count = self.registers.immediate(count).unwrap_or(0) as u32;
@@ -306,17 +311,17 @@ impl Allocator<'_> {
                 self.write(result, |to| Instruction::Binary { op: Binary::Sbb, from: Operand::Register(to), to });
             }
             Kind::Bit(bit) => {
-                let from = self.registers.register(a);
+                let from = self.registers.fetch(a);
                 self.emit(Instruction::BitTest { bit, from });
             }
             Kind::Select if self.prefers_second(a, b) => self.binary(Binary::MoveIf(flag, true), b, a, result),
             Kind::Select => self.binary(Binary::MoveIf(flag, false), a, b, result),
             Kind::Copy => {
                 let to = self.overwritable(a, result);
-                self.registers.bind(to, result);
+                self.registers.state.bind(to, result);
             }
             Kind::Store { param, limb } => {
-                let (from, to) = (self.registers.register(a), self.registers.limb(param, limb));
+                let (from, to) = (self.registers.fetch(a), self.registers.limb(param, limb));
                 self.emit(Instruction::Store { from, to });
             }
         }

@@ -3,6 +3,7 @@
 use limbsmith_ir::X86;
 
 use super::{Allocator, SWAP};
+use crate::schedule::allocate::Allocate;
 use crate::schedule::graph::{Id, Kind, Node, Origin, ZERO};
 use crate::x86::Register::{Rax, Rdx};
 use crate::x86::flags::Step;
@@ -43,43 +44,43 @@ impl Allocator<'_> {
     /// A wide product by `mul`, which overwrites its factor in rax, and rdx.
     pub(super) fn plain_product(&mut self, node: Node, a: Id, b: Id) {
         // Of a factor in memory and one in a register, the first is better moved: the move is then the load.
-        let cost = |id: Id| match self.registers.places(id) {
+        let cost = |id: Id| match self.registers.state.places(id) {
             places if places.contains(Rax) => 0,
             _ if self.registers.immediate(id).is_some() => 1,
             places => 2 + places.len().min(1),
         };
         let (a, b) = if cost(b) < cost(a) { (b, a) } else { (a, b) };
-        if !self.registers.places(a).contains(Rax) {
+        if !self.registers.state.places(a).contains(Rax) {
             self.registers.vacate(Rax);
             let from = self.registers.source(a);
             self.emit(Instruction::Move { from, to: Rax });
-            self.registers.bind(Rax, Some(a));
+            self.registers.state.bind(Rax, Some(a));
         }
-        let overwritten = [Rax, Rdx].map(|register| self.registers.lock(register));
+        let overwritten = [Rax, Rdx].map(|register| self.registers.state.lock(register));
         let by = self.operand(b);
         overwritten.into_iter().for_each(|register| self.registers.give_up(register));
         self.multipliers.pop();
         self.emit(Instruction::Mul(by));
-        self.registers.bind(Rax, node.result);
-        self.registers.bind(Rdx, node.high);
+        self.registers.state.bind(Rax, node.result);
+        self.registers.state.bind(Rdx, node.high);
     }
 
     pub(super) fn wide_product(&mut self, node: Node, a: Id, b: Id) {
         let multiplier = self.multipliers.last().map_or(a, |&(_, id)| id);
-        if !self.registers.places(multiplier).contains(Rdx) {
+        if !self.registers.state.places(multiplier).contains(Rdx) {
             self.registers.vacate(Rdx);
             let from = self.registers.source(multiplier);
             self.emit(Instruction::Move { from, to: Rdx });
-            self.registers.bind(Rdx, Some(multiplier));
+            self.registers.state.bind(Rdx, Some(multiplier));
             let change = self.multipliers.iter().rev().find(|&&(_, id)| id != multiplier);
             if let Operand::Register(old) = from
-                && change.is_none_or(|&(at, _)| self.registers.reads.last(multiplier) < at)
+                && change.is_none_or(|&(at, _)| self.registers.state.reads.last(multiplier) < at)
             {
-                self.registers.bind(old, None);
+                self.registers.state.bind(old, None);
             }
-            self.registers.begin_step(self.registers.now);
+            self.registers.state.begin_step(self.registers.state.now);
         }
-        self.registers.lock(Rdx);
+        self.registers.state.lock(Rdx);
         let by = self.operand(if multiplier == a { b } else { a });
         self.multipliers.pop();
         self.reserve_for_products();
@@ -87,7 +88,7 @@ impl Allocator<'_> {
         let low = self.destination(node.result);
         let high = if node.result.is_some() { self.destination(node.high) } else { low };
         self.emit(Instruction::Mulx { by, low, high });
-        self.registers.bind(low, node.result);
-        self.registers.bind(high, node.high);
+        self.registers.state.bind(low, node.result);
+        self.registers.state.bind(high, node.high);
     }
 }
