@@ -89,7 +89,7 @@ impl Prices {
         // A double word of narrow limbs is one register.
         let is_narrow = 2 * word <= self.register;
         portable::count(function, word, &|work| match work {
-            Work::Plain | Work::Shift | Work::TinyProduct => self.plain,
+            Work::Plain | Work::Difference | Work::Shift | Work::TinyProduct => self.plain,
             Work::WideAdd | Work::WideningAdd if is_narrow => 1.0_f64.min(self.plain),
             Work::WideShift if is_narrow => self.plain,
             Work::WideAdd | Work::WideningAdd => self.wide_add,
@@ -99,8 +99,8 @@ impl Prices {
             Work::ProductInTwoWords if is_narrow => self.product + self.plain,
             Work::WideProduct | Work::ProductInTwoWords => self.wide_product,
             Work::LongProduct => self.wide_product + self.product,
-            Work::AddWithCarry if is_narrow => 2.5 * self.plain,
-            Work::AddWithCarry => self.add_with_carry,
+            Work::AddWithCarry | Work::SubWithBorrow if is_narrow => 2.5 * self.plain,
+            Work::AddWithCarry | Work::SubWithBorrow => self.add_with_carry,
             Work::Select => 3.0 * self.plain,
             Work::Memory => self.memory,
         })

@@ -1,7 +1,7 @@
 //! The cost of a kernel printed as plain C, in a chain of calls that each wait for the last.
 //!
 //! The estimate is a weighted sum of the work of each kind and of the longest chain of dependent steps. The weights
-//! are fitted to compiled code on an out-of-order x86-64 core; `docs/performance.md` says how.
+//! are fitted to compiled code on two out-of-order x86-64 cores; `docs/performance.md` says how.
 
 use std::collections::HashMap;
 
@@ -11,9 +11,9 @@ use limbsmith_ir::kernel::{Array, Cell, Kernel, Op, Statement, Value};
 use crate::Estimate;
 
 /// The share of the longest chain that other work does not hide.
-const EXPOSED_LATENCY: f64 = 0.13;
+const EXPOSED_LATENCY: f64 = 0.19;
 /// Where the chain alone decides, it takes this much longer than its steps' latencies say.
-const STRETCHED_LATENCY: f64 = 1.21;
+const STRETCHED_LATENCY: f64 = 1.31;
 /// Calls are followed until the time between them has settled.
 const CALLS: usize = 3;
 /// In a call of more cycles than this, the wait for its input does not matter.
@@ -22,6 +22,8 @@ const LONG_CALL: f64 = 3000.0;
 #[derive(Clone, Copy)]
 pub(crate) enum Work {
     Plain,
+    /// Of two words. In a product, these are factors of Karatsuba's kind, which take registers.
+    Difference,
     Shift,
     WideAdd,
     /// A word into a double word, which GCC passes through memory.
@@ -35,6 +37,7 @@ pub(crate) enum Work {
     LongProduct,
     ProductInTwoWords,
     AddWithCarry,
+    SubWithBorrow,
     Select,
     Memory,
 }
@@ -43,21 +46,23 @@ impl Work {
     /// Its weight and its latency in cycles, and its count of word products.
     fn price(self, word: u32) -> (f64, f64, usize) {
         match self {
-            Self::Plain => (0.25, 1.0, 0),
-            Self::Shift => (0.73, 1.0, 0),
-            Self::WideAdd => (0.69, 1.0, 0),
-            Self::WideningAdd => (0.68, 2.0, 0),
-            Self::WideShift => (0.6, 2.0, 0),
-            Self::TinyProduct => (0.25, 1.0, 1),
-            Self::Product => (0.64, 3.0, 1),
-            Self::WideProduct => (1.01, 4.0, 1),
-            Self::LongProduct => (1.98, 5.0, 2),
-            Self::ProductInTwoWords => (1.1, 4.0, 1),
+            Self::Plain => (0.28, 1.0, 0),
+            Self::Difference => (0.45, 1.0, 0),
+            Self::Shift => (0.75, 1.0, 0),
+            Self::WideAdd => (0.68, 1.0, 0),
+            Self::WideningAdd => (0.66, 2.0, 0),
+            Self::WideShift => (0.59, 2.0, 0),
+            Self::TinyProduct => (0.27, 1.0, 1),
+            Self::Product => (0.66, 3.0, 1),
+            Self::WideProduct => (0.88, 4.0, 1),
+            Self::LongProduct => (1.92, 5.0, 2),
+            Self::ProductInTwoWords => (1.02, 4.0, 1),
             // Narrower words have no carry builtins, so this is two double-word additions.
-            Self::AddWithCarry if word < 64 => (1.4, 2.0, 0),
-            Self::AddWithCarry => (0.4, 1.0, 0),
+            Self::AddWithCarry | Self::SubWithBorrow if word < 64 => (1.4, 2.0, 0),
+            Self::AddWithCarry => (0.33, 1.0, 0),
+            Self::SubWithBorrow => (0.43, 1.0, 0),
             Self::Select => (1.5, 2.0, 0),
-            Self::Memory => (0.1, 0.0, 0),
+            Self::Memory => (0.08, 0.0, 0),
         }
     }
 }
@@ -105,7 +110,8 @@ impl<'a> Simulation<'a> {
     fn classify(&self, statement: &Statement) -> Option<Work> {
         let (result, op) = match statement {
             Statement::Assign(result, op) => (*result, op),
-            Statement::AddCarry { .. } | Statement::SubBorrow { .. } => return Some(Work::AddWithCarry),
+            Statement::AddCarry { .. } => return Some(Work::AddWithCarry),
+            Statement::SubBorrow { .. } => return Some(Work::SubWithBorrow),
             Statement::MulWide { .. } => return Some(Work::ProductInTwoWords),
             Statement::Store(cell, _) => return (!self.kernel.is_proof_only(cell)).then_some(Work::Memory),
             Statement::Loop { .. } | Statement::Hint(_) | Statement::Comment(_) => return None,
@@ -128,6 +134,7 @@ impl<'a> Simulation<'a> {
             Op::Add(a, b) | Op::Sub(a, b) if wide && (is_widened(a) || is_widened(b)) => Work::WideningAdd,
             Op::Mask(_) | Op::NonZero(_) | Op::Select { .. } => Work::Select,
             _ if wide => Work::WideAdd,
+            Op::Sub(..) => Work::Difference,
             _ => Work::Plain,
         })
     }
