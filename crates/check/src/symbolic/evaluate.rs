@@ -25,6 +25,7 @@ pub fn evaluate(terms: &Terms, given: &HashMap<Term, u64>) -> Vec<Option<u64>> {
                 Form::Shift(Shift::RightSigned, a, count) => ((get(a)? << spare) as i64 >> (spare + count)) as u128,
                 Form::And([a, b]) => get(a)? & get(b)?,
                 Form::Or([a, b]) => get(a)? | get(b)?,
+                Form::Xor([a, b]) => get(a)? ^ get(b)?,
                 Form::Select(bit, if_set, if_clear) => get(if get(bit)? == 1 { if_set } else { if_clear })?,
             })
         };

@@ -83,6 +83,8 @@ impl Reader<'_> {
                 self.terms.shift(Shift::RightSigned, self.word(a)?, count)
             }
             Op::Low(a, count) if count <= bits => self.terms.low(self.word(a)?, count),
+            Op::And(a, b) => self.terms.and(self.word(a)?, self.word(b)?),
+            Op::Xor(a, b) => self.terms.xor(self.word(a)?, self.word(b)?),
             Op::Or(a, b) => self.terms.or(self.word(a)?, self.word(b)?),
             Op::ZeroExtend(a) => self.bit(a)?,
             Op::Mask(a) | Op::SignExtend(a) if self.width(a) == Some(1) => self.terms.mask(self.bit(a)?),

@@ -38,6 +38,7 @@ pub enum Form {
     Shift(Shift, Term, u32),
     And([Term; 2]),
     Or([Term; 2]),
+    Xor([Term; 2]),
     /// The second if the first, a bit, is 1, else the third.
     Select(Term, Term, Term),
 }
@@ -233,6 +234,11 @@ impl Terms {
             (None, [ZERO, x]) => x,
             (None, both) => self.share(Form::Or(both), &both),
         }
+    }
+
+    pub fn xor(&mut self, a: Term, b: Term) -> Term {
+        let both = sorted([a, b]);
+        self.share(Form::Xor(both), &both)
     }
 
     /// A choice between equals, or by a constant, is none. One between a bit and 0 is an AND.

@@ -14,6 +14,7 @@
 //!    So neither the path nor the addresses depend on data. It knows none that the target lacks.
 //! 5. No limb of an input is read after a limb of an output that may lie there is written. So an output may be an input.
 //! 6. At `ret`, the stack pointer and the callee-saved registers of the System V convention are as they were.
+//!    An output that is returned is what rax then holds.
 //! 7. A function that dispatches has three paths, and each is checked with the instructions of its own kind.
 //!
 //! It assumes that the kernels are well formed, as `prove` checks, and that two outputs are not one object.
@@ -112,6 +113,7 @@ impl Claim<'_> {
         file.tables.iter().for_each(|(label, words)| processor.add_table(label, words));
         processor.receive_arguments(self.both_conventions);
         processor.run(body)?;
+        processor.return_word(procedure.return_line);
         processor.check_return().map_err(|reason| AssemblyError::new(procedure.return_line, reason))?;
         processor.outputs.compare(&processor.terms, &flat.params, &expected, procedure.return_line)
     }

@@ -73,6 +73,13 @@ impl<'a> Processor<'a> {
         self.tables.push((label, address, words));
     }
 
+    /// Takes what rax holds at `line` as the output, if one is returned.
+    pub fn return_word(&mut self, line: usize) {
+        if let Some(param) = self.parameters.iter().position(Parameter::is_returned) {
+            self.outputs.0.insert((param, 0), (self.registers[RAX], line));
+        }
+    }
+
     pub fn check_return(&self) -> Result<(), String> {
         if !self.frame.is_empty() {
             return Err("the stack pointer is not restored".into());
@@ -276,9 +283,14 @@ impl<'a> Processor<'a> {
                 (result, Some(borrow))
             }
             ("bt", &[Immediate(place @ 0..64)]) => (old, Some(self.terms.bit(old, place as u32))),
-            ("and" | "or", &[from]) => {
+            ("and" | "or" | "xor", &[from]) => {
                 let from = self.read_any(from)?;
-                (if mnemonic == "and" { self.terms.and(old, from) } else { self.terms.or(old, from) }, None)
+                let bitwise = match mnemonic {
+                    "and" => Terms::and,
+                    "or" => Terms::or,
+                    _ => Terms::xor,
+                };
+                (bitwise(&mut self.terms, old, from), None)
             }
             ("imul", &[from]) => {
                 let from = self.read(from)?;
@@ -295,6 +307,7 @@ impl<'a> Processor<'a> {
                     (self.terms.shift(Shift::Left, high, left), self.terms.shift(Shift::Right, low, 64 - left));
                 (self.terms.or(high, low), None)
             }
+            ("sar", &[Immediate(1)]) => (self.terms.shift(Shift::RightSigned, old, 1), Some(self.terms.bit(old, 0))),
             (_, &[Immediate(count @ 1..64)]) => (self.terms.shift(shift(mnemonic)?, old, count as u32), None),
             _ => return Err(NOT_UNDERSTOOD.into()),
         };

@@ -23,7 +23,7 @@ const FORMS: &str = "nop|clc|xor %eax, %eax|mov $N, L|mov $0xfffffff0, L|mov $I,
     adcx Q, Q|adox Q, Q|cmovc Q, Q|cmovnc Q, Q|cmovo Q, Q|cmovno Q, Q|mov $I, %rsi;shlx %rsi, Q, Q|\
     mov $I, %rsi;shrx %rsi, Q, Q|mov $I, %rsi;sarx %rsi, Q, Q|add Q, Q|adc Q, Q|sub Q, Q|sbb Q, Q|cmp Q, Q|\
     add $I, Q|adc $I, Q|sub $I, Q|sbb $I, Q|cmp $I, Q|neg Q|bt $N, Q|bt $0, Q|and Q, Q|and $I, Q|or Q, Q|or $I, Q|\
-    imul Q, Q|imul $I, Q, Q|shld $N, Q, Q|shrd $N, Q, Q|shl $N, Q|shr $N, Q|sar $N, Q";
+    xor Q, Q|xor $I, Q|imul Q, Q|imul $I, Q, Q|shld $N, Q, Q|shrd $N, Q, Q|shl $N, Q|shr $N, Q|sar $N, Q";
 
 fn instructions(rng: &mut SmallRng) -> String {
     let forms: Vec<&str> = FORMS.split('|').collect();

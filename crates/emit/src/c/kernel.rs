@@ -223,6 +223,7 @@ impl Printer<'_> {
             Op::Add(a, b) => unit.binary(BinaryOp::Add, self.get(a)?, self.get(b)?),
             Op::Sub(a, b) => unit.binary(BinaryOp::Sub, self.get(a)?, self.get(b)?),
             Op::Mul(a, b) => unit.binary(BinaryOp::Mul, self.get(a)?, self.get(b)?),
+            Op::And(..) | Op::Xor(..) => return Err(PrintError("a kernel has a bitwise operation".into())),
             Op::Or(a, b) => unit.binary(BinaryOp::Or, self.get(a)?, self.get(b)?),
             Op::ShiftLeft(a, by) => unit.binary(BinaryOp::ShiftLeft, self.get(a)?, count(by)),
             Op::ShiftRight(a, by) => unit.binary(BinaryOp::ShiftRight, self.get(a)?, count(by)),

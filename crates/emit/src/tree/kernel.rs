@@ -139,6 +139,9 @@ impl<'m> Lowering<'_, 'm> {
             Op::Add(a, b) => cut(self.get(a)?.binary(Add, self.get(b)?)),
             Op::Sub(a, b) => cut(self.get(a)?.binary(Sub, self.get(b)?)),
             Op::Mul(a, b) => self.get(a)?.binary(Mul, self.get(b)?),
+            Op::And(..) | Op::Xor(..) => {
+                return Err(PrintError::Unsupported("a kernel has a bitwise operation".into()));
+            }
             Op::Or(a, b) => self.get(a)?.binary(Or, self.get(b)?),
             Op::ShiftLeft(a, by) => self.get(a)?.binary(ShiftLeft, count(by)),
             Op::ShiftRight(a, by) => self.get(a)?.binary(ShiftRight, count(by)),

@@ -8,7 +8,7 @@ use limbsmith_check::Proved;
 use limbsmith_check::x86::Claim;
 use limbsmith_ir::flat::Flat;
 use limbsmith_ir::vector::HAS_VECTORS;
-use limbsmith_ir::{Function, X86};
+use limbsmith_ir::{Body, Function, X86};
 use limbsmith_machine::x86::{Instruction, Options, Program, Register, Unsupported, compile, compile_loops};
 
 pub use self::inline::{INLINE_SUFFIX, has_inline_header, inline_functions, print_inline};
@@ -57,7 +57,10 @@ pub fn print_for(
     for &name in functions {
         let function = module.function(name).ok_or_else(|| Error::Unknown(name.into()))?;
         flats.push(Flat::of(function, Some(module)).map_err(Unsupported).map_err(unsupported(name))?);
-        descriptions.push((function, contract::describe(module, function)));
+        descriptions.push(match function.body {
+            Body::Routine(_) => (function, vec![function.summary.clone()]),
+            _ => (function, contract::describe(module, function)),
+        });
     }
     let (prime, options) = (module.prime.to_u64_digits().1, Options { variant, ..Options::default() });
     let listing = Listing { descriptions, prime: &prime, tests_for_vectors: module.constant(HAS_VECTORS).is_some() };
@@ -152,8 +155,10 @@ impl Printer<'_> {
     }
 
     fn heading(&mut self, flat: &Flat, description: &[String]) {
-        let place = |index: usize| {
-            Register::ARGUMENTS.get(index).map_or("on the stack".into(), |&at| format!("in %{}", name(at)))
+        let place = |index: usize| match Register::ARGUMENTS.get(index) {
+            _ if flat.params[index].is_returned() => "returned in %rax".into(),
+            Some(&register) => format!("in %{}", name(register)),
+            None => "on the stack".into(),
         };
         let places: Vec<String> =
             flat.params.iter().enumerate().map(|(i, it)| format!("{} {}", it.name, place(i))).collect();

@@ -143,6 +143,7 @@ fn mnemonic(op: Binary) -> &'static str {
         Binary::Cmp => "cmp",
         Binary::And => "and",
         Binary::Or => "or",
+        Binary::Xor => "xor",
         Binary::Imul => "imul",
         Binary::MoveIf(Flag::Carry, true) => "cmovc",
         Binary::MoveIf(Flag::Carry, false) => "cmovnc",

@@ -1,8 +1,9 @@
-//! A kernel or a formula as one straight line on machine words and carries: what a back end compiles, and what its
-//! assembly is compared with.
+//! A kernel, a formula or a simple routine as one straight line on machine words and carries: what a back end compiles,
+//! and what its assembly is compared with.
 //!
 //! Loops are unrolled, calls are inlined, records are laid out word by word, and a double word becomes two words.
 
+mod routine;
 mod words;
 
 use std::collections::HashMap;
@@ -21,6 +22,7 @@ const MALFORMED: &str = "it is not well formed";
 #[derive(Clone, Debug, PartialEq)]
 pub struct Flat {
     pub name: String,
+    /// In the order in which they are passed. One that is returned comes last.
     pub params: Vec<Parameter>,
     /// It has no loops, locals or hints. It loads first, and last stores each word of each output once.
     pub kernel: Kernel,
@@ -41,6 +43,10 @@ pub struct Parameter {
 }
 
 impl Parameter {
+    pub fn is_returned(&self) -> bool {
+        self.by_value && self.mode.is_written()
+    }
+
     /// A parameter of a vector program that is memory, as 32-bit halves.
     pub fn in_halves(param: &Param) -> Option<Self> {
         let bits = crate::vector::word_bits(&param.ty).filter(|_| param.ty.scalar().is_none())?;
@@ -77,6 +83,9 @@ impl Flat {
 
     /// As [`in_words`](Self::in_words), but it gives up after this many statements.
     pub fn within(steps: usize, word: u32, function: &Function, module: Option<&Module>) -> Result<Self, &'static str> {
+        if let Body::Routine(body) = &function.body {
+            return routine::flatten(word, function, body).ok_or("it is a routine with more than arithmetic on words");
+        }
         let params: Option<Vec<Parameter>> = function.params.iter().map(|param| Parameter::of(param, word)).collect();
         let params = params.ok_or("a parameter is neither limbs of the target's width nor an input word")?;
         let mut flattener = Flattener { module, words: Words::new(word), steps, lanes: Vec::new() };

@@ -3,12 +3,15 @@
 use std::collections::HashMap;
 
 use crate::kernel::{Array, Cell, Declaration, Kernel, Op, Statement, Value};
+use crate::routine::BinaryOp;
 
 /// The low and the high word of a value. The bits above its width are zero, and a carry stays one bit wide.
 pub type Pair = [Value; 2];
 
 const ZERO: Value = Value(0);
 const NO_CARRY: Value = Value(1);
+/// How many statements back a mask is still recognised.
+const RECENT: usize = 32;
 
 /// The flat kernel so far. Each method leaves out what a constant operand makes needless.
 pub struct Words {
@@ -158,6 +161,46 @@ impl Words {
             (1, rest) => [a[0], self.unless_zero(a[1], Op::Low(a[1], rest))],
             _ => a,
         }
+    }
+
+    /// The operation whose result is `value`, if it is among the last few.
+    fn recent(&self, value: Value) -> Option<&Op> {
+        self.kernel.body.iter().rev().take(RECENT).find_map(|statement| match statement {
+            Statement::Assign(result, op) if *result == value => Some(op),
+            _ => None,
+        })
+    }
+
+    /// A shift of one word. To shift the lowest bit to the top and spread it from there is to make its mask.
+    pub fn shift_word(&mut self, op: BinaryOp, a: Value, count: u32) -> Option<Value> {
+        let op = match (op, self.recent(a)) {
+            _ if count >= self.bits => return None,
+            (BinaryOp::ShiftRightSigned, Some(&Op::ShiftLeft(word, left))) if [left, count] == [self.bits - 1; 2] => {
+                Op::Mask(self.assign(1, Op::Truncate(word)))
+            }
+            (BinaryOp::ShiftRightSigned, _) => Op::ShiftRightSigned(a, count),
+            (BinaryOp::ShiftRight, _) => Op::ShiftRight(a, count),
+            (BinaryOp::ShiftLeft, _) => Op::ShiftLeft(a, count),
+            _ => return None,
+        };
+        Some(self.assign(self.bits, op))
+    }
+
+    /// An operation on two words. An AND with a mask is a choice between the other word and zero.
+    pub fn combine(&mut self, op: BinaryOp, a: Value, b: Value) -> Option<Value> {
+        let op = match op {
+            BinaryOp::Add => Op::Add(a, b),
+            BinaryOp::Sub => Op::Sub(a, b),
+            BinaryOp::Mul => Op::Mul(a, b),
+            BinaryOp::And if matches!(self.recent(b), Some(Op::Mask(_))) => {
+                Op::Select { mask: b, if_set: a, if_clear: ZERO }
+            }
+            BinaryOp::And => Op::And(a, b),
+            BinaryOp::Or => Op::Or(a, b),
+            BinaryOp::Xor => Op::Xor(a, b),
+            _ => return None,
+        };
+        Some(self.assign(self.bits, op))
     }
 
     /// The results of `statement`, which is of `source`, or `None` if there is no rule for it.

@@ -85,6 +85,8 @@ impl Machine<'_> {
             Op::ShiftRight(a, count) => self.get(a) >> count,
             Op::ShiftRightSigned(a, count) => (self.signed(a) >> count) as u128,
             Op::Low(a, count) => self.get(a) & ((1 << count) - 1),
+            Op::And(a, b) => self.get(a) & self.get(b),
+            Op::Xor(a, b) => self.get(a) ^ self.get(b),
             Op::Or(a, b) => self.get(a) | self.get(b),
             Op::ZeroExtend(a) | Op::Truncate(a) => self.get(a),
             Op::SignExtend(a) => self.signed(a) as u128,

@@ -22,6 +22,9 @@ use crate::{File, Language, Options};
 /// The kernels that a back end is offered, beside those that formulas are made of.
 const KERNELS: &[&str] = &["add", "sub", "neg", "half", "mul", "sqr", "dot2", "product", "carry_mul", "carry_square"];
 
+/// The routines that it is offered. Each is one long chain of short steps, where a conditional move saves time.
+const ROUTINES: &[&str] = &["divsteps", "jacobi_steps"];
+
 /// A text that was refused: the name of its file, and the reason.
 pub(crate) type Refusal = (String, String);
 
@@ -39,6 +42,10 @@ pub(crate) trait BackEnd: Sync {
     fn takes_kernel(&self, function: &Function) -> bool;
     /// Whether this is better as one function than as calls.
     fn takes_formula(&self, function: &Function, module: &Module) -> bool;
+    /// Whether it can compile this routine.
+    fn takes_routine(&self, _function: &Function) -> bool {
+        false
+    }
     /// The assembly for a Rust file.
     fn blocks(&self, proved: &Proved, functions: &[&str], variant: u32) -> Result<Assembly, blocks::Error>;
     /// The assembly file, and any header that goes with it.
@@ -55,7 +62,11 @@ pub(crate) trait BackEnd: Sync {
 }
 
 pub(crate) fn is_offered(kernel: &Function) -> bool {
-    KERNELS.contains(&kernel.name.strip_prefix(SCALAR_PREFIX).unwrap_or(&kernel.name)) || is_piece(kernel)
+    is_among(KERNELS, kernel) || is_piece(kernel)
+}
+
+fn is_among(names: &[&str], function: &Function) -> bool {
+    names.contains(&function.name.strip_prefix(SCALAR_PREFIX).unwrap_or(&function.name))
 }
 
 impl dyn BackEnd {
@@ -79,6 +90,14 @@ impl dyn BackEnd {
                     chosen.push(function.name.as_str());
                 }
                 Body::Formula(_, formula) => called.extend(formula.steps.iter().map(|step| step.callee.as_str())),
+                // Only the `.S` file can return a word.
+                Body::Routine(_)
+                    if options.language == Language::C
+                        && is_among(ROUTINES, function)
+                        && self.takes_routine(function) =>
+                {
+                    chosen.push(function.name.as_str());
+                }
                 Body::Routine(routine) => add_callees(&routine.body, &mut called),
                 _ => {}
             }

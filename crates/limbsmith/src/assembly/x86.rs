@@ -70,6 +70,10 @@ impl BackEnd for ForX86 {
             .is_ok_and(|flat| machine::gains_from_assembly(&flat) && is_short(&flat) && self.can_compile(&flat))
     }
 
+    fn takes_routine(&self, function: &Function) -> bool {
+        Flat::of(function, None).is_ok_and(|flat| self.can_compile(&flat))
+    }
+
     fn blocks(&self, proved: &Proved, functions: &[&str], variant: u32) -> Result<Assembly, blocks::Error> {
         Assembly::for_x86(proved, functions, self.processors.least(), variant)
     }

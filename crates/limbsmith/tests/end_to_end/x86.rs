@@ -48,6 +48,9 @@ int main(void) {
     f_sqr_n(&z, &x, 2);
     (f_sqr)(&r, &x); (f_sqr)(&r, &r);
     if (!f_eq(&r, &z)) return 2;
+    f_inv(&r, &x); f_mul(&r, &r, &z);
+    f_sqr(&s, &x); f_mul(&s, &s, &x);
+    if (!f_eq(&r, &s) || !f_is_square(&z)) return 4;
     f_mul(&want_r, &x, &y); f_add(&want_r, &want_r, &z);
     f_mul(&want_s, &z, &x); f_sub(&want_s, &want_s, &y);
     f_long(&r, &s, &x, &y, &z, &x, &z, &y);
@@ -142,6 +145,9 @@ fn check_holds_each_path_to_its_kind_and_reads_the_inline_header() {
     assembly("DISPATCH(f_mul)", "DISPATCH(f_mul)", "").fails(1, "f_mul.adx");
     assembly("PATH(f_mul.adx)", "    LEAVE()\n", "").fails(1, "LEAVE");
     assembly("PATH(f_long.adx)", "SEVENTH+", "SEVENTH+1").fails(1, "f_long.adx");
+    assembly("BEGIN(f_divsteps)", "cmovnc", "cmovc ").fails(1, "f_divsteps");
+    assembly("BEGIN(f_divsteps)", "    xor    %r", "    or     %r").fails(1, "f_divsteps");
+    assembly("BEGIN(f_divsteps)", "    LEAVE()", "    mov $0, %eax\n    LEAVE()").fails(1, "limb 0 of zeta");
     assembly("PATH(choose_path)", "$19", "$18").fails(1, "prelude");
     check("f_x86_64.h", "f_add_inline", "adc ", "add ").fails(1, "f_x86_64.h: line");
     check("f_x86_64.h", "f_add_inline", "+&r", "+r").fails(1, "f_x86_64.h: line");

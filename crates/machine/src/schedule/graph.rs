@@ -45,6 +45,7 @@ pub enum Kind {
     Shift(Shift),
     And,
     Or,
+    Xor,
     /// The flag as 0 or 1.
     Widen,
     /// The flag in every bit.
@@ -126,6 +127,8 @@ pub struct Graph {
     pub arrivals: Vec<(Id, usize, usize)>,
     /// For inline code: the limbs of the output, which stay in registers.
     pub results: Vec<Id>,
+    /// The word that the function returns.
+    pub returned: Option<Id>,
     /// What a vector unit can compute side by side. A value that nothing needs is `None`.
     pub lanes: Vec<[Lane<Option<Id>>; 2]>,
 }

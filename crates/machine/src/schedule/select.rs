@@ -217,6 +217,8 @@ impl Selector<'_> {
                 self.word(Kind::And, self.id(a), mask)
             }
             (_, &Op::Or(a, b)) => self.or(self.id(a), self.id(b)),
+            (_, &Op::And(a, b)) => self.word(Kind::And, self.id(a), self.id(b)),
+            (_, &Op::Xor(a, b)) => self.word(Kind::Xor, self.id(a), self.id(b)),
             (_, &Op::ZeroExtend(a)) => self.widen(self.id(a)),
             (_, &Op::SignExtend(a)) => self.spread(Kind::Mask, self.id(a)),
             (_, &Op::Mask(a)) if kernel.bits(a) == 1 => {
@@ -286,6 +288,7 @@ impl Selector<'_> {
             }
             match self.style.inputs_in_registers {
                 Some(_) => self.graph.results.push(id),
+                None if self.graph.params[param].is_returned() => self.graph.returned = Some(id),
                 None => {
                     let pointer = Some(self.graph.arguments[param]);
                     stores.push(Node::new(Kind::Store { param, limb }, Some(id), pointer, None));
@@ -295,7 +298,7 @@ impl Selector<'_> {
         let mut graph = self.graph;
         graph.nodes.extend(stores);
         let mut read = vec![false; graph.values.len()];
-        graph.results.iter().for_each(|&id| read[id] = true);
+        graph.results.iter().chain(&graph.returned).for_each(|&id| read[id] = true);
         graph.nodes.reverse();
         graph.nodes.retain_mut(|node| {
             for result in [&mut node.result, &mut node.high, &mut node.flag_out] {

@@ -88,6 +88,7 @@ pub enum Binary {
     Cmp,
     And,
     Or,
+    Xor,
     Imul,
     /// Moves if the flag has this value.
     MoveIf(Flag, bool),

@@ -12,6 +12,8 @@ mod model;
 mod registers;
 mod search;
 
+use std::collections::HashMap;
+
 use limbsmith_ir::flat::Flat;
 use limbsmith_ir::{Function, Mode, X86};
 
@@ -21,7 +23,7 @@ use self::search::{Problem, Schedule};
 use crate::Estimate;
 pub use crate::Unsupported;
 pub use crate::schedule::graph::Shift;
-use crate::schedule::graph::{Graph, Kind, Node};
+use crate::schedule::graph::{Graph, Kind, Node, Origin};
 use crate::schedule::outline::has_loops;
 use crate::schedule::select::{Style, select};
 
@@ -160,14 +162,35 @@ fn graph(flat: &Flat, kind: X86, inputs_in_registers: Option<usize>) -> Result<G
     if graph.nodes.len() > MAX_NODES {
         return Err(Unsupported("it is too long for straight-line code"));
     }
+    shift_bits_out(&mut graph);
     for node in &mut graph.nodes {
         node.destroys_flags = match node.kind {
-            Kind::Sub | Kind::And | Kind::Or | Kind::Mask | Kind::Bit(_) => true,
+            Kind::Sub | Kind::And | Kind::Or | Kind::Xor | Kind::Mask | Kind::Bit(_) => true,
+            Kind::Shift(_) if node.flag_out.is_some() => true,
             Kind::Mul | Kind::MulWide | Kind::Shift(_) => kind == X86::Baseline,
             Kind::Add | Kind::Widen | Kind::Select | Kind::Copy | Kind::Store { .. } => false,
         };
     }
     Ok(graph)
+}
+
+/// Halving a word leaves its lowest bit in the carry flag, which saves a test of that bit.
+fn shift_bits_out(graph: &mut Graph) {
+    let (mut tests, mut nodes) = (HashMap::new(), Vec::<Node>::new());
+    for node in std::mem::take(&mut graph.nodes) {
+        let halves = node.kind == Kind::Shift(Shift::RightSigned)
+            && node.b.is_some_and(|count| graph.values[count] == Origin::Constant(1));
+        if let Some(test) = halves.then(|| tests.remove(&node.a)).flatten() {
+            let test: &mut Node = &mut nodes[test];
+            *test = Node { flag_out: test.flag_out, ..node };
+            continue;
+        }
+        if node.kind == Kind::Bit(0) {
+            tests.insert(node.a, nodes.len());
+        }
+        nodes.push(node);
+    }
+    graph.nodes = nodes;
 }
 
 fn draft(flat: &Flat, kind: X86, pool: RegisterSet, variant: u32) -> Result<(Problem, Schedule), Unsupported> {

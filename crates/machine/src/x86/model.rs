@@ -10,7 +10,7 @@ pub fn share_of_core(kind: Kind) -> f64 {
         Kind::MulWide => 1.25,
         Kind::Mul | Kind::Widen => 0.5,
         Kind::Select | Kind::Shift(_) => 0.33,
-        Kind::Add | Kind::Sub | Kind::And | Kind::Or | Kind::Mask | Kind::Bit(_) => 0.27,
+        Kind::Add | Kind::Sub | Kind::And | Kind::Or | Kind::Xor | Kind::Mask | Kind::Bit(_) => 0.27,
         Kind::Copy | Kind::Store { .. } => 0.15,
     }
 }

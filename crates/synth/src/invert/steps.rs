@@ -139,6 +139,7 @@ impl<'f> Pack<'f> {
         let step = |_| {
             let (odd, positive) = (b.bind("odd", g.mask_of_bit(0)), b.bind("positive", zeta.mask_of_sign()));
             let swap = b.bind("swap", positive & odd);
+            b.set(zeta, (zeta ^ swap) - 1);
             b.set(g, g.shr_signed(1));
             if let Some([swaps, _]) = tallies {
                 b.set(swaps, swaps ^ (x & g & swap));
@@ -151,7 +152,6 @@ impl<'f> Pack<'f> {
                 b.set(g, g - ((x ^ positive) & odd));
                 b.set(x, x - (g & swap));
             }
-            b.set(zeta, (zeta ^ swap) - 1);
             if let Some([_, halvings]) = tallies {
                 b.set(halvings, halvings ^ x);
             }

@@ -1,12 +1,15 @@
 //! The checker's rules for inversion by divsteps: they take what we generate, and no wrong change to it.
 
 use limbsmith_check::{Status, prove};
-use limbsmith_ir::interpret::{Input, run};
+use limbsmith_ir::flat::Flat;
+use limbsmith_ir::interpret::{Input, run, run_kernel};
 use limbsmith_ir::routine::{Argument, BinaryOp, Expr, Statement};
 use limbsmith_ir::{Body, Capabilities, Function, Module, Optimize, pow2};
 use limbsmith_machine::portable;
 use limbsmith_synth::{Pins, Request, field, survey};
 use num_bigint::BigInt;
+use rand::rngs::SmallRng;
+use rand::{Rng, SeedableRng};
 
 /// `inv` and what it calls. Products are priced out of reach, so that it uses divsteps.
 fn inversion(prime: &BigInt, word: u32) -> Module {
@@ -33,6 +36,25 @@ fn is_right(module: &Module) -> bool {
         let results = run(module, "inv", &[Input::Unwritten, Input::Words(element.encode(&a, prime).unwrap())]);
         results.is_ok_and(|results| element.decode(&results[0], prime) == Some(a.modpow(&(prime - 2), prime)))
     })
+}
+
+#[test]
+fn flattened_divsteps_give_what_the_routine_gives() {
+    let rng = &mut SmallRng::seed_from_u64(1);
+    for prime in [251.into(), pow2(127) - 1, pow2(255) - 19] {
+        let module = inversion(&prime, 64);
+        let flat = Flat::of(module.function("divsteps").unwrap(), None).unwrap();
+        for _ in 0..50 {
+            let words = [rng.random_range(-9i64..9) as u64, rng.random::<u64>() | 1, rng.random()];
+            let [zeta, f, g] = words.map(|word| vec![u128::from(word)]);
+            let mut params = [vec![0; 4], zeta.clone(), f.clone(), g.clone(), vec![0]];
+            run_kernel(&flat.kernel, &mut params).unwrap();
+            let inputs = [Input::Unwritten, Input::Unwritten, Input::Words(zeta), Input::Words(f), Input::Words(g)];
+            let results = run(&module, "divsteps", &inputs).unwrap();
+            assert_eq!([&params[4], &params[0]], [&results[0], &results[1]], "{prime}: {words:?}");
+        }
+        assert!(Flat::of(module.function("inv").unwrap(), Some(&module)).is_err());
+    }
 }
 
 #[test]

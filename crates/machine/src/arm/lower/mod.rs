@@ -106,6 +106,7 @@ impl Lowering<'_> {
             }
             Kind::And => self.and(to, a, b),
             Kind::Or => self.or(to, a, b),
+            Kind::Xor => self.emit("eor", Unit::Plain, to, &[self.code.general(a), self.code.general(b)]),
             Kind::Widen => self.code.push(self.code.widening(flag, to)),
             Kind::Mask => self.spread(to, flag),
             Kind::Bit(place) => self.bit(node.flag_out.unwrap_or(ZERO), a, place),

@@ -41,7 +41,8 @@ pub fn allocate(problem: &Problem, steps: &[Step], values: &[Origin], habits: Ha
     };
     let backwards =
         nodes().rev().flat_map(|(at, node)| node.words().flat_map(with_pointer).flatten().map(move |id| (at, id)));
-    let reads = Reads::new(values.len(), graph.results.iter().map(|&id| (steps.len(), id)).chain(backwards));
+    let outputs = graph.results.iter().chain(&graph.returned);
+    let reads = Reads::new(values.len(), outputs.map(|&id| (steps.len(), id)).chain(backwards));
     let demand = if habits.cache { demand(graph, steps, &reads) } else { Vec::new() };
     let mut allocator = Allocator {
         values,
@@ -66,6 +67,11 @@ pub fn allocate(problem: &Problem, steps: &[Step], values: &[Origin], habits: Ha
     }
     allocator.registers.state.begin_step(steps.len());
     let results = graph.results.iter().map(|&id| allocator.registers.fetch(id)).collect();
+    if let Some(from) = graph.returned.map(|id| allocator.registers.source(id))
+        && from != Operand::Register(Register::Rax)
+    {
+        allocator.emit(Instruction::Move { from, to: Register::Rax });
+    }
     let Registers { state, frame, code, .. } = allocator.registers;
     let saved = state.used.iter().filter(|register| register.is_callee_saved()).collect();
     Program { saved, slots: frame.size(), body: code, comments, arrivals, results, tables: Vec::new() }
@@ -303,9 +309,13 @@ impl Allocator<'_> {
             Kind::Mul => self.low_product(a, b, result),
             Kind::MulWide if self.kind == X86::Baseline => self.plain_product(node, a, b),
             Kind::MulWide => self.wide_product(node, a, b),
+            Kind::Shift(shift) if node.flag_out.is_some() => {
+                self.update(a, result, |to| Instruction::Shift { shift, count: 1, to });
+            }
             Kind::Shift(shift) => self.shift(shift, a, b, result, gentle),
             Kind::And => self.commutative(Binary::And, a, b, result),
             Kind::Or => self.commutative(Binary::Or, a, b, result),
+            Kind::Xor => self.commutative(Binary::Xor, a, b, result),
             Kind::Widen => self.update(ZERO, result, |to| Instruction::Set { flag, to }),
             Kind::Mask => {
                 self.write(result, |to| Instruction::Binary { op: Binary::Sbb, from: Operand::Register(to), to });
