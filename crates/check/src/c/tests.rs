@@ -165,6 +165,7 @@ fn undefined_or_unordered_behaviour_is_refused() {
         (32, "for (size_t i = 0; i < 2; i++) { b = b + (i - 1); } return b;", "depends on data|within [0, 2^16)"),
         (32, "for (size_t i = 0; i < 60000; i++) {} return b;", "far longer"),
         (32, "__asm__(\"inc %0\" : \"+r\"(b)); return b;", "outside the subset"),
+        (32, "__asm__ volatile(\"nop\" : : : \"memory\"); return b;", "outside the subset"),
         (32, "return 010;", "outside the subset"),
         (32, "return 1l;", "outside the subset"),
         (32, "return f_g(a, b, c);", "outside the subset"),

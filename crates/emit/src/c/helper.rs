@@ -7,6 +7,7 @@ use super::unit::Unit;
 pub enum Helper {
     Hide(u32),
     Scalar(u32),
+    Fence(u32),
     Mask(u32),
     NonZero(u32),
     AddCarry(u32),
@@ -56,6 +57,15 @@ static inline $word $name($word x) {
     __asm__(\"\" : \"+r\"(x));
 #endif
     return x;
+}
+";
+
+const FENCE: &str = "\
+/* Ends a column. Left alone, compilers start on the limbs of later ones, and run out of registers. */
+static inline void $name(void) {
+#if defined(__GNUC__)
+    __asm__ volatile(\"\" : : : \"memory\");
+#endif
 }
 ";
 
@@ -176,6 +186,7 @@ impl Helper {
             Self::Hide(64) => ("hide", 64, HIDE_64),
             Self::Hide(bits) => ("hide", bits, HIDE),
             Self::Scalar(bits) => ("scalar", bits, SCALAR),
+            Self::Fence(bits) => ("fence", bits, FENCE),
             Self::Mask(bits) => ("mask", bits, MASK),
             Self::NonZero(128) => ("nonzero", 128, NON_ZERO_128),
             Self::NonZero(bits) => ("nonzero", bits, NON_ZERO),
@@ -203,8 +214,8 @@ impl Helper {
 
     /// Whether some helper has this name.
     pub fn is_name(name: &str) -> bool {
-        use Helper::{AddCarry, Copy, Extend, Hide, Mask, MulSigned, MulWide, NonZero, Scalar, SubBorrow, Wipe};
-        let kinds = [Hide, Scalar, Mask, NonZero, AddCarry, SubBorrow, MulWide, MulSigned, Copy, Wipe];
+        use Helper::{AddCarry, Copy, Extend, Fence, Hide, Mask, MulSigned, MulWide, NonZero, Scalar, SubBorrow, Wipe};
+        let kinds = [Hide, Scalar, Fence, Mask, NonZero, AddCarry, SubBorrow, MulWide, MulSigned, Copy, Wipe];
         let stem = name.split(|character: char| character.is_ascii_digit()).next().unwrap_or_default();
         stem != name && kinds.map(|kind| kind(8)).iter().chain([&Extend(8, 16)]).any(|helper| helper.parts().0 == stem)
     }

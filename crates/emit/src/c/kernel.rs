@@ -28,6 +28,7 @@ pub fn print(unit: &Unit, function: &Function, kernel: &Kernel, scope: &mut Scop
         scope,
         values: vec![None; kernel.values.len()],
         counters: Vec::new(),
+        fence: None,
         loaded: Vec::new(),
         stored: Vec::new(),
         out: Writer::body(),
@@ -35,6 +36,8 @@ pub fn print(unit: &Unit, function: &Function, kernel: &Kernel, scope: &mut Scop
     printer.block(&kernel.body)?;
     Ok(printer.finish())
 }
+
+const FEWEST_FENCED_PRODUCTS: usize = 16;
 
 struct Printer<'a> {
     unit: &'a Unit<'a>,
@@ -45,6 +48,8 @@ struct Printer<'a> {
     locals: Vec<String>,
     values: Vec<Option<Expr>>,
     counters: Vec<String>,
+    /// What follows each store of the current loop.
+    fence: Option<Helper>,
     loaded: Vec<Array>,
     stored: Vec<Array>,
     out: Writer,
@@ -154,13 +159,18 @@ impl Printer<'_> {
                 }
                 let cell = self.cell(cell);
                 self.out.line(format!("{cell} = {};", self.unit.value(value)));
+                if let Some(fence) = self.fence.clone() {
+                    self.out.line(format!("{}();", self.unit.helper(fence)));
+                }
             }
             Statement::Loop { ref start, ref end, ref body } => {
                 let (start, end) = (self.index(start), self.index(end));
                 let i = self.scope.fresh(["i", "j", "k"][self.counters.len().min(2)]);
                 self.out.open(format!("for (size_t {i} = {start}; {i} < {end}; {i}++)"));
                 self.counters.push(i.clone());
+                self.fence = self.fence_for(body);
                 self.block(body)?;
+                self.fence = None;
                 self.counters.pop();
                 self.scope.release(&i);
                 self.out.close("}");
@@ -168,6 +178,17 @@ impl Printer<'_> {
             Statement::Hint(_) | Statement::Comment(_) => {}
         }
         Ok(())
+    }
+
+    /// An innermost loop with many products has more limbs than there are registers.
+    fn fence_for(&self, body: &[Statement]) -> Option<Helper> {
+        let product = |statement: &Statement| match *statement {
+            Statement::Assign(result, Op::Mul(..)) => Some(self.kernel.bits(result)),
+            _ => None,
+        };
+        let is_innermost = !body.iter().any(|statement| matches!(statement, Statement::Loop { .. }));
+        let bits = body.iter().filter_map(product).nth(FEWEST_FENCED_PRODUCTS - 1)?;
+        is_innermost.then_some(Helper::Fence(bits / 2))
     }
 
     /// Whether `cell` is an unsaturated limb of a product. Each such limb ends in the same mask, so they vectorise.

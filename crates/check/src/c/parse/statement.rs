@@ -135,6 +135,10 @@ impl Parser<'_, '_> {
         _ = self.eat(&["volatile"]) || self.eat(&["__volatile__"]);
         self.expect(&["(", "\"\"", ":"])?;
         let mut words = Vec::new();
+        // No instruction is there to change the memory.
+        if self.eat(&[":", ":", "\"memory\"", ")", ";"]) {
+            return Ok(Action::Barrier(words));
+        }
         loop {
             self.expect(&["\"+r\"", "("])?;
             words.push(self.expression()?);

@@ -1,6 +1,6 @@
 //! Arbitrary-degree Karatsuba in loops: x[i]·y[j] + x[j]·y[i] is (x[j] − x[i])·(y[i] − y[j]) plus two diagonal products.
 //!
-//! The products of differences are taken in strips, each block against the limbs below it. They would save a square
+//! The products of differences are taken in strips or tiles, each block against the limbs below it. They would save a square
 //! nothing, so that is made of three squares of half the length.
 
 use limbsmith_ir::hint::Atom;
@@ -37,6 +37,28 @@ impl Columns<'_> {
         }
     }
 
+    /// Adds the crosses of `own`, which is block i + 1, with all the limbs below it.
+    fn add_crosses_below(&self, b: &mut Builder, factors: [Array; 2], own: &[Pair], i: At) {
+        let (block, edge) = (self.field.block, self.field.block - 1);
+        let (first, windows) = ((i + 1) * block, i * block + 1);
+        if self.field.has_tiles() {
+            return b.repeat(0, i + 1, |b, j| {
+                self.add_tile(b, first + j * block, |b, upper, lower| {
+                    let [u, v] = factors.map(|factor| self.limb(b, factor, j * block + lower));
+                    cross_product(b, (own[upper].0, u), (own[upper].1, v))
+                });
+            });
+        }
+        let head = self.pairs(b, factors, 0.into(), edge, ["u", "v"]);
+        self.add_edge(b, first, own, &head, 0..edge);
+        b.repeat(0, windows, |b, j| {
+            let window = self.pairs(b, factors, j, block, ["u", "v"]);
+            self.add_edge(b, first + j + edge, own, &window, edge..edge + 1);
+        });
+        let tail = self.pairs(b, factors, windows, edge, ["u", "v"]);
+        self.add_edge(b, first + windows + edge, own, &tail, edge..2 * edge);
+    }
+
     /// Adds the product of the factors.
     pub fn add_karatsuba(&self, b: &mut Builder, factors: [Array; 2]) {
         let (count, block, edge) = (self.field.count(), self.field.block, self.field.block - 1);
@@ -63,16 +85,8 @@ impl Columns<'_> {
         });
         b.comment("Those of each block with the limbs below it.");
         b.repeat(0, count / block - 1, |b, i| {
-            let (own, windows) = (self.pairs(b, factors, (i + 1) * block, block, ["x", "y"]), i * block + 1);
-            let first = (i + 1) * block;
-            let head = self.pairs(b, factors, 0.into(), edge, ["u", "v"]);
-            self.add_edge(b, first, &own, &head, 0..edge);
-            b.repeat(0, windows, |b, j| {
-                let window = self.pairs(b, factors, j, block, ["u", "v"]);
-                self.add_edge(b, first + j + edge, &own, &window, edge..edge + 1);
-            });
-            let tail = self.pairs(b, factors, windows, edge, ["u", "v"]);
-            self.add_edge(b, first + windows + edge, &own, &tail, edge..2 * edge);
+            let own = self.pairs(b, factors, (i + 1) * block, block, ["x", "y"]);
+            self.add_crosses_below(b, factors, &own, i);
         });
         self.restate(b, factors);
     }

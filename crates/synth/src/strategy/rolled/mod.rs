@@ -7,6 +7,8 @@ mod karatsuba;
 mod linear;
 mod product;
 
+use std::ops::RangeInclusive;
+
 use limbsmith_ir::encoding::inverse_pow2;
 use limbsmith_ir::formula::{Slot, Step};
 use limbsmith_ir::{Constant, Encoding, Expression, Function, Module, Node, Operation, Optimize, Type, pow2};
@@ -21,8 +23,10 @@ use crate::builder::{digits, uniform_weights};
 
 /// The limbs in the block of a strip. With more, compilers run out of registers.
 const BLOCK: usize = 3;
-/// With fewer limbs, the edges of the strips outweigh what Karatsuba saves.
-const FEWEST_KARATSUBA_LIMBS: usize = 4 * BLOCK;
+/// The limbs in the block of a tile. Smaller ones load and store the columns too often, and larger ones gain little.
+const TILE: RangeInclusive<usize> = 5..=7;
+/// With fewer blocks, those on the diagonal outweigh what Karatsuba saves.
+const FEWEST_KARATSUBA_BLOCKS: usize = 4;
 
 struct Rolled {
     prime: BigInt,
@@ -70,6 +74,10 @@ impl Rolled {
 
     fn count(&self) -> usize {
         self.digits.len()
+    }
+
+    fn has_tiles(&self) -> bool {
+        self.block > BLOCK
     }
 
     /// The operation r = a·`factor`.
@@ -125,23 +133,31 @@ pub fn plans(request: &Request) -> Result<Vec<Plan>, String> {
     let (word, pins) = (request.capabilities.word, &request.pins);
     let bits = (factor_limit(&request.prime) * 2u8 - 1u8).bits() as usize;
     let least = bits.div_ceil(word as usize - 2);
+    // A short or a pinned count of limbs may not leave the choice.
+    let least_tile = if pins.limbs.is_some() { BLOCK } else { (least / FEWEST_KARATSUBA_BLOCKS).min(*TILE.start()) };
+    // Compilers vectorise strips of narrower words, and not tiles.
+    let karatsuba_blocks = if word == 64 { least_tile..=*TILE.end() } else { BLOCK..=BLOCK };
     let products = [
-        ("schoolbook", 1, false, 0),
-        ("strips", BLOCK, false, 2 * BLOCK),
-        ("karatsuba", BLOCK, true, FEWEST_KARATSUBA_LIMBS),
+        ("schoolbook", 1..=1, false, 0),
+        ("strips", BLOCK..=BLOCK, false, 2 * BLOCK),
+        ("karatsuba", karatsuba_blocks, true, FEWEST_KARATSUBA_BLOCKS * BLOCK),
     ];
-    let plan = |(product, block, karatsuba, fewest): (_, usize, _, _)| {
-        if block > 1 && (request.optimize == Optimize::Size || least < fewest) {
+    let plan = |(product, blocks, karatsuba, fewest): (_, RangeInclusive<usize>, bool, _)| {
+        if fewest > 0 && (request.optimize == Optimize::Size || least < fewest) {
             return None;
         }
         let design = |count: usize| {
+            let divides = |&block: &usize| {
+                count.is_multiple_of(block) && (!karatsuba || count >= FEWEST_KARATSUBA_BLOCKS * block)
+            };
+            let block = blocks.clone().rfind(divides)?;
             let radix = pins.radix.map_or(bits.div_ceil(count) as u32, |radix| radix as u32);
             let fits = (2..=word - 2).contains(&radix)
                 && count * radix as usize >= bits
                 && pins.allow_layout(count, radix.into());
             fits.then(|| Rolled::new(request, count, radix, (block, karatsuba)))?
         };
-        let design = (least.next_multiple_of(block)..=2 * least + block).step_by(block).find_map(design)?;
+        let design = (least..=2 * least + blocks.start()).find_map(design)?;
         Some(Plan { product, ..Plan::plain(design.radix, "separate", design) })
     };
     let plans: Vec<Plan> = products.into_iter().filter_map(plan).collect();

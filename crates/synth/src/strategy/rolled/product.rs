@@ -1,7 +1,7 @@
 //! Multiplication and squaring into an array of columns, and their Montgomery reduction.
 //!
 //! Products are taken in strips: a block of a few limbs slides along the other factor, so that a column is loaded
-//! and stored once for several products.
+//! and stored once for several products. A larger block takes tiles instead: one other block after another.
 
 use std::ops::Range;
 
@@ -35,11 +35,16 @@ impl<'a> Columns<'a> {
         self.field.count() / self.field.block
     }
 
+    pub fn limb(&self, b: &mut Builder, array: Array, place: At) -> Value {
+        let limb = b.load(array, place);
+        b.assume(limb, &Interval::unsigned(self.field.radix));
+        limb
+    }
+
     /// `count` limbs of `array`, from `start` on.
     pub fn limbs(&self, b: &mut Builder, array: Array, start: At, count: usize, stem: &str) -> Vec<Value> {
         let load = |i: usize| {
-            let limb = b.load(array, start + i);
-            b.assume(limb, &Interval::unsigned(self.field.radix));
+            let limb = self.limb(b, array, start + i);
             b.name(limb, format!("{stem}{i}"))
         };
         (0..count).map(load).collect()
@@ -78,6 +83,33 @@ impl<'a> Columns<'a> {
         self.add_part(b, start + windows + edge, x, &tail, edge..2 * edge);
     }
 
+    /// Adds x·y to the columns from `start` on. The limbs of y begin at `first`, and fill its blocks up to the `last`.
+    fn add_row(&self, b: &mut Builder, start: At, x: &[Value], (y, first, stem): (Array, At, &str), last: At) {
+        let block = self.field.block;
+        if !self.field.has_tiles() {
+            return self.add_strip(b, start, x, (y, first, stem), last * block + 1);
+        }
+        b.repeat(0, last + 1, |b, j| {
+            self.add_tile(b, start + j * block, |b, own, other| {
+                let limb = self.limb(b, y, first + j * block + other);
+                wide_product(b, x[own], limb)
+            });
+        });
+    }
+
+    /// Adds the `term` of each two places in a block to its column, counted from `start`.
+    pub fn add_tile(&self, b: &mut Builder, start: At, term: impl Fn(&mut Builder, usize, usize) -> Value) {
+        let block = self.field.block;
+        for column in 0..2 * block - 1 {
+            let places = (column + 1).saturating_sub(block)..block.min(column + 1);
+            let sum = places.fold(b.load(self.array, start + column), |sum, own| {
+                let term = term(b, own, column - own);
+                b.add(sum, term)
+            });
+            b.store(self.array, start + column, sum);
+        }
+    }
+
     /// Adds the square of these `blocks` of `operand`, at its own weight.
     pub fn add_square(&self, b: &mut Builder, operand: Array, blocks: Range<usize>) {
         let (block, lowest) = (self.field.block, blocks.start);
@@ -89,7 +121,7 @@ impl<'a> Columns<'a> {
             let x = self.block(b, operand, i + lowest + 1);
             let doubled: Vec<Value> = x.iter().map(|&limb| columns::scaled_limb(b, limb, &2.into())).collect();
             let below = (operand, (lowest * block).into(), "b");
-            self.add_strip(b, (i + 2 * lowest + 1) * block, &doubled, below, i * block + 1);
+            self.add_row(b, (i + 2 * lowest + 1) * block, &doubled, below, i);
         });
     }
 
@@ -189,8 +221,7 @@ impl<'a> Columns<'a> {
             }
             self.add_part(b, i * block + block, &found, &lowest, block..2 * block - 1);
             if field.count() > block {
-                let windows = field.count() + 1 - 2 * block;
-                self.add_strip(b, i * block + block, &found, (modulus, block.into(), "p"), windows.into());
+                self.add_row(b, i * block + block, &found, (modulus, block.into(), "p"), (self.blocks() - 2).into());
             }
         });
     }
