@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use limbsmith_machine::counted;
+use limbsmith_machine::{counted, portable};
 use serde::{Deserialize, Serialize};
 
 use crate::language::CostModel;
@@ -26,12 +26,21 @@ pub enum Cpu {
     CortexM0,
     /// 64-bit RISC-V, which has no carry flag.
     Riscv64,
+    /// Intel's Skylake and Cascade Lake servers, where vectors gain less than on Zen.
+    Skylake,
 }
 
 impl Cpu {
     /// Every core.
-    pub const ALL: &[Self] =
-        &[Self::NeoverseN1, Self::NeoverseV1, Self::CortexA57, Self::CortexM4, Self::CortexM0, Self::Riscv64];
+    pub const ALL: &[Self] = &[
+        Self::NeoverseN1,
+        Self::NeoverseV1,
+        Self::CortexA57,
+        Self::CortexM4,
+        Self::CortexM0,
+        Self::Riscv64,
+        Self::Skylake,
+    ];
 
     /// Its name, the word that suits it, its targets beside `portable`, and the cost of plain C on it.
     fn entry(self) -> (&'static str, u32, &'static [Target], CostModel) {
@@ -48,6 +57,7 @@ impl Cpu {
             Self::CortexM4 => ("cortex-m4", 32, &[Target::CortexM4], |it, word| counted::CORTEX_M4.estimate(it, word)),
             Self::CortexM0 => ("cortex-m0", 16, &[], |it, word| counted::CORTEX_M0.estimate(it, word)),
             Self::Riscv64 => ("riscv64", 64, &[], |it, word| counted::RISCV_64.estimate(it, word)),
+            Self::Skylake => ("skylake", 64, &[Target::X86_64Avx2, Target::X86_64Dispatch], portable::estimate),
         }
     }
 
@@ -64,6 +74,15 @@ impl Cpu {
         self.entry().3
     }
 
+    /// The host's core, where that bears on a choice. No other has AVX-512 without its 52-bit products.
+    pub(crate) fn of_host() -> Option<Self> {
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx512bw") && !is_x86_feature_detected!("avx512ifma") {
+            return Some(Self::Skylake);
+        }
+        None
+    }
+
     /// The core that code for `target` is chosen for: the one `given`, else the target's own. x86-64 has none.
     pub(crate) fn of(target: Target, given: Option<Self>) -> Result<Option<Self>, Error> {
         let suits = |cpu: &Self| cpu.entry().2.contains(&target);
@@ -73,7 +92,7 @@ impl Cpu {
                     cpu.entry().2.iter().chain([&Target::Portable]).map(|target| target.name()).collect();
                 Err(Error::Options(format!("--cpu {cpu} is for --target {}, and not for {target}", names.join(" or "))))
             }
-            _ => Ok(given.or(Self::ALL.iter().copied().rfind(suits))),
+            _ => Ok(given.or(Self::ALL.iter().copied().filter(|_| target.is_arm()).rfind(suits))),
         }
     }
 }

@@ -10,7 +10,7 @@ use limbsmith_ir::Module;
 use crate::field::{build, generate};
 use crate::rank::{Ranking, rank_by_products};
 use crate::report::{CurveReport, PrimeReport};
-use crate::{Code, Curve, CurveError, Error, Field, Language, Options, name};
+use crate::{Code, Cpu, Curve, CurveError, Error, Field, Language, Options, name};
 
 /// The estimates of plain C are fitted to Clang, and GCC takes a third longer on chains of carries. So full words must
 /// win by this factor.
@@ -52,10 +52,13 @@ pub fn curve(curve: &Curve, options: &Options) -> Result<Field, Error> {
         return Err(Error::Options("--compat is for `field`: those tools generate no curves".into()));
     }
     crate::vector::check_options(options, Some(curve))?;
+    let options = &crate::vector::for_host(curve, options)?;
     let own_name = Some(curve.name()).filter(|name| !name.is_empty()).unwrap_or("curve");
     let name = name::choose(options.name.as_deref().or(Some(own_name)), curve.prime())?;
     let mut ranking = rank_by_products(curve.prime(), options)?;
-    let is_plain_c = ranking.back_end().is_none() && ranking.cpu.is_none() && options.language == Language::C;
+    let is_plain_c = ranking.back_end().is_none()
+        && matches!(ranking.cpu, None | Some(Cpu::Skylake))
+        && options.language == Language::C;
     ranking.rank_finalists(|compiler| {
         let has_carry_chains = is_plain_c && compiler.candidate.element.bits == 64 && compiler.candidate.is_saturated();
         limbsmith_synth::curve::cycles(curve, *compiler) * if has_carry_chains { CARRY_HANDICAP } else { 1.0 }

@@ -10,11 +10,14 @@ use limbsmith_synth::formula::Source;
 use limbsmith_synth::vector::{self, Cost, Costs, Guard, Pins};
 use serde::{Deserialize, Serialize};
 
+use crate::language::resolve_target;
 use crate::rank::Ranking;
-use crate::{Curve, Error, File, Language, Optimize, Options, Target};
+use crate::{Cpu, Curve, Error, File, Language, Optimize, Options, Target};
 
 const FILE_SUFFIX: &str = "_avx2.S";
 const MAX_LANES: usize = 64;
+/// The models are of Zen 3. On Skylake, a 4-way ladder measures 1.4 to 1.65 times as slow beside the scalar one as they say.
+const SKYLAKE_HANDICAP: f64 = 1.55;
 const VECTOR_LANES: &str =
     "vectors have 4 lanes for primes of up to 1024 bits and 8 below 2^31, and with NEON also half as many";
 
@@ -86,6 +89,13 @@ fn has_ladder(curve: &Curve) -> bool {
     matches!(curve.form(), Form::Montgomery { .. })
 }
 
+/// `options`, with the host's core if they ask for the host and leave it the choice of a ladder.
+pub(crate) fn for_host(curve: &Curve, options: &Options) -> Result<Options, Error> {
+    let chooses = has_ladder(curve) && options.ladder.is_none() && options.language == Language::C;
+    let is_host = options.target == Target::Native && resolve_target(options)?.0 == Target::X86_64Avx2;
+    Ok(Options { cpu: options.cpu.or(Cpu::of_host().filter(|_| chooses && is_host)), ..options.clone() })
+}
+
 /// When vector code can run, or else why there is none.
 fn guard(target: Target, options: &Options) -> Result<Guard, String> {
     match target {
@@ -126,11 +136,16 @@ pub(crate) fn add_to_curve(
     let (for_lanes, notes) = (guard(target, options), &mut ranking.explanation.notes);
     let guard =
         if target.is_arm() { Err("the 4-way ladder is for x86-64 with AVX2".into()) } else { for_lanes.clone() };
-    let costs = |guard: &Result<Guard, String>| costs(target, &scalar, guard.is_ok().then_some(&cost));
     let is_vector = options.ladder.map(|ladder| ladder == Ladder::Vector);
     let pins = Pins { is_vector, has_base_ladder: options.fixed_base == FixedBase::Ladder };
     let when = guard.clone().unwrap_or(Guard::Always);
-    let outcome = vector::choose_ladders(module, curve, pins, when, &costs(&guard));
+    let handicap = if options.cpu == Some(Cpu::Skylake) { SKYLAKE_HANDICAP } else { 1.0 };
+    let step_cost = |step: &Function| {
+        let cost = cost(step);
+        Cost { cycles: handicap * cost.cycles, ..cost }
+    };
+    let ladder_costs = costs(target, &scalar, guard.is_ok().then_some(&step_cost));
+    let outcome = vector::choose_ladders(module, curve, pins, when, &ladder_costs);
     let estimates =
         |vector: f64| format!("an estimated {vector:.0} cycles in vectors, and {:.0} without", outcome.scalar_cycles);
     match (&outcome.layout, outcome.vector_cycles) {
@@ -144,7 +159,8 @@ pub(crate) fn add_to_curve(
         }
         _ => {}
     }
-    if options.lanes.is_some() && !vector::add_batch(module, curve, when, &costs(&for_lanes)) {
+    let batch_costs = costs(target, &scalar, for_lanes.is_ok().then_some(&cost));
+    if options.lanes.is_some() && !vector::add_batch(module, curve, when, &batch_costs) {
         notes.push("dh_batch does one key agreement after another".into());
     }
     Ok(())

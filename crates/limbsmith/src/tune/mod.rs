@@ -88,6 +88,10 @@ pub fn tune(
     let start = Instant::now();
     let used = || start.elapsed().div_duration_f64(budget);
     crate::name::choose(options.name.as_deref(), subject.prime())?;
+    let options = &match subject {
+        Subject::Curve(curve) => crate::vector::for_host(curve, options)?,
+        Subject::Field(_) => options.clone(),
+    };
     let explanation = rank_by_products(subject.prime(), options)?.explanation;
     let options = Options { target: explanation.target, word: Some(explanation.word), ..options.clone() };
     let track = Track::new(subject, &options)?;

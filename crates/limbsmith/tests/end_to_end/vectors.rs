@@ -91,6 +91,14 @@ fn the_ladders_agree_with_big_integers() {
 }
 
 #[test]
+fn the_core_steers_the_choice_of_ladder() {
+    let scratch = tempfile::tempdir().unwrap();
+    let report = run(scratch.path(), "curve x25519 --target x86-64-avx2 --cpu skylake --fixed-base ladder").success();
+    assert!(report.contains("the ladder is scalar"), "{report}");
+    run(scratch.path(), "curve x25519 --target aarch64 --cpu skylake").fails(2, "--cpu skylake is for");
+}
+
+#[test]
 fn dispatch_agrees_with_vectors_and_without() {
     let paths = ["", "-DLIMBSMITH_X86_PATH=1"];
     curve_agrees("dense.toml --target x86-64-dispatch --ladder vector --lanes 4", &["vector", "batch"], &paths);

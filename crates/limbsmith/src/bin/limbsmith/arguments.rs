@@ -232,7 +232,7 @@ fn for_curve(argument: Arg) -> Arg {
 
 fn cpu_help() -> String {
     let names: Vec<&str> = limbsmith::Cpu::ALL.iter().map(|cpu| cpu.name()).collect();
-    format!("The core to choose methods for, on an ARM target or in portable code: {}", names.join(", "))
+    format!("The core to choose methods for, on a target with several or in portable code: {}", names.join(", "))
 }
 
 fn target_help() -> String {
