@@ -99,6 +99,9 @@ impl Block {
                 text.ok_or_else(|| AssemblyError::new(*number, "this line uses something that is no operand"))?;
             processor.run(&[(*number, text)])?;
         }
+        if self.form == Form::SystemV {
+            processor.return_word(end);
+        }
         for (variable, at) in self.variables.iter().zip(registers.iter().copied()) {
             let result = variable.result.map(|limb| ((0, limb), (processor.registers[at], end)));
             if result.is_some_and(|(place, result)| processor.outputs.0.insert(place, result).is_some()) {

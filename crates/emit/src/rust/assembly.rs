@@ -168,12 +168,16 @@ fn system_v(
     is_aarch64: bool,
     out: &mut Lines,
 ) -> Result<(), PrintError> {
-    let (mut parameters, mut arguments) = (Vec::new(), Vec::new());
+    let (mut parameters, mut arguments, mut in_register) = (Vec::new(), Vec::new(), Vec::new());
     out.line(ALWAYS);
     out.open(unit.signature("pub(super) unsafe ", name, tree, out.room())?);
     for (param, declared) in tree.params.iter().zip(&tree.function.params) {
         let (name, ty, passing) =
             (&param.root, spelling(unit.names, &param.ty)?, Passing::of(declared.mode, &param.ty));
+        if passing == Passing::Returned && param.ty.scalar().is_some() {
+            in_register.push(ty);
+            continue;
+        }
         let pointer = match passing {
             Passing::Value => "",
             Passing::Shared => "*const ",
@@ -187,8 +191,13 @@ fn system_v(
         parameters.push("_: *const u64".into());
         arguments.push("WORDS.as_ptr()".into());
     }
-    let head = unit::head(&format!("unsafe extern \"{convention}\" fn {name}"), &parameters, &[], out.room());
+    let head = unit::head(&format!("unsafe extern \"{convention}\" fn {name}"), &parameters, &in_register, out.room());
     naked(block, &head, option, out);
+    if !in_register.is_empty() {
+        out.line(wrapped(&format!("unsafe {{ {name}({}) }}", arguments.join(", ")), out.room()));
+        out.close();
+        return Ok(());
+    }
     unit::results(tree).for_each(|result| out.line(format!("let mut {} = MaybeUninit::uninit();", result.root)));
     let results: Vec<String> =
         unit::results(tree).map(|it| format!("{}.assume_init_ref().word_by_word()", it.root)).collect();

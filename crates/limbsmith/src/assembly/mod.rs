@@ -90,12 +90,7 @@ impl dyn BackEnd {
                     chosen.push(function.name.as_str());
                 }
                 Body::Formula(_, formula) => called.extend(formula.steps.iter().map(|step| step.callee.as_str())),
-                // Only the `.S` file can return a word.
-                Body::Routine(_)
-                    if options.language == Language::C
-                        && is_among(ROUTINES, function)
-                        && self.takes_routine(function) =>
-                {
+                Body::Routine(_) if is_among(ROUTINES, function) && self.takes_routine(function) => {
                     chosen.push(function.name.as_str());
                 }
                 Body::Routine(routine) => add_callees(&routine.body, &mut called),
