@@ -133,8 +133,8 @@ pub fn plans(request: &Request) -> Result<Vec<Plan>, String> {
     let (word, pins) = (request.capabilities.word, &request.pins);
     let bits = (factor_limit(&request.prime) * 2u8 - 1u8).bits() as usize;
     let least = bits.div_ceil(word as usize - 2);
-    // A short or a pinned count of limbs may not leave the choice.
-    let least_tile = if pins.limbs.is_some() { BLOCK } else { (least / FEWEST_KARATSUBA_BLOCKS).min(*TILE.start()) };
+    // Few limbs, or a pinned layout, may not leave the choice.
+    let least_tile = if pins.fix_layout() { BLOCK } else { (least / FEWEST_KARATSUBA_BLOCKS).min(*TILE.start()) };
     // Compilers vectorise strips of narrower words, and not tiles.
     let karatsuba_blocks = if word == 64 { least_tile..=*TILE.end() } else { BLOCK..=BLOCK };
     let products = [
