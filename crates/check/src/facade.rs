@@ -6,10 +6,10 @@ use limbsmith_ir::facade::{Entry, Facade, Formal, Kind};
 use limbsmith_ir::{Encoding, Expression, Mode, Module, Node, Operation, Param, Storage, Type};
 use num_bigint::BigInt;
 
-use crate::{Status, require};
+use crate::require;
 
 /// A routine is proved against the goal of its own name. These are the entries that have the same goal.
-const ROUTINES: [(&str, &str); 9] = [
+const ROUTINES: [(&str, &str); 10] = [
     ("modis0", "is_zero"),
     ("modis1", "is_one"),
     ("modsign", "is_odd"),
@@ -17,12 +17,28 @@ const ROUTINES: [(&str, &str); 9] = [
     ("modexp", "to_bytes_be"),
     ("modimp", "import_be"),
     ("modnsqr", "sqr_n"),
+    ("modpro", "progenitor"),
     ("modinv", "inv"),
     ("modqr", "is_square"),
 ];
 
-/// `statuses` has one for each function of the module.
-pub fn check(module: &Module, statuses: &[Status]) -> Result<(), String> {
+/// The entries that may call a routine with no goal, each with that routine. They are only tested.
+const TESTED: [(&str, &str); 12] = [
+    ("nonzero", "nonzero"),
+    ("divstep", "divstep"),
+    ("prop", "propagate"),
+    ("flatten", "flatten"),
+    ("modfsb", "final_subtract"),
+    ("modinv", "inv_from"),
+    ("modqr", "is_square_from"),
+    ("modsqrt", "root_from"),
+    ("modsqrt", "root"),
+    ("modshl", "shift_left"),
+    ("modshr", "shift_right"),
+    ("mod2r", "power_of_two"),
+];
+
+pub fn check(module: &Module) -> Result<(), String> {
     let Some(facade) = &module.facade else { return Ok(()) };
     require(module.side_fields.is_empty(), || "it is for one field".into())?;
     let formals = facade.entries.iter().flat_map(|entry| entry.formals.iter().map(|formal| &formal.name));
@@ -34,7 +50,7 @@ pub fn check(module: &Module, statuses: &[Status]) -> Result<(), String> {
     let mut names = BTreeSet::new();
     for entry in &facade.entries {
         require(names.insert(&entry.name), || format!("`{}` is defined twice", entry.name))?;
-        check_entry(module, statuses, facade, entry).map_err(|reason| format!("`{}`: {reason}", entry.name))?;
+        check_entry(module, facade, entry).map_err(|reason| format!("`{}`: {reason}", entry.name))?;
     }
     let is_used = |alias: &str| {
         facade.entries.iter().flat_map(|entry| &entry.formals).any(|formal| formal.kind.alias() == Some(alias))
@@ -44,7 +60,7 @@ pub fn check(module: &Module, statuses: &[Status]) -> Result<(), String> {
     require(facade.aliases.iter().map(|alias| alias.name.as_str()).all(is_sound), || "a type is to spare".into())
 }
 
-fn check_entry(module: &Module, statuses: &[Status], facade: &Facade, entry: &Entry) -> Result<(), String> {
+fn check_entry(module: &Module, facade: &Facade, entry: &Entry) -> Result<(), String> {
     let names: BTreeSet<&String> = entry.formals.iter().map(|formal| &formal.name).collect();
     let optional = entry.formals.iter().filter(|formal| matches!(formal.kind, Kind::Optional(_))).count();
     let returns_rightly = |(place, formal): (usize, &Formal)| {
@@ -56,11 +72,9 @@ fn check_entry(module: &Module, statuses: &[Status], facade: &Facade, entry: &En
         for (param, formals) in &call.arguments {
             require(suits(module, facade, param, formals), || format!("`{}` does not suit its type", formals[0].name))?;
         }
-        let place = module.functions.iter().position(|function| function.name == call.callee.name);
         let is_promised = match call.callee.operation() {
             Some(operation) => promised(module, &entry.name).contains(operation),
-            None if place.and_then(|place| statuses.get(place)) == Some(&Status::Tested) => true,
-            None => ROUTINES.contains(&(&entry.name, &call.callee.name)),
+            None => ROUTINES.iter().chain(&TESTED).any(|pair| *pair == (&entry.name, &call.callee.name)),
         };
         require(is_promised, || "its contract is not the one that its name promises".into())?;
     }

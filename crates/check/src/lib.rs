@@ -7,6 +7,7 @@ pub mod arm;
 pub mod avx2;
 pub mod c;
 mod divsteps;
+mod duty;
 mod facade;
 mod formula;
 mod kernel;
@@ -23,6 +24,7 @@ use std::collections::BTreeSet;
 use limbsmith_ir::{Body, Field, Function, Module};
 use num_bigint::BigInt;
 
+use crate::duty::Duty;
 use crate::routine::meaning::Goals;
 
 /// The assumption of every function that relies on the theorems of Fermat and Euler.
@@ -70,13 +72,15 @@ impl Proved {
     }
 }
 
-/// Proves every kernel and formula of `module`, checks every routine, and proves those that it can.
+/// Proves every kernel and formula of `module`, checks every routine, and proves each that has a duty.
 pub fn prove(module: Module) -> Result<Proved, ProofError> {
     signature::check_module(&module).map_err(|reason| ProofError { function: "the module".into(), reason })?;
     let (mut statuses, mut assumptions) = (Vec::new(), BTreeSet::new());
     let parts: Vec<Cow<Module>> = module.fields().map(|field| part(&module, field)).collect();
     let mut fields: Vec<Goals> = module.fields().map(|field| Goals::new(&module, field)).collect();
     for (index, function) in module.functions.iter().enumerate() {
+        let home = module.fields().position(|field| field.prefix == module.field_of(&function.name).prefix);
+        let goals = &mut fields[home.unwrap_or(0)];
         let promised = signature::check_export(&module, function).and(vector::check_export(&module, function));
         let status = promised.and_then(|()| match &function.body {
             Body::Vector(_) => vector::prove(module.field_of(&function.name).prime, function).map(|()| Status::Proved),
@@ -90,13 +94,16 @@ pub fn prove(module: Module) -> Result<Proved, ProofError> {
                 let (part, place) = home.ok_or("it belongs to no field")?;
                 formula::prove(part, place, operation, body).map(|()| Status::Proved)
             }
-            Body::Routine(_) => routine::check(&module, index).map(|named| {
-                assumptions.extend(named);
-                divsteps::status(&module, index).unwrap_or(Status::Tested)
-            }),
+            Body::Routine(_) => {
+                assumptions.extend(routine::check(&module, index)?);
+                match duty::of(&module, module.field_of(&function.name), function, goals.is_promised(function)) {
+                    Duty::None => Ok(Status::Tested),
+                    Duty::Goal => goals.prove(function),
+                    Duty::Divsteps => divsteps::prove(&module, function),
+                }
+            }
         });
-        let home = module.fields().position(|field| field.prefix == module.field_of(&function.name).prefix);
-        let status = status.and_then(|status| fields[home.unwrap_or(0)].judge(function, status));
+        let status = status.and_then(|status| goals.admit(function, status));
         let status = status.map_err(|reason| ProofError { function: function.name.clone(), reason })?;
         if let Status::Assumed(named) = &status {
             assumptions.extend(named.iter().cloned());
@@ -104,7 +111,7 @@ pub fn prove(module: Module) -> Result<Proved, ProofError> {
         statuses.push(status);
     }
     drop((parts, fields));
-    facade::check(&module, &statuses).map_err(|reason| ProofError { function: "the facade".into(), reason })?;
+    facade::check(&module).map_err(|reason| ProofError { function: "the facade".into(), reason })?;
     Ok(Proved { module, statuses, assumptions })
 }
 

@@ -18,7 +18,6 @@ mod group;
 mod modulus;
 mod named;
 mod read;
-mod text;
 mod validate;
 mod write;
 
@@ -73,7 +72,8 @@ impl Curve {
 
     /// Reads and validates a TOML file. The curve is called `default_name` unless the file names it.
     pub fn from_toml(file: impl AsRef<[u8]>, default_name: &str) -> Result<Self, CurveError> {
-        let text = text::clean(file.as_ref())?;
+        let text = limbsmith_text::decode(file.as_ref(), MAX_FILE_BYTES);
+        let text = limbsmith_text::tidy(&text.map_err(|error| CurveError::new(error.to_string()))?);
         read::read(&text, default_name).map_err(|error| error.quoting(&text))
     }
 
@@ -125,6 +125,11 @@ impl Curve {
             Form::Montgomery { a, b, .. } => format!("{} = u^3{} + u", first(term("B", b, "v^2")), term("A", a, "u^2")),
             Form::Edwards { a, d, .. } => format!("{} + y^2 = 1{}", first(term("a", a, "x^2")), term("d", d, "x^2y^2")),
         }
+    }
+
+    /// Whether key agreement must refuse a u on the twist. That is so for a Montgomery curve, unless its twist is secure.
+    pub fn refuses_twist(&self) -> bool {
+        validate::twist_weakness(self).is_some()
     }
 
     /// Known weaknesses that do not stop the code from being right. No warning is no proof of security.

@@ -1,6 +1,7 @@
 //! The conditions under which the generated formulas are right for every input.
 
-use num_bigint::BigInt;
+use limbsmith_prime::Prime;
+use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::{One, ToPrimitive, Zero};
 
@@ -139,19 +140,38 @@ impl Judge<'_> {
     }
 }
 
-pub(crate) fn warnings(curve: &Curve) -> Vec<String> {
-    let (p, order) = (curve.prime().value(), curve.order().value());
-    let bits = order.bits();
-    if bits < SAFE_ORDER_BITS {
-        let steps = bits / 2;
-        return vec![format!("the order has only {bits} bits, so about 2^{steps} steps find any secret key")];
-    }
-    if p == order {
-        return vec!["the curve is anomalous (its order is p), so secret keys are easy to find".into()];
-    }
+/// The ways in which logarithms are easier than the size of a group of prime `order` suggests.
+fn shortcuts(p: &BigUint, order: &BigUint) -> Vec<String> {
+    let anomalous = "the curve is anomalous (its order is p), so secret keys are easy to find";
     let powers = std::iter::successors(Some(p % order), |power| Some(power * p % order));
     let degree = powers.take(WEAK_EMBEDDING_DEGREE).position(|power| power.is_one()).map(|place| place + 1);
-    let warn =
+    let embeds =
         |degree| format!("the embedding degree is {degree}, so keys are no safer than logarithms in GF(p^{degree})");
-    degree.map(warn).into_iter().collect()
+    (p == order).then(|| anomalous.into()).into_iter().chain(degree.map(embeds)).collect()
+}
+
+/// Why a point on the twist of a Montgomery curve could reveal part of a secret, unless none can.
+///
+/// The two curves have 2p + 2 points between them. Clamping clears a factor of the twist's count only if it divides the
+/// cofactor. What is left must be a prime, which is then about as long as the order.
+pub(crate) fn twist_weakness(curve: &Curve) -> Option<&'static str> {
+    let Form::Montgomery { .. } = curve.form() else { return None };
+    let (p, cofactor) = (curve.prime().value(), curve.cofactor().magnitude());
+    let count = 2u8 * p + 2u8 - curve.order().value() * cofactor;
+    match Prime::try_from(&count / count.gcd(cofactor)) {
+        Err(_) => Some("its count of points is no prime times a divisor of the cofactor"),
+        Ok(order) if !shortcuts(p, order.value()).is_empty() => {
+            Some("it is anomalous, or has a small embedding degree")
+        }
+        Ok(_) => None,
+    }
+}
+
+pub(crate) fn warnings(curve: &Curve) -> Vec<String> {
+    let (p, order) = (curve.prime().value(), curve.order().value());
+    let (bits, steps) = (order.bits(), order.bits() / 2);
+    let short = format!("the order has only {bits} bits, so about 2^{steps} steps find any secret key");
+    let twist = |why| format!("the twist is not secure ({why}), so dh refuses points that are not on the curve");
+    let short = (bits < SAFE_ORDER_BITS).then_some(short);
+    short.into_iter().chain(shortcuts(p, order)).chain(twist_weakness(curve).map(twist)).collect()
 }

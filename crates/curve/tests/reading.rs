@@ -181,3 +181,17 @@ fn square_roots_are_found_where_they_exist() {
         }
     }
 }
+
+#[test]
+fn every_warning_that_applies_is_given_and_named_curves_have_none() {
+    let supersingular = "form = 'montgomery'\np = 43\nA = 0\nB = 1\nu = 4\norder = 11\ncofactor = 4";
+    let warnings = Curve::from_toml(supersingular, "").unwrap().warnings();
+    let causes = ["only 4 bits", "embedding degree is 2", "twist is not secure"];
+    assert!(
+        warnings.len() == 3 && warnings.iter().zip(causes).all(|(warning, cause)| warning.contains(cause)),
+        "{warnings:?}"
+    );
+    for named in limbsmith_curve::named_curves() {
+        assert!(named.curve().warnings().is_empty() && !named.curve().refuses_twist(), "{}", named.name);
+    }
+}

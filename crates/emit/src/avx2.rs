@@ -5,7 +5,7 @@ use std::fmt::Write;
 use limbsmith_check::Proved;
 use limbsmith_check::avx2::{ARGUMENTS, verify};
 use limbsmith_check::x86::{AssemblyError, PRELUDE};
-use limbsmith_ir::{Function, Type};
+use limbsmith_ir::{Function, Type, assembly_symbol};
 use limbsmith_machine::avx2::{Instruction, Listing, Opcode, Operand, compile};
 
 use crate::listing::{heading, phase};
@@ -21,12 +21,12 @@ const INTRODUCTION: &str = "\
 ";
 const PAGE_BYTES: usize = 4096;
 
-/// The text of a `.S` file that defines `PREFIX_NAME` for each vector program. The checker has read it back.
+/// The text of a `.S` file that defines `PREFIX_NAME_asm` for each vector program. The checker has read it back.
 pub fn print(proved: &Proved, prefix: &str) -> Result<String, AssemblyError> {
     let mut printer = Printer { text: format!("{INTRODUCTION}\n{PRELUDE}"), ..Printer::default() };
     for function in &proved.module().functions {
         if let Some(listing) = compile(function) {
-            printer.function(&format!("{prefix}_{}", function.name), function, &listing);
+            printer.function(&assembly_symbol(prefix, &function.name), function, &listing);
         }
     }
     if !printer.constants.is_empty() {

@@ -13,7 +13,7 @@ pub struct Assembly {
     /// If not, it is for x86-64.
     pub is_aarch64: bool,
     pub blocks: Vec<Block>,
-    /// The constants that they read.
+    /// The constants that they read on AArch64. On x86-64 each block has its own.
     pub words: Vec<u64>,
 }
 
@@ -24,10 +24,7 @@ impl Assembly {
         for block @ Block { function: name, lines, .. } in &self.blocks {
             let function = module.function(name).ok_or_else(|| Error::Unknown(name.clone()))?;
             if !self.is_aarch64 {
-                block.verify(
-                    &Flat::of(function, Some(module)).map_err(Unsupported).map_err(unsupported(name))?,
-                    &self.words,
-                )?;
+                block.verify(&Flat::of(function, Some(module)).map_err(Unsupported).map_err(unsupported(name))?)?;
                 continue;
             }
             let end = (lines.last().map_or(1, |line| line.number), "ret".into());

@@ -5,6 +5,8 @@
 
 pub use crate::c::tokens::{Token, TokenError};
 
+const OUTER_DOC: &str = "///";
+
 /// Longest first.
 const PUNCTUATORS: [&str; 29] = [
     "<<=", ">>=", "&^=", "...", "..=", "->", "=>", "<-", "++", "--", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||",
@@ -17,9 +19,32 @@ enum Dialect {
     Go,
 }
 
-/// The tokens of Rust. Doc comments count as comments.
+/// What can follow a doc comment wherever it opens a line of ours.
+const ITEM_STARTS: [&str; 11] =
+    ["#", "pub", "fn", "const", "static", "struct", "impl", "mod", "use", "type", "macro_rules"];
+
+/// The tokens of Rust. A doc comment is an attribute, which most places refuse. So each run of them is a token,
+/// unless it stands before an item.
 pub fn rust(text: &str) -> Result<Vec<Token<'_>>, TokenError> {
-    split(text, Dialect::Rust)
+    let mut all = split(text, Dialect::Rust)?;
+    all.dedup_by(|next, last| next.text == OUTER_DOC && last.text == OUTER_DOC);
+    let documents_an_item = |place: usize| {
+        let before = place.checked_sub(1).map_or(";", |before| all[before].text);
+        all[place].text == OUTER_DOC
+            && ["{", "}", ";", "]"].contains(&before)
+            && all.get(place + 1).is_some_and(|next| ITEM_STARTS.contains(&next.text))
+    };
+    Ok((0..all.len()).filter(|&place| !documents_an_item(place)).map(|place| all[place]).collect())
+}
+
+/// The token that stands for `comment`, if Rust reads it as documentation.
+fn doc_token(comment: &str) -> Option<&'static str> {
+    match comment.as_bytes() {
+        [b'/', _, b'!', ..] => Some("//!"),
+        [b'/', b'/', b'/', b'/', ..] | [b'/', b'*', b'*', b'*' | b'/', ..] => None,
+        [b'/', b'/', b'/', ..] | [b'/', b'*', b'*', ..] => Some(OUTER_DOC),
+        _ => None,
+    }
 }
 
 /// The tokens of Go, with the semicolons that its compiler adds. A directive in a comment is a token.
@@ -51,6 +76,8 @@ fn split(text: &str, dialect: Dialect) -> Result<Vec<Token<'_>>, TokenError> {
         let piece = &rest[..length];
         if is_token {
             tokens.push(Token { text: piece, line });
+        } else if let Some(text) = doc_token(piece).filter(|_| dialect == Dialect::Rust) {
+            tokens.push(Token { text, line });
         } else if dialect == Dialect::Go && piece.contains('\n') && tokens.last().is_some_and(ends_statement) {
             tokens.push(Token { text: ";", line });
         }
@@ -125,10 +152,7 @@ mod tests {
 
     #[test]
     fn comments_and_layout_do_not_count() {
-        assert_eq!(
-            texts("/// a\nlet a = b /* c /* d */ */\r\n+ e;", Dialect::Rust),
-            texts("let a=b+e;", Dialect::Rust)
-        );
+        assert_eq!(texts("// a\nlet a = b /* c /* d */ */\r\n+ e;", Dialect::Rust), texts("let a=b+e;", Dialect::Rust));
         assert_eq!(texts("a := b + // c\n\td /* e /* */\n\nf()", Dialect::Go), texts("a:=b+d;f();", Dialect::Go));
     }
 

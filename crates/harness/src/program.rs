@@ -24,6 +24,11 @@ impl Program {
         Self { runner: runner.into(), executable, scratch }
     }
 
+    /// The bytes of the executable.
+    pub(crate) fn contents(&self) -> Result<Vec<u8>, Error> {
+        Ok(fs::read(&self.executable)?)
+    }
+
     pub(crate) fn command(&self) -> Command {
         self.command_with(&[])
     }

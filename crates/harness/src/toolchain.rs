@@ -56,6 +56,10 @@ impl Toolchain {
         if !toolchain.compiler.iter().any(|flag| flag.starts_with("-O")) {
             toolchain.compiler.push(level.into());
         }
+        // Valgrind before 3.20 stops at the DWARF 5 that Clang writes. The instructions are the same.
+        if toolchain.compiler.iter().rfind(|flag| flag.starts_with("-g")).is_some_and(|flag| flag != "-g0") {
+            toolchain.compiler.push("-gdwarf-4".into());
+        }
         Ok(toolchain)
     }
 

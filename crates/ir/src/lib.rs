@@ -25,4 +25,4 @@ pub use encoding::{Encoding, Limb, Storage};
 pub use interval::{Interval, pow2};
 pub use module::{Body, Constant, Field, Function, Length, Mode, Module, Param, Record, SideField, Type};
 pub use operation::{Expression, Node, Operation};
-pub use target::{Arm, Capabilities, Multiply, Optimize, X86};
+pub use target::{ASSEMBLY_SUFFIX, Arm, Capabilities, Multiply, Optimize, X86, assembly_symbol};

@@ -82,6 +82,11 @@ impl Param {
         Self { name: name.into(), mode, ty: Type::Number(encoding.clone()), public: false }
     }
 
+    /// Whether it is a return value that is 0 or 1.
+    pub fn is_returned_flag(&self) -> bool {
+        self.mode == Mode::Out && self.ty.scalar().is_some_and(|word| word.value == Encoding::flag().value)
+    }
+
     /// The encoding, if this is a number.
     pub fn encoding(&self) -> Option<&Encoding> {
         match &self.ty {
@@ -123,6 +128,12 @@ impl Function {
         }
     }
 
+    /// Its name in a language that puts no prefix before it, and so cannot start it with a digit.
+    pub fn name_without_prefix(&self) -> String {
+        let starts_with_digit = self.name.starts_with(|first: char| first.is_ascii_digit());
+        if starts_with_digit { format!("formula_{}", self.name) } else { self.name.clone() }
+    }
+
     pub fn kernel(&self) -> Option<&Kernel> {
         match &self.body {
             Body::Kernel(_, kernel) => Some(kernel),
@@ -142,6 +153,9 @@ pub struct Constant {
     pub ty: Type,
     /// Every limb, in memory order.
     pub words: Vec<u64>,
+    /// For a table, how many entries one look-up chooses among. A test needs that many inputs, several times over.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub choices: Option<usize>,
 }
 
 /// A further prime of a module, such as the order of a curve. Only routines mix it with the others.

@@ -70,13 +70,26 @@ pub enum Expr {
     Barrier(Box<Expr>),
 }
 
-/// A comparison of two public values of one type.
+/// A comparison of two public values of one type, or of two addresses.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Condition {
     Equal(Expr, Expr),
     NotEqual(Expr, Expr),
     Less(Expr, Expr),
+    /// Whether the slices in these two parameters are one array. That can only be so in C: Rust forbids it, and the
+    /// API of Go passes a copy.
+    SameArray(String, String),
+}
+
+impl Condition {
+    /// The values that it compares, unless it is about addresses.
+    pub fn words(&self) -> Option<[&Expr; 2]> {
+        match self {
+            Self::Equal(a, b) | Self::NotEqual(a, b) | Self::Less(a, b) => Some([a, b]),
+            Self::SameArray(..) => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -117,6 +130,8 @@ pub enum Statement {
     },
     /// Overwrites a local with zeros in a way that the compiler cannot remove.
     Wipe(String),
+    /// Overwrites the registers that a call may change, since earlier calls may have left secrets there.
+    ClearRegisters,
     Comment(String),
 }
 

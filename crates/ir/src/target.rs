@@ -99,3 +99,12 @@ impl Arm {
         if self == Self::A64 { 8 } else { 4 }
     }
 }
+
+/// What follows the name of a function in the symbol of its assembly.
+pub const ASSEMBLY_SUFFIX: &str = "_asm";
+
+/// The hidden symbol that an assembly file defines for the function `name`. The C defines the function on top of it, so
+/// that the compiler's flags decide who can see that.
+pub fn assembly_symbol(prefix: &str, name: &str) -> String {
+    format!("{prefix}_{name}{ASSEMBLY_SUFFIX}")
+}

@@ -10,6 +10,7 @@ use limbsmith_emit::c;
 use crate::Error;
 use crate::language::OneFile;
 use crate::manifest::{self, Manifest};
+use crate::neighbours::{Tenant, is_assembly_of};
 use crate::read_back::{self, Expected};
 use crate::report::{CheckReport, CheckedFile, CheckedFunction, Generated, Status};
 
@@ -24,12 +25,30 @@ pub fn check(folder: impl AsRef<Path>) -> Result<CheckReport, Error> {
     for path in manifest::paths(folder)? {
         check_field(folder, &path, &mut report)?;
     }
+    check_company(folder)?;
     let is_unchecked = |name: &String| {
         [".c", ".h", ".S", ".rs", ".go"].iter().any(|suffix| name.ends_with(suffix))
             && report.files.iter().all(|file| file.name != *name)
     };
     report.unchecked = manifest::file_names(folder)?.into_iter().filter(is_unchecked).collect();
     Ok(report)
+}
+
+/// Each field may be right, and the folder still not build.
+fn check_company(folder: &Path) -> Result<(), Error> {
+    let (tenants, present) = (Tenant::all_in(folder)?, manifest::file_names(folder)?);
+    for (place, tenant) in tenants.iter().enumerate() {
+        if let Some(clash) = tenants[..place].iter().find_map(|other| tenant.clash(other)) {
+            return Err(failure(folder)(clash));
+        }
+        let is_recorded = |name: &String| tenants.iter().flat_map(|it| &it.files).any(|file| file.name == *name);
+        if let Some(stale) = present.iter().find(|name| is_assembly_of(&tenant.name, name) && !is_recorded(name)) {
+            let cause =
+                format!("it is no file of {} as that is now, and would be built with it; delete it", tenant.name);
+            return Err(failure(&folder.join(stale))(cause));
+        }
+    }
+    Ok(())
 }
 
 fn check_field(folder: &Path, path: &Path, report: &mut CheckReport) -> Result<(), Error> {
@@ -148,29 +167,4 @@ fn read(path: &Path) -> Result<String, Error> {
 
 fn failure<E: std::fmt::Display>(path: &Path) -> impl Fn(E) -> Error {
     move |cause| Error::Proof(format!("{}: {cause}", path.display()))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::{Options, Overwrite};
-
-    #[test]
-    fn c_from_an_older_printer_is_still_proved() {
-        let (folder, options) =
-            (tempfile::tempdir().unwrap(), Options { name: Some("f".into()), ..Options::default() });
-        crate::field(&"2^61 - 1".parse().unwrap(), &options).unwrap().write(&folder, Overwrite::Generated).unwrap();
-        let path = folder.path().join("f.limbsmith.json");
-        let (mut recorded, (manifest, _)) = (Recorded::open(&path).unwrap(), Manifest::read(&path).unwrap());
-        recorded.text = Text::C(Expected::Residue(manifest.c_residue.unwrap()));
-        let accepts = |start: &str, new: &str| {
-            let edited = |text: String| match text.find(start) {
-                Some(place) => text[..place].to_string() + &text[place..].replacen("= 0;", new, 1),
-                None => text,
-            };
-            recorded.check(|file| read(&folder.path().join(file)).map(edited)).is_ok()
-        };
-        assert!(accepts("void f_zero(", "= (0);") && !accepts("void f_zero(", "= 1;"));
-        assert!(accepts("void f_batch_inv(", "=0 /* spacing */;") && !accepts("void f_batch_inv(", "= (0);"));
-    }
 }

@@ -1,7 +1,5 @@
 //! The pipeline for a curve: its two fields, and its routines on top of them.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use limbsmith_curve::MAX_FILE_BYTES;
@@ -31,10 +29,7 @@ pub fn read_curve(name_or_path: &str) -> Result<Curve, Error> {
             named => return named.map_err(refuse),
         }
     }
-    // One byte past the limit is enough for the reader to refuse it.
-    let mut contents = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut contents));
-    read.map_err(Error::io(path))?;
+    let contents = limbsmith_text::read_file(path, MAX_FILE_BYTES).map_err(Error::io(path))?;
     Curve::from_toml(contents, &path.file_stem().unwrap_or_default().to_string_lossy()).map_err(refuse)
 }
 

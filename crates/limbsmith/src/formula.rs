@@ -1,10 +1,9 @@
 //! What `--formula` and `--ext` add to a field.
 
-use std::io::Read;
 use std::path::Path;
 
 use limbsmith_emit::c;
-use limbsmith_ir::Module;
+use limbsmith_ir::{ASSEMBLY_SUFFIX, Module};
 use limbsmith_synth::formula::{Compiler, MAX_TEXT_BYTES, Source, Task};
 use limbsmith_synth::{arithmetic, extension};
 use serde::{Deserialize, Serialize};
@@ -28,11 +27,8 @@ pub struct Formula(String);
 impl Formula {
     /// Reads a file. Without a `name` line, the function is named after the file's stem.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let (path, mut contents) = (path.as_ref(), Vec::new());
-        // One byte past the limit is enough for the reader to refuse it.
-        let read =
-            std::fs::File::open(path).and_then(|file| file.take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut contents));
-        read.map_err(Error::io(path))?;
+        let path = path.as_ref();
+        let contents = limbsmith_text::read_file(path, MAX_TEXT_BYTES).map_err(Error::io(path))?;
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         Ok(Self(source(&stem, &contents, &path.to_string_lossy())?.to_string()))
     }
@@ -73,6 +69,10 @@ impl Additions {
                 return Err(refuse_name(&source.name, "another formula has it"));
             }
             sources.push(source);
+        }
+        let is_a_name = |name: &str| sources.iter().any(|source| source.name == name);
+        if let Some(source) = sources.iter().find(|it| it.name.strip_suffix(ASSEMBLY_SUFFIX).is_some_and(is_a_name)) {
+            return Err(refuse_name(&source.name, "the assembly of another formula has it"));
         }
         Ok(Self { has_fp2: options.extension.is_some() || sources.iter().any(|source| source.is_quadratic), sources })
     }

@@ -16,14 +16,24 @@ pub(crate) fn choose(given: Option<&str>, prime: &Prime) -> Result<String, Error
     }
     let problem = match &*name.to_ascii_lowercase() {
         "" => "a name cannot be empty".into(),
+        _ if !given.contains(|c: char| c.is_ascii_alphanumeric()) => {
+            format!("{given:?} has no ASCII letter or digit, and only those can stand in a symbol; give one that has")
+        }
+        _ if !given.is_ascii() && is_reserved(&name) => {
+            format!("{given:?} would become {name}, since symbols are ASCII; start it with an ASCII letter")
+        }
         "stdint" | "stddef" => format!("{name}.h would hide the standard header that the code includes"),
-        _ if matches!(name.as_bytes(), [b'_'] | [b'_', b'_' | b'A'..=b'Z', ..]) => {
+        _ if is_reserved(&name) => {
             format!("C reserves the symbols that would start with {name}_; start it with a letter")
         }
         _ if name.len() > LONGEST => format!("a name has at most {LONGEST} characters"),
         _ => return Ok(name),
     };
     Err(Error::Options(format!("--name: {problem}")))
+}
+
+fn is_reserved(name: &str) -> bool {
+    matches!(name.as_bytes(), [b'_', b'_' | b'A'..=b'Z', ..])
 }
 
 /// `fp2e127m1` for 2^127 − 1. A prime with no short form gets its length and a digest.

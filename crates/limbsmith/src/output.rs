@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use crate::manifest::{self, Inventory};
+use crate::neighbours::{self, Tenant};
 use crate::{Error, File};
 
 /// Which files may be replaced.
@@ -21,16 +22,42 @@ pub(crate) fn write(folder: &Path, name: &str, files: &[File], overwrite: Overwr
     let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
     match fs::metadata(folder) {
         Ok(metadata) if metadata.is_dir() => {
+            let _alone = lock(folder);
+            confirm_neighbours(folder, name, files)?;
             let outgoing = outgoing(folder, name, files, overwrite)?;
             replace(folder, files, &outgoing).map_err(Error::io(folder))
         }
         Ok(_) => Err(Error::io(folder)(io::ErrorKind::NotADirectory.into())),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => create(folder, files).map_err(Error::io(folder)),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => match create(folder, files) {
+            // Another run has made the folder in the meantime.
+            Err(_) if folder.is_dir() => write(folder, name, files, overwrite),
+            result => result.map_err(Error::io(folder)),
+        },
         Err(error) => Err(Error::io(folder)(error)),
     }
 }
 
-/// Fails where [`write`] would find something in its way.
+/// While the result lives, other runs wait before they write to `folder`. Not every file system can lock.
+#[cfg(unix)]
+fn lock(folder: &Path) -> Option<impl Sized> {
+    nix::fcntl::Flock::lock(fs::File::open(folder).ok()?, nix::fcntl::FlockArg::LockExclusive).ok()
+}
+
+#[cfg(not(unix))]
+fn lock(_: &Path) -> Option<()> {
+    None
+}
+
+/// Fails if the field could not be built beside the others in `folder`.
+pub(crate) fn confirm_neighbours(folder: &Path, name: &str, files: &[File]) -> Result<(), Error> {
+    let newcomer = Tenant { name: name.into(), files: files.into() };
+    let Some(clash) = folder.is_dir().then(|| neighbours::clash(folder, &newcomer)).transpose()?.flatten() else {
+        return Ok(());
+    };
+    Err(Error::Options(format!("{}: {clash}; give {name} another name or folder", folder.display())))
+}
+
+/// Fails where [`write`] would find a file in its way.
 pub(crate) fn confirm_room(folder: &Path, name: &str, files: &[File], overwrite: Overwrite) -> Result<(), Error> {
     if folder.exists() { outgoing(folder, name, files, overwrite).map(drop) } else { Ok(()) }
 }
@@ -56,7 +83,7 @@ fn outgoing(folder: &Path, name: &str, files: &[File], overwrite: Overwrite) -> 
     for present in manifest::file_names(folder)? {
         let entry = recorded.iter().find(|entry| entry.name == present && present.starts_with(name));
         let successor = files.iter().find(|file| file.name == present);
-        if entry.is_none() && successor.is_none() {
+        if entry.is_none() && successor.is_none() && !neighbours::is_assembly_of(name, &present) {
             continue;
         }
         let path = folder.join(&present);

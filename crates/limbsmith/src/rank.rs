@@ -160,7 +160,8 @@ impl Ranking {
             // The order of the carries hardly bears on how large the operands may be.
             let is_alike =
                 |other: &&Candidate| (other.product, other.reduction) == (candidate.product, candidate.reduction);
-            let is_close = described.cycles <= best.cycles * FINALIST_MARGIN;
+            let is_close =
+                described.cycles <= best.cycles * FINALIST_MARGIN && (best.limbs > 1 || described.limbs == 1);
             let has_room = finalists.len() < FINALISTS && on_layout().count() < FINALISTS_OF_A_LAYOUT;
             if is_close && has_room && !on_layout().any(is_alike) {
                 let costs = self.formula_costs_of(described);
@@ -194,19 +195,17 @@ fn rank_for(target: Target, cpu: Option<Cpu>, prime: &Prime, options: &Options) 
         pins: options.pins(word)?,
     };
     let survey = crate::compat::survey(options, &request)?;
+    if survey.candidates.is_empty() {
+        return Err(crate::pins::refusal(options, &request, &survey.refusals));
+    }
     let refusals: Vec<Refusal> =
         survey.refusals.into_iter().map(|refusal| Refusal { method: refusal.method, reason: refusal.reason }).collect();
-    if survey.candidates.is_empty() {
-        let reasons: String = refusals.iter().map(|no| format!("\n  {}: {}", no.method, no.reason)).collect();
-        return Err(Error::Options(format!(
-            "no method meets these options for this prime with {word}-bit words{reasons}\n\
-             `limbsmith explain` without the pins lists those that do"
-        )));
-    }
 
     let estimate = cpu.map_or(options.language.cost_model(), Cpu::cost_model);
     let mut ranked = estimate_all(survey.candidates, word, estimate);
     let has_assembly = back_end.is_some_and(|back_end| offer_assembly(&mut ranked, back_end, options));
+    // Arrays of elements are then as small as can be, which no estimate of one operation sees.
+    ranked.sort_by_key(|(described, _)| described.limbs > 1);
     let (described, candidates) = ranked.into_iter().unzip();
     let shape = Shape::of(&request.prime);
     let explanation = Explanation {

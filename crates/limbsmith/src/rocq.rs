@@ -38,6 +38,7 @@ pub fn check_with_rocq(folder: impl AsRef<Path>) -> Result<CheckReport, Error> {
     let checked = crate::check(folder)?;
     let mut report = RocqReport { folder: folder.join("rocq"), ..RocqReport::default() };
     let mut sources = limbsmith_rocq::joined_library();
+    let library: Vec<String> = sources.iter().map(|source| source.name.clone()).collect();
     for path in manifest::paths(folder)? {
         let (Manifest { name, module, .. }, _) = Manifest::read(&path)?;
         let export = limbsmith_rocq::export(&name, &module);
@@ -56,6 +57,12 @@ pub fn check_with_rocq(folder: impl AsRef<Path>) -> Result<CheckReport, Error> {
     write(&report.folder, &sources)?;
 
     let failure = |error| match error {
+        // These files are the same for every field, and Rocq accepts them where it works.
+        CoqcError::Refused { ref file, .. } if library.contains(file) => Error::Toolchain(format!(
+            "this installation of Rocq is broken, or is a version that limbsmith's library does not suit: {error}\n\
+             {} is written, but not certified.",
+            report.folder.display()
+        )),
         CoqcError::Refused { .. } => Error::Proof(format!("{}: {error}", report.folder.display())),
         _ => Error::Toolchain(format!("{error}\n{} is written, but not certified.", report.folder.display())),
     };

@@ -85,11 +85,11 @@ impl<'a> Footprint<'a> {
     }
 
     fn routine(&mut self, body: &'a [routine::Statement]) {
-        use routine::Statement::{Assuming, Call, Comment, Copy, For, If, Set, Wipe};
+        use routine::Statement::{Assuming, Call, ClearRegisters, Comment, Copy, For, If, Set, Wipe};
         for statement in body {
             match statement {
                 Set(_, expr) => self.code += 2 + expr_code(expr),
-                Copy(..) | Wipe(_) => self.code += CALL + 2 * ARGUMENT,
+                Copy(..) | Wipe(_) | ClearRegisters => self.code += CALL + 2 * ARGUMENT,
                 Call(callee, arguments) => self.call(callee, arguments.len()),
                 For { body, .. } => {
                     self.code += LOOP;

@@ -1,35 +1,14 @@
 //! What Unicode characters, LaTeX commands and HTML stand for in ASCII.
 
-/// The ASCII for an operator, a space or an invisible character.
+/// The ASCII for a character that only the text of a prime has a use for.
 pub(crate) fn symbol(c: char) -> Option<&'static str> {
     Some(match c {
-        '\n' | '\r' | '\u{85}' | '\u{2028}' | '\u{2029}' => "\n",
-        '\u{feff}' | '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{2061}' => "",
-        '−' | '\u{2010}'..='\u{2015}' | '﹣' => "-",
-        '×' | '·' | '⋅' | '∙' | '•' | '∗' | '✕' | '⨯' | '\u{2062}' => "*",
-        '÷' | '∕' | '⁄' => "/",
-        'ˆ' | '↑' => "^",
         '≪' => "<<",
-        '≔' => "=",
-        '“' | '”' | '`' => "\"",
-        '‘' | '’' => "'",
+        '`' => "\"",
         'ℤ' => "Z",
         'ℓ' => "ell",
-        _ if c.is_whitespace() => " ",
         _ => return None,
     })
-}
-
-/// The ASCII character that `c` is, or is a full-width or mathematical form of.
-pub(crate) fn plain(c: char) -> Option<char> {
-    const LETTERS: &[u8; 52] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
-    match u32::from(c) {
-        0x21..=0x7e => Some(c),
-        code @ 0xff01..=0xff5e => char::from_u32(code - 0xfee0),
-        code @ 0x1d400..=0x1d6a3 => Some(LETTERS[(code - 0x1d400) as usize % 52].into()),
-        code @ 0x1d7ce..=0x1d7ff => char::from_digit((code - 0x1d7ce) % 10, 10),
-        _ => None,
-    }
 }
 
 pub(crate) fn superscript(c: char) -> Option<char> {

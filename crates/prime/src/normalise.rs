@@ -101,6 +101,9 @@ impl<'a> Normaliser<'a> {
                 let kept = self.braces_kept.pop().unwrap_or(true);
                 self.replace(1, if kept { "}" } else { "" });
             }
+            '.' | '<' if self.output.text.ends_with(names::is_word_character) && generators(rest).is_some() => {
+                self.replace(generators(rest).unwrap_or(1), "");
+            }
             '<' => {
                 let (ascii, length) = markup::html_tag(rest).unwrap_or(("<", 1));
                 self.replace(length, ascii);
@@ -121,13 +124,14 @@ impl<'a> Normaliser<'a> {
     }
 
     fn character(&mut self, c: char, length: usize) -> Result<(), ReadError> {
-        if let Some(ascii) = markup::symbol(c) {
-            self.replace(length, ascii);
-        } else if let Some(ascii) = markup::plain(c) {
-            self.replace(length, ascii.encode_utf8(&mut [0; 4]));
-        } else {
-            let cause = format!("unexpected character `{}` (U+{:04X})", c.escape_debug(), u32::from(c));
-            return Err(ReadError::at(self.next_bytes(length), cause));
+        match (markup::symbol(c), limbsmith_text::plain(c)) {
+            (Some(ascii), _) => self.replace(length, ascii),
+            (None, None) => self.replace(length, ""),
+            (None, Some(ascii @ (' '..='~' | '\n'))) => self.replace(length, ascii.encode_utf8(&mut [0; 4])),
+            (None, Some(_)) => {
+                let cause = format!("unexpected character `{}` (U+{:04X})", c.escape_debug(), u32::from(c));
+                return Err(ReadError::at(self.next_bytes(length), cause));
+            }
         }
         Ok(())
     }
@@ -194,6 +198,15 @@ impl<'a> Normaliser<'a> {
         }
         Ok(())
     }
+}
+
+/// The length of the `.<x>` or `<x>` by which Sage and Magma name a generator, on the left of an assignment.
+fn generators(text: &str) -> Option<usize> {
+    let inside = text.strip_prefix('.').unwrap_or(text).strip_prefix('<')?;
+    let after = inside.trim_start_matches(|c| names::is_word_character(c) || c == ',' || c == ' ').strip_prefix('>')?;
+    let assigned = after.trim_start_matches(' ');
+    // In `p<sub>1</sub> = 7` no assignment follows the first tag.
+    (assigned.starts_with('=') || assigned.starts_with(":=")).then_some(text.len() - after.len())
 }
 
 /// The length of the `" "` or `" + "` with which source code joins two halves of a long string.

@@ -7,7 +7,7 @@
 //! product   = signed (("*" | "/") signed | power)*
 //! signed    = ("+" | "-")* power
 //! power     = primary (".pow" "(" sum ")")? ("^" signed)?
-//! primary   = number | name | variable | "(" sum ")" | function "(" sum ")" | "F_" primary
+//! primary   = number ("(" number ")")? | name | variable | "(" sum ")" | function "(" sum ")" | "F_" primary
 //! ```
 
 use num_bigint::BigUint;
@@ -36,6 +36,20 @@ const WRAPPERS: &[&str] = &[
     "BigInteger",
     "UINT32_C",
     "UINT64_C",
+];
+
+/// The keyword arguments of Sage's `GF` and `Zmod`.
+const FIELD_OPTIONS: &[&str] = &[
+    "name",
+    "names",
+    "modulus",
+    "impl",
+    "proof",
+    "check_prime",
+    "check_irreducible",
+    "repr",
+    "elem_cache",
+    "is_field",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -272,7 +286,7 @@ impl<'a> Parser<'a> {
             }
             Kind::Word(word) if is_call && WRAPPERS.contains(word) => {
                 self.position += 1;
-                return self.bracketed(Self::sum);
+                return self.bracketed(Self::first_argument);
             }
             Kind::Word("pow") if is_call => {
                 self.position += 1;
@@ -285,7 +299,11 @@ impl<'a> Parser<'a> {
                 self.bracketed(Self::sum)?;
                 Step::Apply(Operator::Divide)
             }
-            Kind::Number(value) => self.take(Step::Number(value)),
+            Kind::Number(value) => {
+                self.position += 1;
+                self.restatement(token, value)?;
+                Step::Number(value)
+            }
             Kind::Name(name) => self.take(Step::Name(*name)),
             Kind::Word(word) => self.take(Step::Variable(word)),
             _ => return Err(self.unexpected("a number")),
@@ -297,6 +315,53 @@ impl<'a> Parser<'a> {
     fn take(&mut self, step: Step<'a>) -> Step<'a> {
         self.position += 1;
         step
+    }
+
+    /// Skips the `(0x7)` of `7 (0x7)`, as OpenSSL writes a small number, or the `(7)` of `0x7 (7)`.
+    fn restatement(&mut self, first: &Token, value: &BigUint) -> Result<(), ReadError> {
+        let is_hex = |token: &Token| self.text[token.span.clone()].to_ascii_lowercase().starts_with("0x");
+        let signs = usize::from(self.ahead(1).kind == Kind::Minus);
+        let (open, second, close) = (self.peek(), self.ahead(1 + signs), self.ahead(2 + signs));
+        let (Kind::Open('('), Kind::Number(again), Kind::Close(')')) = (&open.kind, &second.kind, &close.kind) else {
+            return Ok(());
+        };
+        let is_negative = self.position > 1 && self.tokens[self.position - 2].kind == Kind::Minus;
+        let agrees = again == value && (signs == 0 || is_negative);
+        if is_hex(first) == is_hex(second) || !agrees && first.span.end == open.span.start {
+            return Ok(());
+        } else if !agrees {
+            return Err(ReadError::at(
+                first.span.start..close.span.end,
+                "the decimal and the hex of this number differ",
+            )
+            .with_help("if this is a product, write it with `*`"));
+        }
+        self.position += 3 + signs;
+        Ok(())
+    }
+
+    /// The argument of a wrapper. The options of Sage's fields may follow, and do not change the prime.
+    fn first_argument(&mut self) -> Result<(), ReadError> {
+        self.sum()?;
+        while self.peek().kind == Kind::Separator {
+            let (option, is_keyword) = (self.ahead(1), self.ahead(2).kind == Kind::Equals);
+            let is_quoted = self.text[..option.span.start].ends_with(['\'', '"']);
+            if !matches!(option.kind, Kind::Word(word) if is_quoted || is_keyword && FIELD_OPTIONS.contains(&word)) {
+                break;
+            }
+            self.position += 2;
+            let mut depth = 0usize;
+            loop {
+                match (&self.peek().kind, depth) {
+                    (Kind::End, _) | (Kind::Separator | Kind::Close(_), 0) => break,
+                    (Kind::Open(_), _) => depth += 1,
+                    (Kind::Close(_), _) => depth -= 1,
+                    _ => {}
+                }
+                self.position += 1;
+            }
+        }
+        Ok(())
     }
 
     fn two_arguments(&mut self) -> Result<(), ReadError> {

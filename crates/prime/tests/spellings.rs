@@ -203,3 +203,22 @@ fn integers() {
         assert_eq!(read_integer(text).unwrap(), value.into(), "{text}");
     }
 }
+
+#[test]
+fn openssl_and_sage() {
+    all_read_as("0x7", &["7 (0x7)", "7(0x7)", "0x7 (7)", "Prime:  7 (0x7)", "10 + -3 (-0x3)", "1(0x7)"]);
+    all_read_as("0x10001", &["65537 (0x10001)"]);
+    assert_eq!(read_integer("-3 (-0x3)").unwrap(), (-3).into());
+    for differing in ["7 (0x8)", "1 (0x7)", "3 (-0x3)"] {
+        assert!(read_integer(differing).unwrap_err().to_string().contains("the decimal and the hex"), "{differing}");
+    }
+    let fields = [
+        "F.<x> = GF(2^255 - 19)",
+        "F<x> := GF(2^255 - 19);",
+        "K.<i>=GF(2^255-19, 'a')",
+        "p = 2^255 - 19\nFp = GF(p, proof=False)",
+        "GF(2^255 - 19, name='a', modulus=(x + 1), proof = False)",
+    ];
+    all_read_as(C25519, &fields);
+    assert!("GF(7, 2)".parse::<Prime>().is_err() && "n = 2; GF(7, n)".parse::<Prime>().is_err());
+}

@@ -35,17 +35,24 @@ pub enum CoqcError {
 #[derive(Debug)]
 pub struct Coqc {
     program: OsString,
+    /// What comes before any other argument: `compile`, for `rocq compile`.
+    subcommand: Vec<String>,
     version: String,
     folder: TempDir,
 }
 
 impl Coqc {
-    /// `$COQC`, or else `coqc`.
+    /// `$COQC`, which is a path or is split as a shell would split it, or else `coqc`.
     pub fn find() -> Result<Self, CoqcError> {
-        let program = env::var_os("COQC").filter(|program| !program.is_empty()).unwrap_or("coqc".into());
-        let missing = |cause| CoqcError::Missing { program: program.to_string_lossy().into(), cause };
-        let output =
-            Command::new(&program).arg("--print-version").output().map_err(|error| missing(error.to_string()))?;
+        let setting = env::var("COQC").ok().filter(|text| !text.trim().is_empty()).unwrap_or("coqc".into());
+        let missing = |cause| CoqcError::Missing { program: setting.clone(), cause };
+        let mut subcommand = match Path::new(&setting).is_file() {
+            true => vec![setting.clone()],
+            false => shell_words::split(&setting).map_err(|error| missing(error.to_string()))?,
+        };
+        let program = OsString::from(subcommand.drain(..subcommand.len().min(1)).collect::<String>());
+        let output = Command::new(&program).args(&subcommand).arg("--print-version").output();
+        let output = output.map_err(|error| missing(error.to_string()))?;
         let text = String::from_utf8_lossy(&output.stdout);
         let is_version =
             |word: &&str| output.status.success() && word.starts_with(|first: char| first.is_ascii_digit());
@@ -54,11 +61,8 @@ impl Coqc {
         // It will run in another folder.
         let is_path = Path::new(&program).components().count() > 1;
         let absolute = std::path::absolute(&program).ok().filter(|_| is_path);
-        Ok(Self {
-            program: absolute.map_or(program, Into::into),
-            version,
-            folder: tempfile::tempdir().map_err(no_room)?,
-        })
+        let (program, folder) = (absolute.map_or(program, Into::into), tempfile::tempdir().map_err(no_room)?);
+        Ok(Self { program, subcommand, version, folder })
     }
 
     pub fn version(&self) -> &str {
@@ -88,7 +92,14 @@ impl Coqc {
 
     fn compile_one(&self, source: &Source) -> Result<String, CoqcError> {
         let mut command = Command::new(&self.program);
-        command.current_dir(&self.folder).args(["-q", "-noglob", "-Q", ".", LIBRARY, &source.name]);
+        command.current_dir(&self.folder).args(&self.subcommand).args([
+            "-q",
+            "-noglob",
+            "-Q",
+            ".",
+            LIBRARY,
+            &source.name,
+        ]);
         let output = command.output().map_err(|error| CoqcError::Failed(format!("cannot run coqc: {error}")))?;
         let (printed, complaint) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
         let refused = |why: &str, text: &str| {

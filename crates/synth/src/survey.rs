@@ -120,7 +120,9 @@ fn try_strategy(
     failures: &mut Vec<(Choices, String)>,
 ) -> Result<(), String> {
     let pins = &request.pins;
-    if request.optimize == Optimize::Size && !strategy.rolled && pins.strategy.is_none() {
+    // A prime of one word leaves nothing to roll.
+    let is_long = request.prime.bits() > request.capabilities.word.into();
+    if request.optimize == Optimize::Size && is_long && !strategy.rolled && pins.strategy.is_none() {
         return Err("it has no loops, and the code is to be small; pin it to get it anyway".into());
     }
     let (found, failed) = (candidates.len(), failures.len());

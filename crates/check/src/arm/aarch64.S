@@ -1,8 +1,13 @@
-/* What differs between ELF and Mach-O. `hint 34` is `bti c`, which older processors pass over. */
+/*
+ * What differs between ELF and Mach-O. `hint 34` is `bti c`, which older processors pass over.
+ * No symbol leaves the library: the C file defines the functions that users call.
+ * Each function has a section of its own, so that a linker can drop those that nothing calls.
+ */
 #if !defined(__aarch64__) || defined(__ILP32__) || defined(__AARCH64EB__)
 #  error This file is for little-endian AArch64 with 64-bit pointers.
 #elif defined(__ELF__)
-#  define BEGIN(name) .text; .p2align 4; .globl name; .type name, %function; name: .cfi_startproc; hint 34
+#  define DECLARE(name) .globl name; .hidden name; .type name, %function
+#  define BEGIN(name) .section .text.name, "ax", %progbits; .p2align 4; DECLARE(name); name: .cfi_startproc; hint 34
 #  define END(name) .cfi_endproc; .size name, . - name
 #  define CONSTANTS() .section .rodata; .p2align 4; .Lconstants:
 #  define FIND_CONSTANTS(reg) adrp reg, .Lconstants; add reg, reg, :lo12:.Lconstants
@@ -14,10 +19,12 @@
     .asciz "GNU"
     .long 0xc0000000, 4, 3, 0
 #elif defined(__APPLE__)
-#  define BEGIN(name) .text %% .p2align 4 %% .globl _##name %% _##name: %% .cfi_startproc %% hint 34
+#  define DECLARE(name) .globl name %% .private_extern name
+#  define BEGIN(name) .text %% .p2align 4 %% DECLARE(_##name) %% _##name: %% .cfi_startproc %% hint 34
 #  define END(name) .cfi_endproc
 #  define CONSTANTS() .const %% .p2align 4 %% lconstants:
 #  define FIND_CONSTANTS(reg) adrp reg, lconstants@PAGE %% add reg, reg, lconstants@PAGEOFF
+    .subsections_via_symbols
 #else
 #  error This file is for ELF and Mach-O.
 #endif

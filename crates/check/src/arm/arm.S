@@ -1,8 +1,12 @@
-/* Each function has a section of its own, so that a linker can drop those that nothing calls. */
+/*
+ * No symbol leaves the library: the C file defines the functions that users call.
+ * Each function has a section of its own, so that a linker can drop those that nothing calls.
+ */
 #if !defined(__arm__) || !defined(__ELF__) || defined(__ARMEB__)
 #  error This file is for little-endian 32-bit ARM, in ELF.
 #endif
-#define BEGIN(name) .section .text.name, "ax", %progbits; .p2align 2; .globl name; .type name, %function; name: .cfi_startproc
+#define DECLARE(name) .globl name; .hidden name; .type name, %function
+#define BEGIN(name) .section .text.name, "ax", %progbits; .p2align 2; DECLARE(name); name: .cfi_startproc
 #define END(name) .cfi_endproc; .size name, . - name
 #define CONSTANTS() .section .rodata; .p2align 4; .Lconstants:
 #if defined(__linux__) || defined(__FreeBSD__)

@@ -21,7 +21,7 @@ mod tests;
 mod text;
 
 use limbsmith_ir::flat::{Flat, Parameter};
-use limbsmith_ir::{Arm, Body, Function, Module};
+use limbsmith_ir::{Arm, Body, Function, Module, assembly_symbol};
 
 use self::processor::Processor;
 pub use crate::symbolic::AssemblyError;
@@ -39,7 +39,7 @@ pub fn prelude(arm: Arm) -> String {
     }
 }
 
-/// Checks that the `.S` file `text` defines `PREFIX_NAME` for each of `functions` and nothing else, and that each
+/// Checks that the `.S` file `text` defines `PREFIX_NAME_asm` for each of `functions` and nothing else, and that each
 /// computes its program. They are of the proved `module`, which only a formula needs.
 pub fn verify(
     arm: Arm,
@@ -50,13 +50,14 @@ pub fn verify(
 ) -> Result<(), AssemblyError> {
     let (file, mut missing) = (text::read(text, arm)?, functions.to_vec());
     for text::Procedure { symbol, line, body } in &file.procedures {
-        let index = missing.iter().position(|function| *symbol == format!("{prefix}_{}", function.name));
+        let index = missing.iter().position(|function| *symbol == assembly_symbol(prefix, &function.name));
         let fault = || AssemblyError::new(*line, format!("{symbol} is no function of this file, or is defined twice"));
         let function = missing.remove(index.ok_or_else(fault)?);
         let outcome = Host::File(arm).check(function, module, body, &file.constants, *line);
         outcome.map_err(|error| AssemblyError::new(error.line, format!("in {symbol}, {}", error.reason)))?;
     }
-    let undefined = |function: &&Function| format!("the file ends without defining {prefix}_{}", function.name);
+    let undefined =
+        |function: &&Function| format!("the file ends without defining {}", assembly_symbol(prefix, &function.name));
     missing.first().map_or(Ok(()), |function| Err(AssemblyError::new(text.lines().count(), undefined(function))))
 }
 

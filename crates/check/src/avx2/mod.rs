@@ -15,7 +15,7 @@ mod term;
 use std::collections::HashMap;
 
 use limbsmith_ir::vector::Program;
-use limbsmith_ir::{Body, Function};
+use limbsmith_ir::{Body, Function, assembly_symbol};
 
 pub use self::processor::ARGUMENTS;
 use self::processor::Processor;
@@ -28,14 +28,14 @@ fn error(line: usize, reason: impl Into<String>) -> AssemblyError {
     AssemblyError { line, reason: reason.into() }
 }
 
-/// Checks that `text` defines `PREFIX_NAME` for each vector program of `proved` and nothing else, and that each
+/// Checks that `text` defines `PREFIX_NAME_asm` for each vector program of `proved` and nothing else, and that each
 /// computes its program.
 pub fn verify(text: &str, prefix: &str, proved: &Proved) -> Result<(), AssemblyError> {
     let file = text::read(text)?;
     let mut programs = HashMap::new();
     for function in &proved.module().functions {
         if let Body::Vector(program) = &function.body {
-            programs.insert(format!("{prefix}_{}", function.name), (function, program));
+            programs.insert(assembly_symbol(prefix, &function.name), (function, program));
         }
     }
     for procedure @ Procedure { symbol, line, .. } in &file.procedures {

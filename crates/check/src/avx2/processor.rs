@@ -82,7 +82,7 @@ impl<'a> Processor<'a> {
             "vmovdqu" => usize::from(address(to).is_some()),
             // With an operand in memory, these would need AVX-512.
             "vpsllq" | "vpsrlq" | "vpsrld" => usize::MAX,
-            _ => usize::from(mnemonic.starts_with("vblendv") || rest.starts_with('$')),
+            _ => usize::from(mnemonic == "vpblendvb" || rest.starts_with('$')),
         };
         require(operands.iter().enumerate().filter_map(in_memory).all(|index| index == allowed), unknown)?;
         let result = match (mnemonic, sources) {
@@ -254,8 +254,9 @@ fn rule(mnemonic: &str, sources: usize) -> Option<Rule> {
         ("vpminud", 2) => Rule::Min,
         ("vpsignd", 2) => Rule::Sign,
         ("vpsrlvd", 2) => Rule::ShiftRightBy,
-        ("vblendvps", 3) => Rule::Select(Width::Half),
-        ("vblendvpd", 3) => Rule::Select(Width::Word),
+        ("vpcmpgtd", 2) => Rule::Greater(Width::Half),
+        ("vpcmpgtq", 2) => Rule::Greater(Width::Word),
+        ("vpblendvb", 3) => Rule::SelectBytes,
         _ => return None,
     })
 }

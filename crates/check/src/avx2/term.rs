@@ -23,8 +23,10 @@ pub enum Rule {
     Min,
     /// The first half times the sign of the second.
     Sign,
-    /// The second if the top bit of the third is set, else the first.
-    Select(Width),
+    /// All ones if the first is greater than the second, both read as signed, else zero.
+    Greater(Width),
+    /// Each byte of the second if the top bit of that byte of the third is set, else that of the first.
+    SelectBytes,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -66,7 +68,7 @@ impl Terms {
     }
 
     pub fn apply(&mut self, rule: Rule, operands: &[Vector]) -> Vector {
-        use Rule::{Add, And, Min, Mul, Select, ShiftLeftWord, ShiftRightWord, Sub};
+        use Rule::{Add, And, Greater, Min, Mul, ShiftLeftWord, ShiftRightWord, Sub};
         let zero = self.term(Node::Const(0));
         std::array::from_fn(|i| {
             let (low, part) = (i - i % 2, i % 2);
@@ -74,7 +76,7 @@ impl Terms {
                 // A shift by a whole half only moves it.
                 ShiftRightWord(32) => return [operands[0][low + 1], zero][part],
                 Mul => (operands.iter().map(|operand| &operand[low..=low]).collect(), part),
-                Add(Width::Word) | Sub(Width::Word) | Select(Width::Word) | ShiftLeftWord(_) | ShiftRightWord(_) => {
+                Add(Width::Word) | Sub(Width::Word) | Greater(Width::Word) | ShiftLeftWord(_) | ShiftRightWord(_) => {
                     (operands.iter().map(|operand| &operand[low..low + 2]).collect(), part)
                 }
                 _ => (operands.iter().map(|operand| &operand[i..=i]).collect(), 0),
@@ -117,8 +119,11 @@ impl Terms {
                     let less = self.with_constant(Rule::Sub(Width::Half), of(a), |_| limit);
                     self.apply(Rule::Min, &[of(a), less])
                 }
+                // Zero is greater just where the top bit is set.
                 Op::Select { width, mask, if_set, if_clear } => {
-                    self.apply(Rule::Select(width), &[if_clear, if_set, mask].map(of))
+                    let zero = self.constant(|_| 0);
+                    let spread = self.apply(Rule::Greater(width), &[zero, of(mask)]);
+                    self.apply(Rule::SelectBytes, &[of(if_clear), of(if_set), spread])
                 }
                 Op::Shuffle(_, _, ref indices) => {
                     std::array::from_fn(|i| operands.as_flattened()[usize::from(indices[i])])

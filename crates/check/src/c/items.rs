@@ -158,7 +158,11 @@ fn declaration(tokens: &[Token]) -> Result<(usize, Option<usize>, bool), (usize,
         }
         let before = place.checked_sub(1).map_or("", |before| tokens[before].text);
         if depth == 0 {
-            if name.is_none() && matches!(text, "(" | "[" | "=" | ";" | ",") && is_identifier(before) {
+            // Brackets around the name of a function keep a macro of that name from expanding.
+            let ahead: Vec<&str> = tokens[place..].iter().take(4).map(|token| token.text).collect();
+            if name.is_none() && matches!(ahead[..], ["(", own, ")", "("] if is_identifier(own)) {
+                name = Some(place + 1);
+            } else if name.is_none() && matches!(text, "(" | "[" | "=" | ";" | ",") && is_identifier(before) {
                 name = Some(place - 1);
             }
             is_function |= text == "{" && before == ")";

@@ -23,7 +23,7 @@ pub fn compare(unit: &Unit, symbol: Symbol, function: &Function, kernel: &Kernel
     let mut limbs =
         |number: &&Encoding| number.limbs.iter().map(|_| arithmetic.terms.unknown(ones(number.bits))).collect();
     let inputs: Vec<Vec<Term>> = numbers.iter().map(&mut limbs).collect();
-    let Outcome { params: expected, masks, steps } =
+    let Outcome { params: expected, mut secrets, steps } =
         outputs(kernel, inputs.clone(), &mut arithmetic.terms).ok_or_else(|| here("its kernel is malformed".into()))?;
     let shared = arithmetic.terms.forms.len();
 
@@ -72,9 +72,13 @@ pub fn compare(unit: &Unit, symbol: Symbol, function: &Function, kernel: &Kernel
         let site = origin.map_or(unit.site(symbol), |origin| origin.1);
         return Err(site.error(format!("this departs from the proved kernel, and {part} depends on it")));
     }
-    let hidden: HashSet<Term> = machine.hidden.into_iter().collect();
-    crate::require(masks.iter().all(|mask| hidden.contains(mask)), || "a mask passes through no barrier".into())
-        .map_err(here)
+    let returns_a_flag = function.params.first().is_some_and(|first| first.is_returned_flag());
+    secrets.extend(returns_a_flag.then(|| (expected[0][0], "the flag that it returns")));
+    let (hidden, terms): (HashSet<Term>, _) = (machine.hidden.into_iter().collect(), &machine.arithmetic.terms);
+    match secrets.iter().find(|(term, _)| !hidden.contains(term) && terms.value(*term).is_none()) {
+        Some((_, what)) => Err(here(format!("{what} passes through no barrier"))),
+        None => Ok(()),
+    }
 }
 
 /// For an error's line: an early term on the way to `term` that is not among the kernel's `shared` ones.
@@ -91,8 +95,8 @@ fn first_departure(terms: &Terms, mut term: Term, shared: usize) -> usize {
 pub(super) struct Outcome {
     /// The terms that a kernel leaves in each limb.
     pub params: Vec<Vec<Term>>,
-    /// The low words of its masks. A compiler that sees through one may turn it into a branch.
-    masks: Vec<Term>,
+    /// What a flag or a mask is made of, and what it is. A compiler that sees through one may make a branch of it.
+    secrets: Vec<(Term, &'static str)>,
     steps: usize,
 }
 
@@ -102,14 +106,13 @@ pub(super) fn outputs(kernel: &Kernel, params: Vec<Vec<Term>>, terms: &mut Terms
         LocalKind::Scratch | LocalKind::ProofOnly => vec![ZERO; local.len],
     });
     let (locals, live) = (locals.collect(), kernel.live_values());
-    let mut run = Run { kernel, terms, values: vec![ZERO; kernel.values.len()], params, locals };
-    let (mut steps, mut count, mut masks) = (kernel.steps(), 0, Vec::new());
+    let mut run = Run { kernel, terms, values: vec![ZERO; kernel.values.len()], params, locals, secrets: Vec::new() };
+    let (mut steps, mut count) = (kernel.steps(), 0);
     while let Some(statement) = steps.next() {
         count += 1;
         let (first, second, (low, high)) = match *statement {
             Statement::Assign(result, ref op) if live[result.0 as usize] => {
                 run.values[result.0 as usize] = run.op(op, kernel.bits(result), steps.counters())?;
-                masks.extend(matches!(op, Op::Mask(_)).then(|| run.terms.low(64, run.get(result))));
                 continue;
             }
             Statement::Store(ref cell, value) => {
@@ -132,7 +135,7 @@ pub(super) fn outputs(kernel: &Kernel, params: Vec<Vec<Term>>, terms: &mut Terms
         };
         (run.values[first.0 as usize], run.values[second.0 as usize]) = (low, high);
     }
-    Some(Outcome { params: run.params, masks, steps: count })
+    Some(Outcome { params: run.params, secrets: run.secrets, steps: count })
 }
 
 struct Run<'r> {
@@ -141,6 +144,7 @@ struct Run<'r> {
     values: Vec<Term>,
     params: Vec<Vec<Term>>,
     locals: Vec<Vec<Term>>,
+    secrets: Vec<(Term, &'static str)>,
 }
 
 impl Run<'_> {
@@ -181,10 +185,15 @@ impl Run<'_> {
             Op::Truncate(a) => terms.low(bits, get(a)),
             Op::ZeroExtend(a) => get(a),
             Op::SignExtend(a) => terms.sign_extend(kernel.bits(a), bits, get(a)),
-            Op::NonZero(a) => non_zero(terms, kernel.bits(a), get(a)),
+            Op::NonZero(a) => non_zero(terms, kernel.bits(a), get(a), &mut self.secrets),
             Op::Mask(a) => {
-                let bit = top_bit(terms, kernel.bits(a), get(a));
-                terms.sub(bits, ZERO, bit)
+                // The sign of a double word is that of its high word.
+                let word = if kernel.bits(a) == 128 { terms.halves(64, get(a)).1 } else { get(a) };
+                let bit = top_bit(terms, kernel.bits(a).min(64), word);
+                let mask = terms.sub(bits, ZERO, bit);
+                self.secrets.extend([(word, "a word that gives its sign"), (bit, "the bit of a mask")]);
+                self.secrets.push((terms.low(64, mask), "a mask"));
+                mask
             }
             Op::Select { mask, if_set, if_clear } => {
                 let opposite = terms.complement(bits, get(mask));
@@ -201,17 +210,18 @@ fn top_bit(terms: &mut Terms, bits: u32, word: Term) -> Term {
 }
 
 /// Of x and −x, one has its top bit set unless x is 0.
-fn non_zero(terms: &mut Terms, bits: u32, word: Term) -> Term {
+fn non_zero(terms: &mut Terms, bits: u32, word: Term, secrets: &mut Vec<(Term, &'static str)>) -> Term {
     match bits {
         1 => word,
         128 => {
             let (low, high) = terms.halves(64, word);
             let either = terms.or(low, high);
-            non_zero(terms, 64, either)
+            non_zero(terms, 64, either, secrets)
         }
         _ => {
             let negative = terms.sub(bits, ZERO, word);
             let either = terms.or(word, negative);
+            secrets.extend([(word, "a word that is tested for zero"), (either, "a word that gives its sign")]);
             top_bit(terms, bits, either)
         }
     }

@@ -1,7 +1,8 @@
 //! The directives that may stand in the files, and the macros that may stand in what is read.
 //!
 //! A macro's name starts with the field's own, so it cannot change a keyword or a name of the system. In what is read,
-//! a macro is either one number, or attributes before a function that do not change what it computes.
+//! a macro is one number, or attributes before a function that do not change what it computes, or the statement that
+//! tells MemorySanitizer of a write.
 
 use std::collections::HashMap;
 
@@ -13,15 +14,21 @@ use super::{CError, File, Sources};
 const ATTRIBUTES: [&str; 9] =
     ["always_inline", "noinline", "flatten", "unused", "hot", "cold", "sysv_abi", "ms_abi", "no_stack_protector"];
 
+/// What may follow `#define PREFIX_WRITTEN(`. Neither changes an object.
+const WRITTEN: [&str; 2] = ["object , bytes ) __msan_unpoison ( object , bytes )", "object , bytes ) ( void ) 0"];
+
 /// Every body that each macro is given, in any branch.
-#[derive(Default)]
-pub struct Macros<'a>(HashMap<&'a str, Vec<Option<Vec<Token<'a>>>>>);
+pub struct Macros<'a> {
+    bodies: HashMap<&'a str, Vec<Option<Vec<Token<'a>>>>>,
+    /// The name of the macro that tells MemorySanitizer of a write.
+    written: String,
+}
 
 impl<'a> Macros<'a> {
     /// Checks each directive of `items`, and collects the macros.
     pub fn of(items: &[Item<'a>], sources: &Sources) -> Result<Self, CError> {
-        let mut macros = Self::default();
         let (header, own) = (format!("\"{}.h\"", sources.prefix), sources.prefix.to_ascii_uppercase() + "_");
+        let mut macros = Self { bodies: HashMap::new(), written: format!("{own}WRITTEN") };
         let first = items.iter().position(|item| item.file == File::Source);
         for (place, item) in items.iter().enumerate() {
             let texts: Vec<&str> = item.command().unwrap_or_default().iter().map(|token| token.text).collect();
@@ -34,8 +41,12 @@ impl<'a> Macros<'a> {
                 ["define", name, ..] => {
                     // A name that ends in a bracket takes arguments.
                     let body = item.command().filter(|_| !name.ends_with('(')).map(|command| command[2..].to_vec());
-                    macros.0.entry(name.trim_end_matches('(')).or_default().push(body);
-                    (name.starts_with(&own) || name.starts_with("LIMBSMITH_")) && is_self_contained(&texts[1..])
+                    macros.bodies.entry(name.trim_end_matches('(')).or_default().push(body);
+                    match name.strip_prefix(&own) {
+                        Some("WRITTEN(") => WRITTEN.contains(&&*texts[2..].join(" ")),
+                        Some("WRITTEN") => false,
+                        rest => (rest.is_some() || name.starts_with("LIMBSMITH_")) && is_self_contained(&texts[1..]),
+                    }
                 }
                 _ => false,
             };
@@ -51,7 +62,7 @@ impl<'a> Macros<'a> {
 
     /// The number that `name` stands for, if it is defined as that and nothing else.
     pub fn number(&self, name: &str) -> Option<&'a str> {
-        let [Some(body)] = &self.0.get(name)?[..] else { return None };
+        let [Some(body)] = &self.bodies.get(name)?[..] else { return None };
         let [Token { text, .. }] = body[..] else { return None };
         text.starts_with(|first: char| first.is_ascii_digit()).then_some(text)
     }
@@ -60,17 +71,36 @@ impl<'a> Macros<'a> {
     pub fn expand(&self, tokens: &[Token<'a>]) -> Result<Vec<Token<'a>>, Token<'a>> {
         let is_specifier = |token: &Token| {
             let is_harmless = |body: &Option<Vec<Token>>| body.as_ref().is_some_and(|it| specified(it).is_empty());
-            self.0.get(token.text).is_some_and(|bodies| bodies.iter().all(is_harmless))
+            self.bodies.get(token.text).is_some_and(|bodies| bodies.iter().all(is_harmless))
         };
         let mut rest = specified(tokens);
         while rest.first().is_some_and(is_specifier) {
             rest = specified(&rest[1..]);
         }
-        let expanded = |token: &Token<'a>| match self.0.contains_key(token.text) {
+        let expanded = |token: &Token<'a>| match self.bodies.contains_key(token.text) {
             true => self.number(token.text).map(|text| Token { text, ..*token }).ok_or(*token),
             false => Ok(*token),
         };
-        rest.iter().map(expanded).collect()
+        self.without_notes(rest).iter().map(expanded).collect()
+    }
+
+    /// Leaves out each statement `PREFIX_WRITTEN(name, count);`.
+    fn without_notes(&self, mut rest: &[Token<'a>]) -> Vec<Token<'a>> {
+        let mut kept: Vec<Token> = Vec::new();
+        while let Some(&first) = rest.first() {
+            let is_note = first.text == self.written
+                && self.bodies.contains_key(first.text)
+                && kept.last().is_some_and(|last| matches!(last.text, "{" | ";"))
+                && matches!(rest.get(1..7), Some([open, _, comma, _, close, end])
+                    if [open.text, comma.text, close.text, end.text] == ["(", ",", ")", ";"]);
+            kept.extend((!is_note).then_some(first));
+            rest = &rest[if is_note { 7 } else { 1 }..];
+        }
+        kept
+    }
+
+    pub fn is_defined(&self, name: &str) -> bool {
+        self.bodies.contains_key(name)
     }
 }
 

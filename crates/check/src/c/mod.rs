@@ -9,8 +9,9 @@
 //!    undefined: a signed overflow or a long shift. `run` adds memory and helpers, and refuses an index out of range, a
 //!    word read before it is set, effects in an unspecified order, and any path or address that depends on data.
 //! 4. `kernel` requires the C of a kernel to leave the same term in each output limb as the kernel, and to read no limb
-//!    that an output may have overwritten. Each mask must also meet a barrier.
-//! 5. `calls` requires the C of a formula or a proved routine to be that program, statement for statement.
+//!    that an output may have overwritten. Each mask and flag must also be made behind barriers.
+//! 5. `calls` requires the C of a formula or a proved routine to be that program, statement for statement. The C of a
+//!    function in assembly must be one call of that assembly.
 //! 6. `layout` requires each signature, struct and constant to be that of the module.
 //!
 //! The rest of the text, such as a routine that is only tested, is not read. [`residue`] gives its tokens, and the
@@ -35,11 +36,12 @@ mod value;
 
 use std::collections::BTreeSet;
 
-use limbsmith_ir::{Body, Function, Module};
+use limbsmith_ir::vector::HAS_VECTORS;
+use limbsmith_ir::{Body, Function, Module, assembly_symbol};
 
-use self::calls::Program;
+use self::calls::{Forward, Program};
 pub use self::items::residue;
-use self::syntax::{Model, Symbol};
+use self::syntax::{Model, Symbol, Type, Word};
 use self::unit::Unit;
 use crate::{Proved, Status};
 
@@ -50,7 +52,7 @@ pub struct Sources<'a> {
     pub prefix: &'a str,
     pub header: &'a str,
     pub source: &'a str,
-    /// The functions that another reader has proved. The C only declares them.
+    /// The functions that another reader has proved. The C only calls them.
     pub assembly: &'a [&'a str],
     /// The files that the C may include, since another reader has accepted them.
     pub included: &'a [&'a str],
@@ -106,13 +108,21 @@ fn read(proved: &Proved, sources: &Sources) -> Result<BTreeSet<String>, CError> 
             }
             continue;
         };
-        if proved.status(name) == Some(&Status::Tested) && !called.contains(name) {
+        let is_assembly = sources.assembly.contains(&name) || matches!(function.body, Body::Vector(_));
+        if proved.status(name) == Some(&Status::Tested) && !is_assembly && !called.contains(name) {
             continue;
         }
         let within = |error: CError| CError { reason: format!("in {prefix}_{name}, {}", error.reason), ..error };
-        let is_assembly = sources.assembly.contains(&name) || matches!(function.body, Body::Vector(_));
         called.extend(read_function(&unit, module, symbol, function, is_assembly).map_err(within)?);
-        read.extend((!is_assembly).then_some(symbol));
+        read.insert(symbol);
+    }
+    if module.constant(HAS_VECTORS).is_some() {
+        let is_a_test = |found: &syntax::Definition| match (&found.result, found.params) {
+            (&Type::Word(word), 0) if word == Word::unsigned(32) => Ok(()),
+            _ => Err(found.site.error("the test for vectors has another signature in the assembly")),
+        };
+        let name = format!("{}_{HAS_VECTORS}", sources.prefix);
+        models(&unit, false).try_for_each(|model| check_import(&unit, &name, model, is_a_test))?;
     }
     for constant in &module.constants {
         if let Some(symbol) = unit.own_symbol(&format!("const_{}", constant.name)) {
@@ -147,10 +157,9 @@ fn read_function<'m>(
     let names: BTreeSet<&str> = function.params.iter().map(|param| param.name.as_str()).collect();
     if names.len() < function.params.len() || !names.iter().all(|name| items::is_name(name)) {
         return Err(site.error("the recorded parameters lack names of their own"));
-    } else if is_assembly && unit.is_defined(symbol) {
-        return Err(site.error("the C defines what the assembly does"));
     }
     let program = match &function.body {
+        _ if is_assembly => Some(Program::forwarding(function, Forward::ToAssembly)),
         Body::Formula(_, formula) => Program::formula(module, function, formula),
         Body::Routine(routine) => Some(Program::routine(function, routine)),
         _ => None,
@@ -158,8 +167,10 @@ fn read_function<'m>(
     for model in models(unit, program.is_some()) {
         let signed = |found: &syntax::Definition| layout::check_signature(found, function, unit.prefix, model);
         unit.prototypes(symbol, model)?.iter().try_for_each(signed)?;
+        if is_assembly {
+            check_import(unit, &assembly_symbol(unit.prefix, &function.name), model, signed)?;
+        }
         match (&program, function.kernel()) {
-            _ if is_assembly => {}
             (Some(program), _) => callees.extend(calls::compare(unit, module, symbol, program, model)?),
             (None, Some(body)) => {
                 unit.definitions(symbol, model)?.iter().try_for_each(signed)?;
@@ -169,6 +180,21 @@ fn read_function<'m>(
         }
     }
     Ok(callees)
+}
+
+/// The C must declare `name` with a signature that `signed` accepts, and leave its definition to the assembly.
+fn check_import(
+    unit: &Unit,
+    name: &str,
+    model: Model,
+    signed: impl Fn(&syntax::Definition) -> Result<(), CError>,
+) -> Result<(), CError> {
+    let missing = || Site { file: File::Source, line: 1 }.error(format!("{name} is not declared"));
+    let symbol = unit.symbol(name).ok_or_else(missing)?;
+    if unit.is_defined(symbol) {
+        return Err(unit.site(symbol).error("the C defines what the assembly does"));
+    }
+    unit.prototypes(symbol, model)?.iter().try_for_each(signed)
 }
 
 /// Users size their buffers by these macros.

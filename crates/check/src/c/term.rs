@@ -228,11 +228,12 @@ impl Terms {
 
     /// x | 0 is x, and so are the two halves of x joined again.
     pub fn or(&mut self, a: Term, b: Term) -> Term {
-        match (self.values(a, b), a, b) {
-            (Some((a, b)), ..) => self.constant(a | b),
-            (_, ZERO, x) | (_, x, ZERO) => x,
-            _ => match self.joined(a, b).or_else(|| self.joined(b, a)) {
+        match self.values(a, b) {
+            Some((a, b)) => self.constant(a | b),
+            None => match self.joined(a, b).or_else(|| self.joined(b, a)) {
                 Some(whole) => whole,
+                None if a == ZERO => b,
+                None if b == ZERO => a,
                 None => self.share(Kind::Or, 0, a, b, ones(length(self.max(a) | self.max(b)))),
             },
         }

@@ -185,13 +185,13 @@ fn undefined_or_unordered_behaviour_is_refused() {
 
 #[test]
 fn the_preprocessor_gives_no_way_round() {
-    let function = "uint32_t f_g(uint32_t F_X) { return F_X; }";
+    let function = "uint32_t f_g(uint32_t LIMBSMITH_X) { return LIMBSMITH_X; }";
     let prefaces = [
         "#define uint32_t uint16_t",
         "#define return return 1 +",
-        "#define F_X F_Y",
-        "#define F_X(y) 1",
-        "#define F_X 1",
+        "#define LIMBSMITH_X F_Y",
+        "#define LIMBSMITH_X(y) 1",
+        "#define LIMBSMITH_X 1",
         "#define F_OPEN {",
         "#define F_PASTE(a, b) a ## b",
         "#define F_PACK _Pragma(\"pack(1)\")",

@@ -39,7 +39,26 @@ impl<'a> Unit<'a> {
             names[index].1.push(place);
         }
         let (macros, functions, types) = (Macros::of(&items, sources)?, Default::default(), Default::default());
-        Ok(Self { prefix: sources.prefix, items, macros, symbols, names, functions, types, type_depth: Cell::new(0) })
+        let type_depth = Cell::new(0);
+        let unit = Self { prefix: sources.prefix, items, macros, symbols, names, functions, types, type_depth };
+        unit.check_macro_uses().map(|()| unit)
+    }
+
+    /// A name in the style of the field's macros must be defined, also in text that is not read.
+    fn check_macro_uses(&self) -> Result<(), CError> {
+        let own = self.prefix.to_ascii_uppercase() + "_";
+        let is_undefined = |token: &&Token| {
+            token.text.starts_with(&own)
+                && !token.text.contains(char::is_lowercase)
+                && !self.macros.is_defined(token.text.trim_end_matches('('))
+                && self.symbol(token.text).is_none()
+        };
+        for item in self.items.iter().filter(|item| item.name().is_some()) {
+            if let Some(&Token { text, line }) = item.tokens.iter().find(is_undefined) {
+                return Err(Site { file: item.file, line }.error(format!("the macro {text} is never defined")));
+            }
+        }
+        Ok(())
     }
 
     pub fn symbol(&self, name: &str) -> Option<Symbol> {

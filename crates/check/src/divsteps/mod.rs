@@ -10,7 +10,7 @@
 //!
 //! [`batch`] proves the steps on single words. Here the routine `inv` is run on what its variables mean. The steps
 //! start from f = p and g = x, where x in [0, p) is the value of the input. By fact 3 they end in f = ±1 unless x = 0,
-//! and then fact 4 keeps the first cofactor at 0. A routine that these rules do not prove stays `Tested`.
+//! and then fact 4 keeps the first cofactor at 0.
 
 mod batch;
 mod word;
@@ -31,15 +31,15 @@ use crate::polynomial::{Polynomial, apply};
 const ASSUMPTIONS: [&str; 2] = ["p is prime", "divstep bound"];
 const MAX_STEPS: u32 = 1 << 16;
 
-/// The status of the routine at `index`, which the routine checker has accepted, if it inverts or is a batch of steps.
-pub(crate) fn status(module: &Module, index: usize) -> Option<Status> {
-    let function = &module.functions[index];
+/// Proves `function`, which the routine checker has accepted, to be a batch of steps or to invert by them.
+pub(crate) fn prove(module: &Module, function: &Function) -> Result<Status, String> {
     let field = module.field_of(&function.name);
-    match function.name.strip_prefix(field.prefix)? {
-        "inv" => inverts(module, field, function).map(|()| Status::Assumed(ASSUMPTIONS.map(String::from).into())),
-        "divsteps" => batch::steps(function, u32::MAX).map(|_| Status::Proved),
-        _ => None,
+    if function.name.strip_prefix(field.prefix) == Some("divsteps") {
+        let reason = "it does not give the matrix and the zeta of a batch of divsteps";
+        return batch::steps(function, u32::MAX).map(|_| Status::Proved).ok_or(reason.into());
     }
+    inverts(module, field, function).ok_or("its divsteps do not lead to the inverse, or are too few for this prime")?;
+    Ok(Status::Assumed(ASSUMPTIONS.map(String::from).into()))
 }
 
 fn inverts(module: &Module, field: Field, function: &Function) -> Option<()> {
@@ -283,6 +283,7 @@ impl<'m> Run<'m> {
         let Expr::Binary(BinaryOp::Or, mask, one) = sign else { return None };
         let (Expr::Barrier(mask), Expr::Word(1, _)) = (&**mask, &**one) else { return None };
         let Expr::Binary(BinaryOp::ShiftRightSigned, top, count) = &**mask else { return None };
+        let Expr::Barrier(top) = &**top else { return None };
         let (index, f) = self.limb(top, 0)?;
         only_if(index + 1 == f.limbs.len() && **count == Expr::Size(f.bits as usize - 1))?;
         only_if(taken.bits == f.bits && takes(taken, &Interval::new(-1, 1)))?;

@@ -1,7 +1,8 @@
-//! Checks the types and the secrecy of a routine. What it computes is left to [`meaning`], or else to tests.
+//! Checks the types and the secrecy of a routine. What it computes is left to [`meaning`], or where it has no duty to tests.
 //!
 //! If the check passes:
 //! - only public values steer a branch, a loop, an index, a shift count or a division;
+//! - each bit that is taken from a secret is made between two barriers;
 //! - no input, constant or loop counter is written, and every callee comes earlier in the module;
 //! - each number stays within the encoding of its type, so every callee's precondition holds,
 //!   given the assumptions that the routine names.
@@ -9,6 +10,7 @@
 //! Indices and lengths are checked where they are literals. In a routine that is only tested, the interpreter
 //! tests the others, and that nothing is read before it is written.
 
+mod barriers;
 pub(crate) mod meaning;
 mod scope;
 mod types;
@@ -16,6 +18,7 @@ mod types;
 use limbsmith_ir::routine::{Argument, Condition, Expr, Place, Statement};
 use limbsmith_ir::{Body, Function, Mode, Module, Param, Type};
 
+use barriers::Sight;
 use scope::{Located, Scope, Width, Word};
 use types::{Bounds, fits};
 
@@ -34,7 +37,8 @@ pub(crate) fn check(module: &Module, index: usize) -> Result<Vec<String>, String
         scope.declare(&local.name, &local.ty, local.public, true)?;
     }
     let callees = &module.functions[..index];
-    let mut checker = Checker { scope, params, callees, bounds: Bounds::Checked, assumptions: Vec::new() };
+    let (sight, bounds) = (Sight::default(), Bounds::Checked);
+    let mut checker = Checker { scope, sight, params, callees, bounds, assumptions: Vec::new() };
     checker.block(&routine.body)?;
     Ok(checker.assumptions)
 }
@@ -45,6 +49,7 @@ fn require(holds: bool, reason: &str) -> Result<(), String> {
 
 struct Checker<'m> {
     scope: Scope<'m>,
+    sight: Sight,
     params: &'m [Param],
     callees: &'m [Function],
     bounds: Bounds,
@@ -60,7 +65,8 @@ impl<'m> Checker<'m> {
         match statement {
             Statement::Set(place, value) => {
                 let word = self.scope.word(value)?;
-                self.store(&self.target(place, word.public)?.ty, word)
+                self.store(&self.target(place, word.public)?.ty, word)?;
+                self.sight.assign(&self.scope, place, value)
             }
             Statement::Copy(to, from) => {
                 let from = self.scope.locate(from)?;
@@ -80,10 +86,7 @@ impl<'m> Checker<'m> {
                 Ok(())
             }
             Statement::If { condition, then, otherwise } => {
-                let (Condition::Equal(a, b) | Condition::NotEqual(a, b) | Condition::Less(a, b)) = condition;
-                let (a, b) = (self.scope.word(a)?, self.scope.word(b)?);
-                require(a.width == b.width, "the two sides of a comparison differ in type")?;
-                require(a.public && b.public, "a secret steers a branch")?;
+                self.condition(condition)?;
                 self.block(then)?;
                 self.block(otherwise)
             }
@@ -101,7 +104,25 @@ impl<'m> Checker<'m> {
                 require(self.params.iter().all(|param| param.name != *name), "only a local can be wiped")?;
                 self.target(&Place::Variable(name.clone()), true).map(drop)
             }
-            Statement::Comment(_) => Ok(()),
+            Statement::ClearRegisters | Statement::Comment(_) => Ok(()),
+        }
+    }
+
+    fn condition(&self, condition: &Condition) -> Result<(), String> {
+        match condition {
+            Condition::Equal(a, b) | Condition::NotEqual(a, b) | Condition::Less(a, b) => {
+                let (a, b) = (self.scope.word(a)?, self.scope.word(b)?);
+                require(a.width == b.width, "the two sides of a comparison differ in type")?;
+                require(a.public && b.public, "a secret steers a branch")
+            }
+            // An address is public.
+            Condition::SameArray(a, b) => {
+                let ty = |name: &String| self.params.iter().find(|param| param.name == *name).map(|param| &param.ty);
+                require(
+                    matches!(ty(a), Some(Type::Slice(..))) && ty(a) == ty(b),
+                    "these are not two slices of one type",
+                )
+            }
         }
     }
 
@@ -145,7 +166,8 @@ impl<'m> Checker<'m> {
     fn pass_value(&self, param: &Param, value: &Expr) -> Result<(), String> {
         let word = self.scope.word(value)?;
         require(word.public || !param.public, "a secret is passed as public")?;
-        self.store(&param.ty, word)
+        self.store(&param.ty, word)?;
+        self.sight.check(&self.scope, value)
     }
 
     fn pass_place(

@@ -22,7 +22,7 @@ impl Width {
         if *ty == Type::Size { Some(Self::Size) } else { ty.scalar().map(|word| Self::Bits(word.bits)) }
     }
 
-    fn max(self) -> u64 {
+    pub fn max(self) -> u64 {
         match self {
             Self::Bits(bits) => u64::MAX >> (64 - bits),
             Self::Size => u64::MAX,

@@ -35,7 +35,8 @@ fn module(body: Vec<Statement>) -> Module {
         ("open_bytes", bytes(4), true),
     ];
     let locals = locals.map(|(name, ty, public)| Variable { name: name.into(), ty, public });
-    let constant = |name: &str, words| Constant { name: name.into(), summary: String::new(), ty: tight(), words };
+    let constant =
+        |name: &str, words| Constant { name: name.into(), summary: String::new(), ty: tight(), words, choices: None };
     Module {
         prime: 997.into(),
         element: below(1000),
@@ -66,6 +67,10 @@ fn read(name: &str) -> Expr {
 
 fn item(name: &str, index: Expr) -> Place {
     Place::Item(var(name).into(), index.into())
+}
+
+fn hidden(word: Expr) -> Expr {
+    Expr::Barrier(word.into())
 }
 
 fn binary(op: BinaryOp, a: Expr, b: Expr) -> Expr {
@@ -108,7 +113,7 @@ fn a_sound_routine_passes_and_names_its_assumptions() {
         assuming(loosen("tight", "a")),
         assuming(Statement::Set(item("tight", Expr::Size(0)), read("secret"))),
         Statement::Copy(var("loose"), Place::Constant("one".into())),
-        set("flag", binary(And, read("secret"), Expr::Word(1, 32))),
+        set("flag", hidden(binary(And, hidden(read("secret")), Expr::Word(1, 32)))),
         count("i", Expr::Size(32), set("word", binary(ShiftRight, read("secret"), read("i")))),
         count("i", Expr::Size(4), Statement::Set(item("bytes", read("i")), Expr::ToWord(read("secret").into(), 8))),
         branch(read("open")),
@@ -124,6 +129,10 @@ fn every_leak_is_refused_even_under_an_assumption() {
     let secret_byte = Expr::Read(item("bytes", Expr::Size(0)));
     for (statement, reason) in [
         (branch(mixed()), "steers a branch"),
+        (set("flag", binary(And, hidden(read("secret")), Expr::Word(1, 32))), "no barrier after it"),
+        (set("flag", hidden(binary(And, read("secret"), Expr::Word(1, 32)))), "no barrier before it"),
+        (set("word", binary(Add, read("word"), binary(ShiftRight, mixed(), Expr::Size(31)))), "no barrier after it"),
+        (set("word", hidden(binary(BinaryOp::ShiftRightSigned, mixed(), Expr::Size(31)))), "no barrier before it"),
         (set("open", mixed()), "written to a public place"),
         (Statement::Set(item("open_bytes", Expr::Size(0)), secret_byte), "written to a public place"),
         (set("size", Expr::ToSize(mixed().into())), "made a size"),

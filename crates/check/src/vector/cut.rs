@@ -106,7 +106,9 @@ impl Cutter<'_> {
         let name = known.map_or_else(|| format!("node{node}_{}", self.steps.len()), |kernel| kernel.name.clone());
         let arguments: Vec<Slot> = [&slot].into_iter().chain(sources.iter().map(|from| &from.slot)).cloned().collect();
         let meaning = self.meaning(node).ok_or(missing)?;
-        let equals = if meaning == Meaning::Node(node) { vec![node] } else { Vec::new() };
+        // No step reads an output, so it needs no name. A constant that got one would be hidden from its other uses.
+        let is_named = meaning == Meaning::Node(node) && matches!(slot, Slot::Local(_));
+        let equals = if is_named { vec![node] } else { Vec::new() };
         self.steps.push(Step { equals, ..Step::call(&name, arguments) });
         if known.is_none() {
             self.kernels.push(Function { name, exported: false, summary: String::new(), params, body });

@@ -13,7 +13,7 @@ use super::operand::{NAMES, RAX, RDX, Register, quad};
 use super::processor::Processor;
 use crate::symbolic::{AssemblyError, expectation};
 
-/// One string of an `asm!` or `naked_asm!`, in AT&T syntax. `{k}+8(%rip)` is the second of the file's constants.
+/// One string of an `asm!` or `naked_asm!`, in AT&T syntax. `2f+8(%rip)` is the second of the block's constants.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Line {
     /// Where it stands in the file.
@@ -54,6 +54,8 @@ pub struct Block {
     pub lines: Vec<Line>,
     /// [`Form::SystemV`] has none.
     pub variables: Vec<Variable>,
+    /// On x86-64, the read-only words at the label `2`, which follows the lines.
+    pub words: Vec<u64>,
 }
 
 impl Block {
@@ -61,15 +63,15 @@ impl Block {
     pub fn kind(&self) -> X86 {
         let kind = |line: &Line| match line.text.split(' ').next() {
             Some("adcx" | "adox") => X86::Adx,
-            Some("mulx" | "shlx" | "shrx" | "sarx") => X86::Bmi2,
+            Some("mulx" | "shlx" | "shrx") => X86::Bmi2,
             _ => X86::Baseline,
         };
         self.lines.iter().map(kind).max().unwrap_or(X86::Baseline)
     }
 
-    /// Checks that it computes `flat`, where the file's constants are `words`.
-    pub fn verify(&self, flat: &Flat, words: &[u64]) -> Result<(), AssemblyError> {
-        let end = self.lines.last().map_or(1, |line| line.number);
+    /// Checks that it computes `flat`.
+    pub fn verify(&self, flat: &Flat) -> Result<(), AssemblyError> {
+        let (words, end) = (&self.words, self.lines.last().map_or(1, |line| line.number));
         let label = |index: usize| format!(".Lk{index}");
         let constants = words.iter().enumerate().map(|(index, &word)| (label(index), word)).collect();
         let (terms, expected) = expectation(flat, 64, end)?;
@@ -77,7 +79,7 @@ impl Block {
 
         // Each word that is not plain, as the lines spell it and as the processor does.
         let mut spellings: HashMap<String, String> =
-            (0..words.len()).map(|index| (format!("{{k}}+{}", 8 * index), label(index))).collect();
+            (0..words.len()).map(|index| (format!("2f+{}", 8 * index), label(index))).collect();
         let is_naked = self.form != Form::Inline;
         let names = NAMES.iter().flatten().chain(&["%rsp"]).filter(|_| is_naked).chain(&["%rip"]);
         spellings.extend(names.map(|&name| (name.into(), name.into())));
@@ -138,6 +140,8 @@ fn bind(
         spellings.insert(if name.starts_with('t') { format!("{{{name}{size}}}") } else { real.into() }, real.into());
     }
     if let Some((param, limb)) = variable.start {
+        // In a shared library, the first call may pass through the dynamic linker, which overwrites these two.
+        (!["r10", "r11"].contains(&&**name)).then_some(())?;
         let count = flat.params.get(param).filter(|it| it.mode == Mode::In && !it.by_value)?.limbs.len();
         processor.registers[at] = match limb {
             Some(limb) => (limb < count).then(|| processor.terms.input(param, limb))?,

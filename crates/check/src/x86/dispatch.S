@@ -8,13 +8,7 @@
 #elif LIMBSMITH_X86_PATH < 1 || LIMBSMITH_X86_PATH > 4
 #  error LIMBSMITH_X86_PATH must be 1, 2, 3 or 4.
 #endif
-#if defined(__ELF__)
-#  define PATH(name) .text; .p2align 6; .type name, @function; name: .cfi_startproc
-#elif defined(__APPLE__)
-#  define PATH(name) .text; .p2align 6; name: .cfi_startproc
-#else
-#  define PATH(name) .text; .p2align 6; .def name; .scl 3; .type 32; .endef; .seh_proc name; name:
-#endif
+#define PATH(name) LOCAL(name)
 #define CHOOSE(name) cmpl $2, chosen_path(%rip); ja name.adx; je name.mulx; cmpl $0, chosen_path(%rip); jne name.mul
 #define DISPATCH(name) BEGIN(name); END_PROLOGUE(); 1: CHOOSE(name); call choose_path; jmp 1b; END(name)
 #define ASK() mov chosen_path(%rip), %eax; test %eax, %eax; jnz 2f; call choose_path; jmp 1b

@@ -39,7 +39,10 @@ pub const INLINE_GUARD: &str = "\
 #define LIMBSMITH_MOVES_LOCALS 1
 #endif
 #endif
-#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) && !defined(__code_model_large__)
+#if defined(__code_model_medium__) || defined(__code_model_large__)
+#define LIMBSMITH_MOVES_CONSTANTS 1
+#endif
+#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) && !defined(LIMBSMITH_MOVES_CONSTANTS)
 #if !defined(LIMBSMITH_NO_INLINE_ASSEMBLY) && !defined(__SANITIZE_ADDRESS__) && !defined(LIMBSMITH_MOVES_LOCALS)
 ";
 

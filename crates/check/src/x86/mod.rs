@@ -29,7 +29,7 @@ mod tests;
 pub(crate) mod text;
 
 use limbsmith_ir::flat::Flat;
-use limbsmith_ir::{Function, X86};
+use limbsmith_ir::{Function, X86, assembly_symbol};
 
 pub use self::block::{Block, Form, Line, Variable};
 pub use self::inline::{INLINE_GUARD, verify_inline};
@@ -49,7 +49,7 @@ pub const DISPATCH: &str = include_str!("dispatch.S");
 
 /// What a file must do.
 pub struct Claim<'a> {
-    /// It defines `PREFIX_NAME` for each of `functions`, and nothing else.
+    /// It defines `PREFIX_NAME_asm` for each of `functions`, and nothing else.
     pub prefix: &'a str,
     pub functions: &'a [Flat],
     /// The instructions that it may use, outside the paths of a function that dispatches.
@@ -72,7 +72,7 @@ impl Claim<'_> {
         let file = text::read_with(text, &self.prelude(), self.dispatches)?;
         let mut wanted: Vec<(String, &Flat, X86)> = Vec::new();
         for flat in self.functions {
-            let symbol = format!("{}_{}", self.prefix, flat.name);
+            let symbol = assembly_symbol(self.prefix, &flat.name);
             match file.dispatchers.iter().any(|(_, name)| *name == symbol) {
                 true => wanted.extend(X86::ALL.map(|kind| (format!("{symbol}.{}", kind.path_name()), flat, kind))),
                 false => wanted.push((symbol, flat, self.kind)),
@@ -119,7 +119,7 @@ impl Claim<'_> {
     }
 }
 
-/// Checks that `text` defines `PREFIX_NAME` for each of `kernels` and nothing else, and that each computes its kernel.
+/// Checks that `text` defines `PREFIX_NAME_asm` for each of `kernels` and nothing else, and that each computes its kernel.
 /// The file is for ADX and the System V convention alone.
 pub fn verify(text: &str, prefix: &str, kernels: &[&Function]) -> Result<(), AssemblyError> {
     let flat = |function: &&Function| {

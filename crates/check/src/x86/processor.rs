@@ -186,7 +186,7 @@ impl<'a> Processor<'a> {
             "adcx" | "adox" if self.kind < X86::Adx => {
                 return Err(format!("{mnemonic} needs ADX, which the target lacks"));
             }
-            "mulx" | "shlx" | "shrx" | "sarx" if self.kind < X86::Bmi2 => {
+            "mulx" | "shlx" | "shrx" if self.kind < X86::Bmi2 => {
                 return Err(format!("{mnemonic} needs BMI2, which the target lacks"));
             }
             _ => {}
@@ -263,7 +263,7 @@ impl<'a> Processor<'a> {
                 let (if_set, if_clear) = if mnemonic.contains('n') { (old, from) } else { (from, old) };
                 return Ok(self.terms.select(flag, if_set, if_clear));
             }
-            ("shlx" | "shrx" | "sarx", &[Quad(count), from]) => {
+            ("shlx" | "shrx", &[Quad(count), from]) => {
                 let count = self.terms.as_constant(self.registers[count]).ok_or("this shift has no fixed count")?;
                 let from = self.read(from)?;
                 return Ok(self.terms.shift(shift(&mnemonic[..3])?, from, count as u32 % 64));

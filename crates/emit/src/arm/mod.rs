@@ -6,7 +6,7 @@ mod syntax;
 use limbsmith_check::Proved;
 use limbsmith_check::arm::{prelude, verify};
 use limbsmith_check::x86::{Block, Form, Line};
-use limbsmith_ir::{Arm, Body, Function, Module};
+use limbsmith_ir::{Arm, Body, Function, Module, assembly_symbol};
 use limbsmith_machine::arm::{Constants, Options, Program, Shape};
 
 use self::frame::Frame;
@@ -21,7 +21,7 @@ pub fn functions<'m>(module: &'m Module, names: &[&str]) -> Result<Vec<&'m Funct
     named.chain(module.functions.iter().filter(|function| matches!(function.body, Body::Vector(_))).map(Ok)).collect()
 }
 
-/// The text of a `.S` file that defines `PREFIX_NAME` for each of the [`functions`].
+/// The text of a `.S` file that defines `PREFIX_NAME_asm` for each of the [`functions`].
 pub fn print(options: &Options, proved: &Proved, prefix: &str, names: &[&str]) -> Result<String, Error> {
     let (arm, module, mut constants) = (options.arm, proved.module(), Constants::default());
     let (functions, mut text) = (functions(module, names)?, introduction(arm) + &prelude(arm));
@@ -36,11 +36,12 @@ pub fn print(options: &Options, proved: &Proved, prefix: &str, names: &[&str]) -
             _ => contract::describe(module, function),
         };
         text += &heading(&description, &function.params.iter().enumerate().map(place).collect::<Vec<_>>());
-        text += &format!("BEGIN({prefix}_{})\n", function.name);
+        let symbol = assembly_symbol(prefix, &function.name);
+        text += &format!("BEGIN({symbol})\n");
         for Line { text: line, comment, .. } in lines(arm, &program) {
             text += &format!("{}    {line}\n", if comment.is_empty() { comment } else { phase(&comment, "    ") });
         }
-        text += &format!("END({prefix}_{})\n", function.name);
+        text += &format!("END({symbol})\n");
     }
     for (row, words) in constants.words().chunks(4).enumerate() {
         let words: Vec<String> = words.iter().map(|word| format!("{word:#018x}")).collect();
@@ -89,7 +90,13 @@ impl Assembly {
                 .map_err(unsupported(&function.name))?;
             let mut lines = lines(Arm::A64, &program);
             lines.retain(|line| !line.text.starts_with(".cfi") && line.text != "ret");
-            Ok(Block { function: function.name.clone(), form: Form::SystemV, lines, variables: Vec::new() })
+            Ok(Block {
+                function: function.name.clone(),
+                form: Form::SystemV,
+                lines,
+                variables: Vec::new(),
+                words: Vec::new(),
+            })
         };
         let blocks = functions(proved.module(), names)?.into_iter().map(block).collect::<Result<_, Error>>()?;
         Ok(Self { is_aarch64: true, blocks, words: constants.words() })

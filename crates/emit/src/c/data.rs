@@ -36,7 +36,7 @@ pub fn structs(unit: &Unit, defined: &mut Vec<(String, String)>, out: &mut Write
 }
 
 pub fn constant(unit: &Unit, constant: &Constant, out: &mut Writer) -> Result<(), PrintError> {
-    identifier(&constant.name)?;
+    identifier(&unit.constant_symbol(&constant.name))?;
     let words = &mut constant.words.iter().copied();
     let too_few = || PrintError(format!("the constant {} has too few words", constant.name));
     let head = format!("static const {} =", unit.declaration(&unit.constant_symbol(&constant.name), &constant.ty));

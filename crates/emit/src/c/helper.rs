@@ -18,12 +18,13 @@ pub enum Helper {
     Extend(u32, u32),
     Copy(u32),
     Wipe(u32),
+    ClearRegisters,
 }
 
 const HIDE: &str = "\
 /* Returns x, and hides it from the optimiser, which could otherwise turn a mask into a branch. */
 static inline $word $name($word x) {
-#if defined(__GNUC__)
+#if defined(__GNUC__) && __SIZEOF_POINTER__ * 8 >= $bits
     __asm__(\"\" : \"+r\"(x));
     return x;
 #else
@@ -79,7 +80,8 @@ static inline $word $name($word bit) {
 const NON_ZERO: &str = "\
 /* 1 if x is not zero, else 0. */
 static inline $bit $name($word x) {
-    return ($bit)($hide(($word)(x | (0u - x))) >> $top);
+    const $word hidden = $hide(x);
+    return ($bit)($hide(($word)(hidden | (0u - hidden))) >> $top);
 }
 ";
 
@@ -199,13 +201,18 @@ impl Helper {
             Self::Extend(bits, _) => ("extend", bits, EXTEND),
             Self::Copy(bits) => ("copy", bits, COPY),
             Self::Wipe(bits) => ("wipe", bits, WIPE),
+            Self::ClearRegisters => ("clear_registers", 0, include_str!("clear_registers.c.in")),
         }
     }
 
     /// Without the module's prefix.
     pub fn name(&self) -> String {
         let (stem, bits, _) = self.parts();
-        if self.wide() == 2 * bits { format!("{stem}{bits}") } else { format!("{stem}{bits}to{}", self.wide()) }
+        match *self {
+            Self::ClearRegisters => stem.into(),
+            Self::Extend(_, to) if to != 2 * bits => format!("{stem}{bits}to{to}"),
+            _ => format!("{stem}{bits}"),
+        }
     }
 
     fn wide(&self) -> u32 {
@@ -217,7 +224,9 @@ impl Helper {
         use Helper::{AddCarry, Copy, Extend, Fence, Hide, Mask, MulSigned, MulWide, NonZero, Scalar, SubBorrow, Wipe};
         let kinds = [Hide, Scalar, Fence, Mask, NonZero, AddCarry, SubBorrow, MulWide, MulSigned, Copy, Wipe];
         let stem = name.split(|character: char| character.is_ascii_digit()).next().unwrap_or_default();
-        stem != name && kinds.map(|kind| kind(8)).iter().chain([&Extend(8, 16)]).any(|helper| helper.parts().0 == stem)
+        let has_stem = |helper: &Self| helper.parts().0 == stem;
+        name == Self::ClearRegisters.name()
+            || stem != name && kinds.map(|kind| kind(8)).iter().chain([&Extend(8, 16)]).any(has_stem)
     }
 
     pub fn requires(&self) -> Option<Self> {

@@ -156,6 +156,10 @@ impl Printer<'_> {
                 let mut value = self.get(value)?;
                 if self.tempts_vectoriser(cell) {
                     value = self.unit.call(Helper::Scalar(64), vec![value], Width::Bits(64));
+                } else if let (Array::Param(param), width @ Width::Bits(bits)) = (cell.0, value.width)
+                    && self.function.params[param].is_returned_flag()
+                {
+                    value = self.unit.call(Helper::Hide(bits), vec![value], width);
                 }
                 let cell = self.cell(cell);
                 self.out.line(format!("{cell} = {};", self.unit.value(value)));
@@ -257,9 +261,17 @@ impl Printer<'_> {
                 bits => unit.call(Helper::NonZero(bits), vec![self.get(a)?], width),
             },
             Op::Mask(a) => {
+                let sign = |bits, word| {
+                    let hidden = unit.call(Helper::Hide(bits), vec![word], Width::Bits(bits));
+                    unit.binary(BinaryOp::ShiftRight, hidden, count(bits - 1))
+                };
                 let bit = match self.kernel.bits(a) {
                     1 => self.get(a)?,
-                    bits => unit.binary(BinaryOp::ShiftRight, self.get(a)?, count(bits - 1)),
+                    128 => sign(
+                        64,
+                        unit.resize(unit.binary(BinaryOp::ShiftRight, self.get(a)?, count(64)), Width::Bits(64)),
+                    ),
+                    bits => sign(bits, self.get(a)?),
                 };
                 let mask = |bits, bit| unit.call(Helper::Mask(bits), vec![bit], Width::Bits(bits));
                 match width {

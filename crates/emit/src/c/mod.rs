@@ -1,5 +1,6 @@
 //! Prints a proved module as freestanding C99: a header, and a source file that may also be included.
 
+mod assembly;
 mod data;
 mod expr;
 mod facade;
@@ -27,7 +28,7 @@ use text::Writer;
 use unit::{Object, Scope, Unit};
 
 /// Rises whenever some module would print as other tokens than before. Comments and layout do not count.
-pub const REVISION: u32 = 1;
+pub const REVISION: u32 = 2;
 
 /// A product with more multiplications than this gains too little from being inlined.
 const MOST_INLINED_PRODUCTS: usize = 100;
@@ -44,7 +45,7 @@ pub struct Options<'a> {
     pub prefix: &'a str,
     /// Paragraphs for the comment that opens the header.
     pub introduction: &'a [String],
-    /// Kernels that an assembly file defines. They are only declared.
+    /// Kernels that an assembly file defines. The C only calls them.
     pub assembly: &'a [&'a str],
     /// Whether that file is for ARM, which has one calling convention and no inline header.
     pub is_arm: bool,
@@ -163,7 +164,8 @@ impl Printer<'_> {
             }
             prototypes.gap();
             prototypes.comment(&lines);
-            prototypes.line(self.prototype(function)?);
+            let signature = unit.signature(function, &unit.symbol(&function.name), &Scope::new(unit, function))?;
+            prototypes.line(signature + ";");
         }
 
         let mut out = Writer::default();
@@ -189,17 +191,7 @@ impl Printer<'_> {
             out.comment(&[summary]);
             out.verbatim(&format!("#define {} {bytes}\n\n", unit.macro_name(&name)));
         }
-        // The test for vectors is in that file even where all the scalar code is C.
-        let calls_assembly = !self.options.assembly.is_empty() || module.constant(HAS_VECTORS).is_some();
-        if calls_assembly && !self.options.is_arm {
-            let name = unit.macro_name("ASSEMBLY");
-            out.comment(&["Marks a function of the assembly file, which can follow Microsoft's convention anywhere."]);
-            out.verbatim(&format!(
-                "#if defined(LIMBSMITH_MS_ABI) && defined(__GNUC__)\n#define {name} __attribute__((ms_abi))\n\
-                 #else\n#define {name}\n#endif\n\n"
-            ));
-        }
-        vector::macros(unit, self.options.is_arm, &mut out);
+        vector::alignment_macro(unit, &mut out);
         let mut paragraphs = Vec::new();
         for (Field { prefix, prime, element }, name) in module.fields().zip(&elements) {
             let meaning = match element.montgomery_bits {
@@ -229,7 +221,7 @@ impl Printer<'_> {
         let (unit, module) = (&self.unit, self.unit.module);
         // A function calls only those before it, so going backwards finds all that are used.
         let (mut functions, mut after_inline) = (Vec::new(), Vec::new());
-        let has_inline = !self.options.is_arm && x86::has_inline_header(module, self.options.assembly);
+        let has_inline = self.has_inline_header();
         for function in module.functions.iter().rev() {
             if self.is_used(function) {
                 let text =
@@ -244,21 +236,17 @@ impl Printer<'_> {
         }
         let functions = [after_inline, functions].concat();
         let mut code = Writer::default();
+        let in_assembly = module.functions.iter().filter(|it| self.is_used(it) && self.is_assembly(it));
+        assembly::prototypes(unit, &in_assembly.collect::<Vec<_>>(), self.options.is_arm, &mut code)?;
         for helper in self.helpers(&functions).iter().rev() {
             code.gap();
             code.verbatim(helper);
         }
         let constants = unit.needs.borrow().constants.clone();
-        for constant in module.constants.iter().filter(|constant| constants.contains(&constant.name)) {
-            if constant.name == HAS_VECTORS {
-                code.comment(&[&constant.summary]);
-                code.verbatim("#ifdef __cplusplus\nextern \"C\"\n#endif\n");
-                code.line(format!("{} uint32_t {}(void);", unit.macro_name("ASSEMBLY"), unit.symbol(&constant.name)));
-                continue;
-            }
+        for constant in module.constants.iter().filter(|it| constants.contains(&it.name) && it.name != HAS_VECTORS) {
             data::constant(unit, constant, &mut code)?;
         }
-        for function in functions.iter().rev().filter(|text| !text.is_empty()) {
+        for function in functions.iter().rev() {
             code.gap();
             code.verbatim(function);
         }
@@ -266,7 +254,7 @@ impl Printer<'_> {
 
         let mut out = Writer::default();
         let summary = format!("See {}.h. Compile this file, or include it so that calls inline.", unit.prefix);
-        out.comment(&[&summary, "", LICENCE]);
+        out.comment(&[summary.as_str(), "", LICENCE]);
         out.verbatim(&format!("#include \"{}.h\"\n", unit.prefix));
         self.preamble(&code, &mut out);
         out.gap();
@@ -288,15 +276,12 @@ impl Printer<'_> {
         definitions
     }
 
-    fn prototype(&self, function: &Function) -> Result<String, PrintError> {
-        let unit = &self.unit;
-        let signature = unit.signature(function, &unit.symbol(&function.name), &Scope::new(unit, function))?;
-        Ok(match self.options.assembly.contains(&&*function.name) {
-            _ if self.options.is_arm => signature + ";",
-            true => format!("{} {signature};", unit.macro_name("ASSEMBLY")),
-            false if vector::is_vector(function) => format!("{} {signature};", unit.macro_name("VECTORS")),
-            false => signature + ";",
-        })
+    fn is_assembly(&self, function: &Function) -> bool {
+        self.options.assembly.contains(&&*function.name) || vector::is_vector(function)
+    }
+
+    fn has_inline_header(&self) -> bool {
+        !self.options.is_arm && x86::has_inline_header(self.unit.module, self.options.assembly)
     }
 
     fn is_used(&self, function: &Function) -> bool {
@@ -325,6 +310,10 @@ impl Printer<'_> {
         out.comment(&["These fail to compile if the compiler departs from what this file takes for granted."]);
         out.line(format!("typedef char {}[sizeof(int) <= sizeof(uint32_t) ? 1 : -1];", unit.symbol("int_is_narrow")));
         out.line(format!("typedef char {}[((int8_t)0xf0 >> 1) == -8 ? 1 : -1];", unit.symbol("shifts_keep_the_sign")));
+        for (_, definition) in assembly::MACROS.iter().filter(|(name, _)| words.contains(&*unit.macro_name(name))) {
+            out.gap();
+            out.verbatim(&definition.replace('$', &unit.macro_name("")));
+        }
         let own_frame = unit.macro_name("OWN_FRAME");
         if words.contains(&*own_frame) {
             out.gap();
@@ -359,18 +348,16 @@ impl Printer<'_> {
 
     fn function(&self, function: &Function) -> Result<String, PrintError> {
         let unit = &self.unit;
-        data::identifier(&function.name)?;
+        data::identifier(&unit.symbol(&function.name))?;
         let (mut out, mut scope) = (Writer::default(), Scope::new(unit, function));
         let symbol = unit.symbol(&function.name);
         let signature = unit.signature(function, &symbol, &scope)?;
         let mut lines = contract::describe(unit.module, function);
         lines.extend([function.summary.clone(), self.status(function)].into_iter().filter(|line| !line.is_empty()));
-        if self.options.assembly.contains(&function.name.as_str()) || vector::is_vector(function) {
-            if !function.exported {
-                out.comment(&lines);
-                out.verbatim("#ifdef __cplusplus\nextern \"C\"\n#endif\n");
-                out.line(self.prototype(function)?);
-            }
+        out.comment(&lines);
+        if self.is_assembly(function) {
+            let may_be_macro = self.has_inline_header() && x86::INLINE_NAMES.contains(&&*function.name);
+            assembly::forward(unit, function, may_be_macro, &mut out)?;
             return Ok(out.finish());
         }
         let is_fused = is_fused(unit.module, function, self.options);
@@ -380,7 +367,6 @@ impl Printer<'_> {
             Body::Routine(body) => routine::print(unit, function, body, &mut scope)?,
             Body::Vector(_) => return Err(PrintError("a vector program is printed as assembly alone".into())),
         };
-        out.comment(&lines);
         out.open(match function.exported {
             true if is_fused => format!("{} {signature}", unit.macro_name("FUSED")),
             false if is_fused => format!("{} static {signature}", unit.macro_name("FUSED")),

@@ -1,8 +1,9 @@
 //! Which names a further function cannot have.
 
-use limbsmith_ir::{Body, Encoding, Module, Storage, Type};
+use limbsmith_ir::{ASSEMBLY_SUFFIX, Body, Encoding, Module, Storage, Type};
 
 use super::helper::Helper;
+use crate::x86::INLINE_NAMES;
 
 /// The types and macros that the printer itself defines after the prefix.
 const OWN: &[&str] = &[
@@ -12,7 +13,7 @@ const OWN: &[&str] = &[
     "int_is_narrow",
     "shifts_keep_the_sign",
     "BYTES",
-    "ASSEMBLY",
+    "ALIGNED",
     "INLINE",
     "OUTLINE",
     "OWN_FRAME",
@@ -41,6 +42,9 @@ pub fn is_taken(module: &Module, name: &str) -> bool {
         || Helper::is_name(name)
         || name.starts_with("const_")
         || name.ends_with("_outlined")
+        || name.strip_suffix("_inline").is_some_and(|stem| INLINE_NAMES.contains(&stem))
+        || name.strip_suffix(ASSEMBLY_SUFFIX).is_some_and(|stem| module.function(stem).is_some())
+        || super::assembly::MACROS.iter().any(|(own, _)| *own == name)
         || module.constant(name).is_some()
         || module.functions.iter().any(declares)
 }

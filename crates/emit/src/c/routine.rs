@@ -117,6 +117,7 @@ impl Printer<'_> {
                 let object = self.place(&Place::Variable(name.clone()), true)?;
                 self.word_by_word(&[object], Helper::Wipe)?;
             }
+            Statement::ClearRegisters => self.out.line(format!("{}();", self.unit.helper(Helper::ClearRegisters))),
             Statement::Call(callee, arguments) => self.call(callee, arguments, hot)?,
             Statement::For { counter, start, end, downward, body } => {
                 let first = self.value(if *downward { end } else { start })?;
@@ -133,13 +134,8 @@ impl Printer<'_> {
                 self.out.close("}");
             }
             Statement::If { condition, then, otherwise } => {
-                let (left, operator, right) = match condition {
-                    Condition::Equal(left, right) => (left, "==", right),
-                    Condition::NotEqual(left, right) => (left, "!=", right),
-                    Condition::Less(left, right) => (left, "<", right),
-                };
-                let [left, right] = [self.expr(left)?, self.expr(right)?].map(|side| self.unit.comparand(side));
-                self.out.open(format!("if ({left} {operator} {right})"));
+                let condition = self.condition(condition)?;
+                self.out.open(format!("if ({condition})"));
                 self.block(then, false)?;
                 if !otherwise.is_empty() {
                     self.out.otherwise();
@@ -154,6 +150,20 @@ impl Printer<'_> {
             Statement::Comment(text) => self.out.phase(text),
         }
         Ok(())
+    }
+
+    fn condition(&mut self, condition: &Condition) -> Result<String, PrintError> {
+        let (left, operator, right) = match condition {
+            Condition::Equal(left, right) => (left, "==", right),
+            Condition::NotEqual(left, right) => (left, "!=", right),
+            Condition::Less(left, right) => (left, "<", right),
+            Condition::SameArray(left, right) => {
+                let [left, right] = [left, right].map(|name| self.place(&Place::Variable(name.clone()), true));
+                return Ok(format!("{} == {}", left?.text, right?.text));
+            }
+        };
+        let [left, right] = [self.expr(left)?, self.expr(right)?].map(|side| self.unit.comparand(side));
+        Ok(format!("{left} {operator} {right}"))
     }
 
     fn call(&mut self, callee: &str, arguments: &[Argument], hot: bool) -> Result<(), PrintError> {
@@ -310,6 +320,6 @@ fn may_write(body: &[Statement], name: &str) -> bool {
         Statement::Wipe(variable) => variable == name,
         Statement::For { body, .. } | Statement::Assuming { body, .. } => may_write(body, name),
         Statement::If { then, otherwise, .. } => may_write(then, name) || may_write(otherwise, name),
-        Statement::Comment(_) => false,
+        Statement::ClearRegisters | Statement::Comment(_) => false,
     })
 }

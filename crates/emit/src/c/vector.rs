@@ -10,19 +10,12 @@ pub fn is_vector(function: &Function) -> bool {
     matches!(function.body, Body::Vector(_))
 }
 
-/// Defines the macros that mark the functions and the variables.
-pub fn macros(unit: &Unit, is_arm: bool, out: &mut Writer) {
+/// Defines the macro that marks the variables.
+pub fn alignment_macro(unit: &Unit, out: &mut Writer) {
     if !unit.module.functions.iter().any(is_vector) {
         return;
     }
-    let (convention, aligned) = (unit.macro_name("VECTORS"), unit.macro_name("ALIGNED"));
-    if !is_arm {
-        out.comment(&["Marks a function of the AVX2 file, which follows the System V convention everywhere."]);
-        out.verbatim(&format!(
-            "#if defined(_WIN32) || defined(__CYGWIN__)\n#define {convention} __attribute__((sysv_abi))\n\
-         #else\n#define {convention}\n#endif\n\n"
-        ));
-    }
+    let aligned = unit.macro_name("ALIGNED");
     out.comment(&["Marks a variable of vectors. Any address works, but a vector that straddles two pages is slow."]);
     out.verbatim(&format!(
         "#if defined(__GNUC__)\n#define {aligned} __attribute__((aligned(32)))\n#else\n#define {aligned}\n#endif\n\n"

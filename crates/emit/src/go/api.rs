@@ -12,13 +12,16 @@ use crate::tree::{self, Names, Place, PrintError, Role, camel_case, fill_in, uns
 const FIELD: &str = include_str!("api/field.go.in");
 const EXTENSION: &str = include_str!("api/extension.go.in");
 const POINT: &str = include_str!("api/point.go.in");
+const WEIERSTRASS: &str = include_str!("api/weierstrass.go.in");
+const EDWARDS: &str = include_str!("api/edwards.go.in");
 const KEYS: &str = include_str!("api/keys.go.in");
 
 pub const CONVENTIONS: &str = "A receiver or an output may be the same object as any argument. Time depends only on \
-    lengths and counts, and on whether an error is returned, unless a name starts with VarTime.";
+    lengths and counts, and on whether an error is returned, unless a name starts with VarTime or the method is \
+    about text.";
 
 /// What the templates define and do not export.
-pub const OWN_NAMES: &str = "errElement errScalar errPoint errKey checkedPublicKey checkedDH";
+pub const OWN_NAMES: &str = "errElement errScalar errPoint errKey checkedPublicKey checkedDH identityPoint";
 
 /// What the templates export, beside methods.
 const EXPORTED: &str = "Element ElementSize ElementModulus InvertElements Scalar ScalarSize ScalarModulus InvertScalars \
@@ -35,7 +38,7 @@ pub fn type_documentation(module: &Module, name: &str) -> Vec<String> {
             "Element2 is C0 + C1*i in the quadratic extension, where i^2 = {}. The zero value is 0.",
             nonresidue(module).unwrap_or_default()
         ),
-        "Point" => "Point is a point of the curve. The zero value is no point, and may only be a receiver.".into(),
+        "Point" => "Point is a point of the curve. The zero value is the identity.".into(),
         _ => return Vec::new(),
     };
     vec![text]
@@ -60,14 +63,17 @@ pub fn print(proved: &Proved, names: &Names, package: &str) -> Result<String, Pr
         }
         out.paragraph(fill(FIELD, field)?);
     }
-    for (function, template) in [("fe2_mul", EXTENSION), ("point_add", POINT), ("dh", KEYS)] {
+    // Only Edwards points have the coordinate T.
+    let point = module.function("point_add").map(|add| add.params[0].ty.numbers().len());
+    let form = if point == Some(4) { EDWARDS } else { WEIERSTRASS };
+    for (function, template) in [("fe2_mul", EXTENSION), ("point_add", POINT), ("point_add", form), ("dh", KEYS)] {
         if has(module, function) {
             out.paragraph(fill(template, fields[0])?);
         }
     }
     let mut taken: Vec<String> = EXPORTED.split_whitespace().map(String::from).collect();
     for function in formulas(module) {
-        let name = camel_case(&function.name);
+        let name = camel_case(&function.name_without_prefix());
         if taken.contains(&name) || !name.starts_with(|first: char| first.is_ascii_uppercase()) {
             return Err(PrintError::Name(format!(
                 "the formula `{}` cannot have the name `{name}` in Go",
@@ -97,7 +103,7 @@ fn formula(proved: &Proved, names: &Names, function: &Function, name: &str, out:
     let arguments: Vec<&str> = params.iter().map(|param| &*param.root).collect();
     out.gap();
     let summary = format!("{name} sets its outputs, which must be distinct. {}", tree::status(proved, function));
-    out.comment("//", &[&summary, ""]);
+    out.comment("//", &[summary.as_str(), ""]);
     let mut equations = Lines::go(0);
     equations.comment("//", &contract::relation(function, &proved.module().prime));
     out.line(equations.finish().replace("// ", "//\t"));

@@ -158,6 +158,10 @@ impl Printer<'_> {
                 self.out.close();
             }
             Statement::Wipe(place) => self.out.line(format!("{}(&{})", unit.helper("wipe"), place.root)),
+            Statement::ClearRegisters => {
+                let zeros = ["0"; 16].join(", ");
+                self.out.line(format!("{}({zeros},\n\t{zeros})", unit.helper("clearRegisters")));
+            }
             Statement::Comment(text) => self.out.phase(text),
         }
         Ok(())

@@ -146,8 +146,9 @@ pub fn print(proved: &Proved, names: &Names) -> Result<String, PrintError> {
 }
 
 fn formula(proved: &Proved, names: &Names, function: &Function, out: &mut Lines) -> Result<(), PrintError> {
-    let name = &*function.name;
-    if is_keyword(name) || OWN_NAMES.contains(&name) {
+    let name = &*function.name_without_prefix();
+    let is_repeated = name != function.name && proved.module().function(name).is_some();
+    if is_keyword(name) || OWN_NAMES.contains(&name) || is_repeated {
         return Err(PrintError::Name(format!("a formula cannot have the name `{name}` in Rust")));
     }
     let mut namer = names.local_namer();
@@ -164,13 +165,19 @@ fn formula(proved: &Proved, names: &Names, function: &Function, out: &mut Lines)
         }
     }
     out.gap();
-    out.comment("///", &[&format!("Returns `{}`. {}", unit::tuple(&outputs), tree::status(proved, function)), ""]);
+    out.comment(
+        "///",
+        &[format!("Returns `{}`. {}", unit::tuple(&outputs), tree::status(proved, function)), String::new()],
+    );
     out.line("/// ```text");
     out.comment("///", &contract::relation(function, &proved.module().prime));
     out.line("/// ```\n#[must_use]\n#[inline]");
     out.line("#[allow(non_snake_case, clippy::too_many_arguments, clippy::type_complexity)]");
     out.open(unit::head(&format!("pub fn {name}"), &inputs, &results, out.room()));
-    out.line(wrapped(&format!("arithmetic::{}({})", names.function(name)?, arguments.join(", ")), out.room()));
+    out.line(wrapped(
+        &format!("arithmetic::{}({})", names.function(&function.name)?, arguments.join(", ")),
+        out.room(),
+    ));
     out.close();
     Ok(())
 }

@@ -10,6 +10,7 @@ use crate::blocks::Assembly;
 use crate::lines::{Lines, digits};
 use crate::tree::{Place, PrintError, Role, Tree, unsupported};
 
+const CONSTANTS: &str = include_str!("api/constants.rs.in");
 const PROCESSOR: &str = include_str!("api/processor.rs.in");
 
 /// The names that these items take within `mod arithmetic`.
@@ -72,8 +73,12 @@ pub fn module(unit: &Unit, assembly: &Assembly, trees: &[Tree], out: &mut Lines)
     out.line("use core::arch::{asm, naked_asm};\nuse core::mem::MaybeUninit;");
     out.line("use core::sync::atomic::{AtomicU8, Ordering};\n\nuse super::*;");
     out.paragraph("// For what every such processor can run.\npub(super) const ALWAYS: bool = true;");
-    let words: Vec<String> = assembly.words.iter().map(|&word| digits(word)).collect();
-    out.paragraph(wrapped(&format!("static WORDS: [u64; {}] = [{}];", words.len(), words.join(", ")), out.room()));
+    if assembly.is_aarch64 {
+        let (count, words) = (assembly.words.len(), list(&assembly.words));
+        out.paragraph(wrapped(&format!("static WORDS: [u64; {count}] = [{words}];"), out.room()));
+    } else if assembly.blocks.iter().any(|block| !block.words.is_empty()) {
+        out.paragraph(CONSTANTS);
+    }
     for block in &assembly.blocks {
         let Some(tree) = trees.iter().find(|tree| tree.function.name == block.function) else {
             return unsupported(format!("{} has assembly, but nothing calls it", block.function));
@@ -102,8 +107,17 @@ fn instructions(block: &Block, out: &mut Lines) {
     }
 }
 
-fn constants(block: &Block) -> &'static str {
-    if block.lines.iter().any(|line| line.text.contains("{k}")) { "k = sym WORDS," } else { "" }
+fn list(words: &[u64]) -> String {
+    words.iter().map(|&word| digits(word)).collect::<Vec<_>>().join(", ")
+}
+
+/// The argument that follows the instructions, and holds their constants.
+fn constants(block: &Block, out: &mut Lines) {
+    if !block.words.is_empty() {
+        out.open_list("constants!(");
+        block.words.chunks(4).for_each(|row| out.line(format!("\"{}\"", list(row))));
+        out.close_list("),");
+    }
 }
 
 /// A function around an `asm!`.
@@ -131,13 +145,15 @@ fn in_registers(unit: &Unit, block: &Block, tree: &Tree, name: &str, out: &mut L
     out.open("unsafe");
     out.open_list("asm!(");
     match is_inline {
-        true => instructions(block, out),
+        true => {
+            instructions(block, out);
+            constants(block, out);
+        }
         false => out.line(format!("{CALL},\n{ROUTINE} = sym {ROUTINE},")),
     }
     // Rust wants the operands that have names first.
     let (chosen, fixed): (Vec<&Variable>, Vec<_>) = block.variables.iter().partition(|it| it.name.starts_with('t'));
     chosen.into_iter().for_each(|variable| out.line(operand(variable)));
-    out.line(if is_inline { constants(block) } else { "" });
     fixed.into_iter().for_each(|variable| out.line(operand(variable)));
     let reads_memory = block.variables.iter().any(|variable| matches!(variable.start, Some((_, None))));
     let (memory, stack) = (if reads_memory { "readonly" } else { "nomem" }, if is_inline { ", nostack" } else { "" });
@@ -218,7 +234,7 @@ fn naked(block: &Block, head: &str, option: &str, out: &mut Lines) {
     out.line("\".p2align 6\",");
     instructions(block, out);
     out.line("\"ret\",");
-    out.line(constants(block));
+    constants(block, out);
     out.line(format!("options({option}),"));
     out.close_list(");");
     out.close();

@@ -185,6 +185,7 @@ impl Printer<'_> {
                 let zeros = zeros(unit.names, &place.ty)?;
                 self.line(format!("{}(&mut {}, {zeros});", unit.helper(Helper::Wipe, 0), place.root));
             }
+            Statement::ClearRegisters => self.line(format!("{}();", unit.helper(Helper::ClearRegisters, 0))),
             Statement::Comment(text) => self.out.phase(text),
         }
         Ok(())

@@ -22,11 +22,12 @@ pub enum Helper {
     Window,
     WindowMut,
     Wipe,
+    ClearRegisters,
 }
 
 use Helper::*;
 
-const ALL: [Helper; 16] = [
+const ALL: [Helper; 17] = [
     Widen,
     WidenSigned,
     Narrow,
@@ -43,6 +44,7 @@ const ALL: [Helper; 16] = [
     Window,
     WindowMut,
     Wipe,
+    ClearRegisters,
 ];
 
 const WIDEN: &str = "\
@@ -131,6 +133,7 @@ const NON_ZERO: &str = "\
 // 1 if x is not zero, else 0.
 #[inline(always)]
 {{fn}} {{name}}(x: {{word}}) -> {{word}} {
+    let x = hide{{bits}}(x);
     hide{{bits}}(x | x.wrapping_neg()) >> {{top}}
 }";
 
@@ -217,6 +220,7 @@ impl Helper {
             Window => ("window", WINDOW),
             WindowMut => ("window_mut", WINDOW_MUT),
             Wipe => ("wipe", WIPE),
+            ClearRegisters => ("clear_registers", include_str!("api/clear_registers.rs.in")),
         }
     }
 

@@ -27,7 +27,7 @@ use crate::lines::Lines;
 use crate::tree::{self, Names, PrintError, Style, Tree, camel_case};
 
 /// Rises whenever some module would print as other tokens than before.
-pub const REVISION: u32 = 1;
+pub const REVISION: u32 = 2;
 
 /// Keywords of every edition, and the values of the prelude that a pattern would match.
 const KEYWORDS: &str = "abstract as async await become box break const continue crate do dyn else enum extern false \

@@ -13,16 +13,20 @@ pub fn assembly(tokens: &[Token], functions: &[&str], is_aarch64: bool) -> Resul
     if functions.is_empty() {
         return Ok(Assembly::default());
     }
-    let mut rest = after(tokens, &["mod", module_name(is_aarch64)]).and_then(|rest| after(rest, &["static", "WORDS"]));
-    rest = rest.and_then(|rest| after(rest, &["=", "["]));
-    let mut rest = rest.ok_or("the assembly's constants are missing")?;
-    let words = rest.iter().take_while(|token| token.text != "]").filter_map(|token| number(token.text)).collect();
+    let mut rest = after(tokens, &["mod", module_name(is_aarch64)]).ok_or("the assembly is missing")?;
+    let mut words = Vec::new();
+    if is_aarch64 {
+        let list = after(rest, &["static", "WORDS"]).and_then(|rest| after(rest, &["=", "["]));
+        rest = list.ok_or("the assembly's constants are missing")?;
+        words.extend(rest.iter().take_while(|token| token.text != "]").filter_map(|token| number(token.text)));
+    }
     let mut blocks = Vec::new();
     for &function in functions {
         let missing = || format!("the assembly of {function} is missing");
         let (is_naked, arguments) = next_macro(&mut rest).ok_or_else(missing)?;
         let form = if is_naked || is_aarch64 { Form::SystemV } else { Form::Inline };
-        let mut block = Block { function: function.into(), form, lines: Vec::new(), variables: Vec::new() };
+        let mut block =
+            Block { function: function.into(), form, lines: Vec::new(), variables: Vec::new(), words: Vec::new() };
         add(&mut block, arguments);
         let mut ahead = rest;
         if let Some((false, call @ [Token { text: CALL, .. }, ..])) =
@@ -51,6 +55,11 @@ fn add(block: &mut Block, arguments: &[Token]) {
             [Token { text: "\".p2align 6\"" | "\"ret\"", .. }] => {}
             [Token { text, line }] => {
                 block.lines.push(Line { number: *line, text: text.trim_matches('"').into(), ..Line::default() });
+            }
+            [Token { text: "constants", .. }, rows @ ..] => {
+                block
+                    .words
+                    .extend(rows.iter().flat_map(|row| row.text.trim_matches('"').split(", ")).filter_map(number));
             }
             _ => block.variables.extend(variable(&argument.iter().map(|token| token.text).collect::<Vec<_>>())),
         }

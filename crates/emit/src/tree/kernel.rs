@@ -82,7 +82,13 @@ impl<'m> Lowering<'_, 'm> {
             MulWide { low, high, a, b } => self.pair(Pair::MulWide, Mul, [(low, "low"), (high, "high")], &[a, b])?,
             Store(ref cell, value) => {
                 let value = self.get(value)?;
-                let value = if self.tempts_vectoriser(cell) { value.call(Helper::Scalar) } else { value };
+                let value = match cell.0 {
+                    _ if self.tempts_vectoriser(cell) => value.call(Helper::Scalar),
+                    Array::Param(param) if self.tree.function.params[param].is_returned_flag() => {
+                        value.call(Helper::Hide)
+                    }
+                    _ => value,
+                };
                 Statement::Set(self.cell(cell)?, value)
             }
             Loop { ref start, ref end, ref body } => {
@@ -162,7 +168,12 @@ impl<'m> Lowering<'_, 'm> {
                 word.call(Helper::NonZero).resize(width)
             }
             Op::Mask(a) => {
-                let bit = self.get(a)?.binary(ShiftRight, count(self.kernel.bits(a) - 1));
+                let sign = |word: Expr, bits: u32| word.call(Helper::Hide).binary(ShiftRight, count(bits - 1));
+                let bit = match self.kernel.bits(a) {
+                    1 => self.get(a)?,
+                    128 => sign(self.get(a)?.binary(ShiftRight, count(64)).resize(Width::Bits(64)), 64),
+                    bits => sign(self.get(a)?, bits),
+                };
                 match width {
                     _ if is_bit => bit,
                     Width::Bits(128) => bit.resize(Width::Bits(64)).call(Helper::Mask).sign_extend(width),

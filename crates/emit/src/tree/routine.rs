@@ -32,11 +32,12 @@ impl<'m> Lowering<'_, 'm> {
     }
 
     fn statement(&mut self, statement: &routine::Statement, out: &mut Vec<Statement<'m>>) -> Result<(), PrintError> {
-        use routine::Statement::{Assuming, Call, Comment, Copy, For, If, Set, Wipe};
+        use routine::Statement::{Assuming, Call, ClearRegisters, Comment, Copy, For, If, Set, Wipe};
         let lowered = match statement {
             Set(place, value) => Statement::Set(self.place(place)?, self.expr(value)?),
             Copy(to, from) => Statement::Copy(self.place(to)?, self.place(from)?),
             Wipe(name) => Statement::Wipe(self.place(&routine::Place::Variable(name.clone()))?),
+            ClearRegisters => Statement::ClearRegisters,
             Comment(text) => Statement::Comment(text.clone()),
             Call(callee, arguments) => {
                 let argument = |argument: &routine::Argument| match argument {
@@ -59,6 +60,9 @@ impl<'m> Lowering<'_, 'm> {
                     Condition::Equal(left, right) => (left, "==", right),
                     Condition::NotEqual(left, right) => (left, "!=", right),
                     Condition::Less(left, right) => (left, "<", right),
+                    Condition::SameArray(..) => {
+                        return otherwise.iter().try_for_each(|inner| self.statement(inner, out));
+                    }
                 };
                 let (left, right) = (self.expr(left)?, self.expr(right)?);
                 Statement::If { left, operator, right, then: self.block(then)?, otherwise: self.block(otherwise)? }

@@ -49,6 +49,7 @@ pub enum Statement<'m> {
         otherwise: Vec<Self>,
     },
     Wipe(Place),
+    ClearRegisters,
     Comment(String),
 }
 
@@ -101,7 +102,7 @@ impl<'m> Statement<'m> {
                 [left, right].into_iter().for_each(|side| side.visit(report));
             }
             Self::Wipe(place) => place.visit(Access::Change, report),
-            Self::Comment(_) => {}
+            Self::ClearRegisters | Self::Comment(_) => {}
         }
     }
 

@@ -27,101 +27,92 @@ impl Assembly {
             let params = proved.module().function(function).into_iter().flat_map(|it| &it.params);
             let is_of_numbers = flat.params.len() > 1 && params.into_iter().all(|param| param.encoding().is_some());
             let inline = (is_short && is_of_numbers).then(|| compile_inline(&flat, &options).ok()).flatten();
-            let in_registers = inline.and_then(|program| assembly.inline(function, &program)).or_else(|| {
-                assembly.called(function, is_of_numbers.then(|| compile_returning(&flat, &options).ok())??)
-            });
+            let in_registers = inline
+                .and_then(|program| inlined(function, &program))
+                .or_else(|| called(function, is_of_numbers.then(|| compile_returning(&flat, &options).ok())??));
             let block = match in_registers {
                 Some(block) => block,
-                None => assembly.naked(function, &compile(&flat, &options).map_err(unsupported(function))?),
+                None => naked(function, &compile(&flat, &options).map_err(unsupported(function))?),
             };
             assembly.blocks.push(block);
         }
         Ok(assembly)
     }
+}
 
-    fn naked(&mut self, function: &str, program: &Program) -> Block {
-        let plain =
-            |mnemonic: &str, operands: String| Line { text: format!("{mnemonic:<6} {operands}"), ..Line::default() };
-        let saved =
-            |mnemonic| program.saved.iter().map(move |&register| plain(mnemonic, format!("%{}", name(register))));
-        let frame = |mnemonic| (program.slots > 0).then(|| plain(mnemonic, format!("${}, %rsp", 8 * program.slots)));
-        let body =
-            self.lines(program, Syntax { frame_words: program.saved.len() + program.slots, ..Syntax::default() });
-        let lines = saved("push").chain(frame("sub")).chain(body).chain(frame("add")).chain(saved("pop").rev());
-        Block { function: function.into(), form: Form::SystemV, lines: lines.collect(), variables: Vec::new() }
-    }
+fn naked(function: &str, program: &Program) -> Block {
+    let plain =
+        |mnemonic: &str, operands: String| Line { text: format!("{mnemonic:<6} {operands}"), ..Line::default() };
+    let saved = |mnemonic| program.saved.iter().map(move |&register| plain(mnemonic, format!("%{}", name(register))));
+    let frame = |mnemonic| (program.slots > 0).then(|| plain(mnemonic, format!("${}, %rsp", 8 * program.slots)));
+    let (body, words) =
+        lines(program, Syntax { frame_words: program.saved.len() + program.slots, ..Syntax::default() });
+    let lines = saved("push").chain(frame("sub")).chain(body).chain(frame("add")).chain(saved("pop").rev());
+    Block { function: function.into(), form: Form::SystemV, lines: lines.collect(), variables: Vec::new(), words }
+}
 
-    /// A function that returns its limbs in registers, so that Rust need not copy them from where it would store them.
-    /// `None` if an input would arrive in a register that Rust keeps.
-    fn called(&mut self, function: &str, mut program: Program) -> Option<Block> {
-        let is_kept = |register: &Register| [Register::Rbx, Register::Rbp].contains(register);
-        let (used, results) = (program.saved.clone(), program.results.clone());
-        let mut spare = Register::ALL.into_iter().filter(|it| !is_kept(it) && !results.contains(it));
-        for (limb, result) in program.results.iter_mut().enumerate() {
-            if is_kept(result) || results[..limb].contains(result) {
-                let from = Operand::Register(std::mem::replace(result, spare.next()?));
-                program.body.push(Instruction::Move { from, to: *result });
-            }
+/// A function that returns its limbs in registers, so that Rust need not copy them from where it would store them.
+/// `None` if an input would arrive in a register that Rust keeps, or that the dynamic linker may overwrite.
+fn called(function: &str, mut program: Program) -> Option<Block> {
+    let is_kept = |register: &Register| [Register::Rbx, Register::Rbp].contains(register);
+    let (used, results) = (program.saved.clone(), program.results.clone());
+    let mut spare = Register::ALL.into_iter().filter(|it| !is_kept(it) && !results.contains(it));
+    for (limb, result) in program.results.iter_mut().enumerate() {
+        if is_kept(result) || results[..limb].contains(result) {
+            let from = Operand::Register(std::mem::replace(result, spare.next()?));
+            program.body.push(Instruction::Move { from, to: *result });
         }
-        program.saved.retain(is_kept);
-        let is_operand = |it: &Register| {
-            !is_kept(it) && (!it.is_callee_saved() || used.contains(it) || program.results.contains(it))
+    }
+    program.saved.retain(is_kept);
+    let is_operand =
+        |it: &Register| !is_kept(it) && (!it.is_callee_saved() || used.contains(it) || program.results.contains(it));
+    let variables = Register::ALL.into_iter().filter(is_operand).map(|it| operand(name(it), it, &program)).collect();
+    let block = Block { form: Form::Called, variables, ..naked(function, &program) };
+    let arrives = |register: Register| !is_kept(&register) && ![Register::R10, Register::R11].contains(&register);
+    program.arrivals.iter().all(|arrival| arrives(arrival.0)).then_some(block)
+}
+
+/// `None` if Rust would refuse its operands.
+fn inlined(function: &str, program: &Program) -> Option<Block> {
+    let (lines, words) = lines(program, Syntax { is_inline: true, ..Syntax::default() });
+    let is_named = |register: Register| {
+        let marks = [format!("{{{}}}", variable(register)), format!("{{{}:", variable(register))];
+        lines.iter().any(|line| marks.iter().any(|mark| line.text.contains(mark)))
+    };
+    let mut registers: BTreeSet<Register> = Register::ALL.into_iter().filter(|&it| is_named(it)).collect();
+    for (register, mark) in [(Register::Rax, ["%rax", "%eax", "%al"]), (Register::Rdx, ["%rdx", "%edx", "%dl"])] {
+        let is_used = lines.iter().any(|line| mark.iter().any(|mark| line.text.contains(mark)));
+        let is_implied = |instruction: &Instruction| match instruction {
+            Instruction::Mul(_) => true,
+            Instruction::Mulx { .. } => register == Register::Rdx,
+            _ => false,
         };
-        let variables =
-            Register::ALL.into_iter().filter(is_operand).map(|it| operand(name(it), it, &program)).collect();
-        let block = Block { form: Form::Called, variables, ..self.naked(function, &program) };
-        program.arrivals.iter().all(|arrival| !is_kept(&arrival.0)).then_some(block)
+        registers.extend((is_used || program.body.iter().any(is_implied)).then_some(register));
     }
+    let results: BTreeSet<Register> = program.results.iter().copied().collect();
+    let variables = registers.iter().map(|&it| operand(variable(it), it, program)).collect();
+    (results.len() == program.results.len() && results.is_subset(&registers)).then(|| Block {
+        function: function.into(),
+        form: Form::Inline,
+        lines,
+        variables,
+        words,
+    })
+}
 
-    /// `None` if Rust would refuse its operands.
-    fn inline(&mut self, function: &str, program: &Program) -> Option<Block> {
-        let lines = self.lines(program, Syntax { is_inline: true, ..Syntax::default() });
-        let is_named = |register: Register| {
-            let marks = [format!("{{{}}}", variable(register)), format!("{{{}:", variable(register))];
-            lines.iter().any(|line| marks.iter().any(|mark| line.text.contains(mark)))
-        };
-        let mut registers: BTreeSet<Register> = Register::ALL.into_iter().filter(|&it| is_named(it)).collect();
-        for (register, mark) in [(Register::Rax, ["%rax", "%eax", "%al"]), (Register::Rdx, ["%rdx", "%edx", "%dl"])] {
-            let is_used = lines.iter().any(|line| mark.iter().any(|mark| line.text.contains(mark)));
-            let is_implied = |instruction: &Instruction| match instruction {
-                Instruction::Mul(_) => true,
-                Instruction::Mulx { .. } => register == Register::Rdx,
-                _ => false,
-            };
-            registers.extend((is_used || program.body.iter().any(is_implied)).then_some(register));
+/// The instructions, and the constants that they read.
+fn lines(program: &Program, mut syntax: Syntax) -> (Vec<Line>, Vec<u64>) {
+    let mut lines = Vec::new();
+    for (index, &instruction) in program.body.iter().enumerate() {
+        let mut text = syntax.line(instruction).replace("SEVENTH+", "8+");
+        for (place, (label, _)) in syntax.constants.iter().enumerate() {
+            let spelling = if syntax.is_inline { format!("%[{label}]") } else { format!("{label}(%rip)") };
+            text = text.replace(&spelling, &format!("2f+{}(%rip)", 8 * place));
         }
-        let results: BTreeSet<Register> = program.results.iter().copied().collect();
-        let variables = registers.iter().map(|&it| operand(variable(it), it, program)).collect();
-        (results.len() == program.results.len() && results.is_subset(&registers)).then(|| Block {
-            function: function.into(),
-            form: Form::Inline,
-            lines,
-            variables,
-        })
+        let comments = program.comments.iter().filter(|(at, _)| *at == index).map(|(_, comment)| &**comment);
+        lines.push(Line { number: 0, text: with_braces(&text), comment: comments.collect::<Vec<_>>().join(" ") });
     }
-
-    fn lines(&mut self, program: &Program, mut syntax: Syntax) -> Vec<Line> {
-        let mut lines = Vec::new();
-        for (index, &instruction) in program.body.iter().enumerate() {
-            let mut text = syntax.line(instruction).replace("SEVENTH+", "8+");
-            for (label, word) in &syntax.constants {
-                let spelling = if syntax.is_inline { format!("%[{label}]") } else { format!("{label}(%rip)") };
-                if text.contains(&spelling) {
-                    text = text.replace(&spelling, &format!("{{k}}+{}(%rip)", 8 * self.place_of(*word)));
-                }
-            }
-            let comments = program.comments.iter().filter(|(at, _)| *at == index).map(|(_, comment)| &**comment);
-            lines.push(Line { number: 0, text: with_braces(&text), comment: comments.collect::<Vec<_>>().join(" ") });
-        }
-        lines
-    }
-
-    fn place_of(&mut self, word: u64) -> usize {
-        self.words.iter().position(|&known| known == word).unwrap_or_else(|| {
-            self.words.push(word);
-            self.words.len() - 1
-        })
-    }
+    (lines, syntax.constants.iter().map(|&(_, word)| word).collect())
 }
 
 fn operand(name: String, register: Register, program: &Program) -> Variable {

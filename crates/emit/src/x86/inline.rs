@@ -14,6 +14,9 @@ use super::{Error, Processors, body, has_wide_products};
 /// What follows the field's name in the name of the header.
 pub const INLINE_SUFFIX: &str = "_x86_64.h";
 
+/// The operations that the header can replace, each with a macro of its name.
+pub const INLINE_NAMES: [&str; 5] = ["add", "sub", "neg", "mul", "sqr"];
+
 /// A longer element leaves too few registers for the work.
 const MAX_LIMBS: usize = 4;
 
@@ -29,7 +32,7 @@ pub fn has_inline_header(module: &Module, assembly: &[&str]) -> bool {
 
 /// The functions that the header may replace.
 pub fn inline_functions(module: &Module, assembly: &[&str]) -> Vec<Flat> {
-    let names = ["add", "sub", "neg", "mul", "sqr"].into_iter().filter(|name| assembly.contains(name));
+    let names = INLINE_NAMES.into_iter().filter(|name| assembly.contains(name));
     let is_element = |param: &limbsmith_ir::Param| {
         param.encoding().is_some_and(|encoding| encoding.storage == Storage::Struct("fe".into()))
     };

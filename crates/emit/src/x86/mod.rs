@@ -8,10 +8,10 @@ use limbsmith_check::Proved;
 use limbsmith_check::x86::Claim;
 use limbsmith_ir::flat::Flat;
 use limbsmith_ir::vector::HAS_VECTORS;
-use limbsmith_ir::{Body, Function, X86};
+use limbsmith_ir::{Body, Function, X86, assembly_symbol};
 use limbsmith_machine::x86::{Instruction, Options, Program, Register, Unsupported, compile, compile_loops};
 
-pub use self::inline::{INLINE_SUFFIX, has_inline_header, inline_functions, print_inline};
+pub use self::inline::{INLINE_NAMES, INLINE_SUFFIX, has_inline_header, inline_functions, print_inline};
 use self::syntax::{Syntax, name};
 use crate::contract;
 pub use crate::listing::Error;
@@ -40,12 +40,12 @@ impl Processors {
     }
 }
 
-/// The text of a `.S` file for ADX that defines `PREFIX_NAME` for each of `kernels`.
+/// The text of a `.S` file for ADX that defines `PREFIX_NAME_asm` for each of `kernels`.
 pub fn print(proved: &Proved, prefix: &str, kernels: &[&str]) -> Result<String, Error> {
     print_for(Processors::Kind(X86::Adx), proved, prefix, kernels, 0)
 }
 
-/// The text of a `.S` file that defines `PREFIX_NAME` for each of `functions`. `variant` seeds the scheduler.
+/// The text of a `.S` file that defines `PREFIX_NAME_asm` for each of `functions`. `variant` seeds the scheduler.
 pub fn print_for(
     processors: Processors,
     proved: &Proved,
@@ -98,7 +98,7 @@ impl Listing<'_> {
             printer.line(format!("\nHAS_VECTORS({}_{HAS_VECTORS})", claim.prefix));
         }
         for (flat, (function, description)) in claim.functions.iter().zip(&self.descriptions) {
-            let symbol = format!("{}_{}", claim.prefix, flat.name);
+            let symbol = assembly_symbol(claim.prefix, &flat.name);
             let compile = |kind, effort| {
                 let options = Options { kind, effort, ..options.clone() };
                 let looped = compile_loops(function, &options).map(|outcome| outcome.map(|(program, _)| program));

@@ -40,7 +40,10 @@ impl Keys {
     fn of(curve: &Curve) -> Self {
         let (field, cofactor) = (curve.modulus(), curve.cofactor().clone());
         let (equation, base) = match curve.form().clone() {
-            Form::Montgomery { a, u, .. } => return Self::Ladder(Ladder { field, a, base: u, cofactor }),
+            Form::Montgomery { a, b, u } => {
+                let required_b = curve.refuses_twist().then_some(b);
+                return Self::Ladder(Ladder { field, a, required_b, base: u, cofactor });
+            }
             Form::Weierstrass { a, b, base } => (Equation::Weierstrass { a, b }, base),
             Form::Edwards { a, d, base } => (Equation::Edwards { a, d }, base),
         };
@@ -61,6 +64,8 @@ fn answer(is_valid: bool, bytes: &str) -> String {
 struct Ladder {
     field: Modulus,
     a: BigInt,
+    /// The curve's B, if a point on the twist is refused.
+    required_b: Option<BigInt>,
     base: BigInt,
     cofactor: BigInt,
 }
@@ -88,6 +93,10 @@ impl Ladder {
     fn shared(&self, secret: &BigInt, peer: &BigInt) -> String {
         let (field, bits) = (&self.field, self.field.value().bits());
         let (u, secret) = (peer % pow2(bits as u32), secret % pow2(bits as u32));
+        if self.required_b.as_ref().is_some_and(|b| !field.is_square(&field.reduce(b * &u * (&u * (&u + &self.a) + 1))))
+        {
+            return answer(false, &self.encode(&u));
+        }
         let factor = (secret / &self.cofactor * &self.cofactor) | pow2(bits as u32 - 1);
         let square = |number: BigInt| field.reduce(field.reduce(number).pow(2));
         let mut pair = [(BigInt::from(1), BigInt::ZERO), (u.clone(), BigInt::from(1))];

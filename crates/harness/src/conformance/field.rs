@@ -158,8 +158,12 @@ impl Model {
                 return self.expect(script, j, second);
             }
             _ => {
+                let inputs = self.registers[..count].to_vec();
                 script.call(format!("{name} {BUSY} 0 {count}"));
-                return (0..count).for_each(|i| self.expect(script, BUSY + i, inverse(self.registers[i].clone())));
+                (0..count).for_each(|i| self.expect(script, BUSY + i, inverse(inputs[i].clone())));
+                // Inverting them again in place gives the inputs back.
+                script.call(format!("{name} {BUSY} {BUSY} {count}"));
+                return inputs.into_iter().enumerate().for_each(|(i, input)| self.expect(script, BUSY + i, input));
             }
         };
         let answer = flag.map_or(String::new(), |flag| u8::from(flag).to_string());

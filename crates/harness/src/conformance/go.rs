@@ -115,7 +115,7 @@ fn case(subject: &Subject, function: &Function) -> String {
     let values: Vec<String> = function.params.iter().filter_map(read).collect();
     let arguments: Vec<String> = (0..values.len()).map(|place| format!("${place}")).collect();
     let statement = match subject.owner(function) {
-        None => format!("subject.{}({})", camel_case(&function.name), arguments.join(", ")),
+        None => format!("subject.{}({})", camel_case(&function.name_without_prefix()), arguments.join(", ")),
         Some((ty, name)) => {
             let row = |name: &str| CALLS.iter().find(|row| row.0 == name);
             match row(&function.name).or(row(name)) {

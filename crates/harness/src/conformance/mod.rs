@@ -25,6 +25,7 @@ mod owner;
 pub mod rust;
 mod script;
 mod signature;
+mod tables;
 
 use limbsmith_curve::Curve;
 use limbsmith_ir::{Function, Module};
@@ -87,8 +88,11 @@ pub fn compare(subject: &Subject, driver: &Program, seed: u64) -> Result<Verdict
             formula::exercise(function, &mut models[0], &mut script);
         }
     }
+    tables::exercise(subject, &mut script);
     let (answers, complaint) = driver.run_to_any_end(&script.text())?;
-    if let Some(fault) = script.first_fault(&answers, complaint.as_deref()) {
+    let program = driver.contents()?;
+    let fault = script.first_fault(&answers, complaint.as_deref());
+    if let Some(fault) = fault.or_else(|| tables::damaged_entry(&subject.module, &program)) {
         return Ok(Verdict::Failed(fault));
     }
     let (called, missed): (Vec<&str>, Vec<&str>) =

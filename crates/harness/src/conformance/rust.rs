@@ -134,7 +134,7 @@ fn registers(subject: &Subject) -> String {
 fn call(subject: &Subject, function: &Function, inputs: usize) -> (String, Vec<&'static str>) {
     let Some((ty, name)) = subject.owner(function) else {
         let arguments: Vec<String> = (0..inputs).map(|place| format!("&input{place}")).collect();
-        return (format!("subject::{}({})", function.name, arguments.join(", ")), Vec::new());
+        return (format!("subject::{}({})", function.name_without_prefix(), arguments.join(", ")), Vec::new());
     };
     let row = |name: &str| CALLS.iter().find(|row| row.0 == name);
     let (call, claim) = match row(&function.name).or(row(name)) {

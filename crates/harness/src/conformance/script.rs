@@ -9,9 +9,16 @@ use rand::{Rng, SeedableRng};
 /// How many lines before a wrong answer are shown.
 const CONTEXT: usize = 3;
 
+enum Answer {
+    Exactly(String),
+    Any,
+    /// The one that the line before got.
+    AsBefore,
+}
+
 pub struct Script {
     pub rng: SmallRng,
-    steps: Vec<(String, String)>,
+    steps: Vec<(String, Answer)>,
     functions: BTreeSet<String>,
 }
 
@@ -26,8 +33,18 @@ impl Script {
     }
 
     pub fn ask(&mut self, line: String, answer: impl ToString) {
+        self.push(line, Answer::Exactly(answer.to_string()));
+    }
+
+    /// Adds two calls that must get the same answer.
+    pub fn ask_alike(&mut self, [first, second]: [String; 2]) {
+        self.push(first, Answer::Any);
+        self.push(second, Answer::AsBefore);
+    }
+
+    fn push(&mut self, line: String, answer: Answer) {
         self.functions.extend(line.split(' ').next().map(String::from));
-        self.steps.push((line, answer.to_string()));
+        self.steps.push((line, answer));
     }
 
     pub fn calls(&self, function: &str) -> bool {
@@ -50,17 +67,24 @@ impl Script {
 
     /// `complaint` is what the driver said if it failed.
     pub fn first_fault(&self, answers: &str, complaint: Option<&str>) -> Option<String> {
-        let wrong = self.steps.iter().zip(answers.lines()).position(|((_, expected), found)| expected != found.trim());
+        let found: Vec<&str> = answers.lines().map(str::trim).collect();
+        let expected = |place: usize| match &self.steps[place].1 {
+            Answer::Exactly(text) => text,
+            Answer::Any => found[place],
+            Answer::AsBefore => found[place - 1],
+        };
+        let wrong = (0..found.len().min(self.len())).find(|&place| expected(place) != found[place]);
         match (wrong, complaint) {
             (_, Some(complaint)) => Some(complaint.into()),
             (Some(place), None) => {
                 let lines = self.steps[place.saturating_sub(CONTEXT)..=place].iter();
                 let lines: String = lines.map(|(line, _)| format!("    {line}\n")).collect();
-                let (expected, found) = (&self.steps[place].1, answers.lines().nth(place)?);
+                let (expected, found) = (expected(place), found[place]);
                 Some(format!("a wrong result, after\n{lines}  expected {expected}\n  found    {found}"))
             }
-            (None, None) => (answers.lines().count() != self.len())
-                .then(|| format!("{} calls got {} answers", self.len(), answers.lines().count())),
+            (None, None) => {
+                (found.len() != self.len()).then(|| format!("{} calls got {} answers", self.len(), found.len()))
+            }
         }
     }
 }

@@ -63,6 +63,7 @@ impl<'m> Frame<'_, 'm> {
                     Condition::Equal(a, b) => self.evaluate(a)?.0 == self.evaluate(b)?.0,
                     Condition::NotEqual(a, b) => self.evaluate(a)?.0 != self.evaluate(b)?.0,
                     Condition::Less(a, b) => self.evaluate(a)?.0 < self.evaluate(b)?.0,
+                    Condition::SameArray(a, b) => self.variable(a)?.start == self.variable(b)?.start,
                 };
                 self.block(if holds { then } else { otherwise })?;
             }
@@ -71,7 +72,7 @@ impl<'m> Frame<'_, 'm> {
                 let region = self.variable(name)?;
                 self.machine.memory.forget(region);
             }
-            Statement::Comment(_) => {}
+            Statement::ClearRegisters | Statement::Comment(_) => {}
         }
         Ok(())
     }

@@ -8,6 +8,7 @@ use std::{env, fs};
 
 use serde::Serialize;
 
+use crate::neighbours::Tenant;
 use crate::report::FieldReport;
 use crate::{Curve, Error, Field, Options, Overwrite, Prime, output};
 
@@ -45,6 +46,8 @@ pub struct Built {
     pub folder: PathBuf,
     /// The files there that were missing, different or left over. [`Project::build`] has mended them.
     pub stale: Vec<String>,
+    /// Whether one of those was edited, or was not written by limbsmith, so that only [`Overwrite::Any`] replaces it.
+    pub needs_force: bool,
     /// What was chosen and what was proved.
     #[serde(flatten)]
     pub report: FieldReport,
@@ -54,7 +57,7 @@ impl Project {
     /// Reads the file at `path`, and the primes, curves and formulas that it names.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        Self::parse(&String::from_utf8_lossy(&read::bounded(path, read::MAX_BYTES)?), path)
+        Self::parse(&read::text(path, read::MAX_BYTES)?, path)
     }
 
     /// Reads `text` as if it stood in the file at `path`.
@@ -98,17 +101,22 @@ impl Project {
             })?;
             let report = field.report().clone();
             let folder = tidy(&self.root.join(out.as_deref().unwrap_or(report.name.as_ref())));
-            let clashes = |(earlier, _): &(Built, Field)| {
-                same_folder(&earlier.folder, &folder) && earlier.report.name.eq_ignore_ascii_case(&report.name)
-            };
-            if all.iter().any(clashes) {
-                return Err(Error::Project(format!(
-                    "{place}: an earlier entry also writes {} to {}; give one of them another `name` or `out`",
-                    report.name,
-                    folder.display()
-                )));
+            let tenant = |field: &Field| Tenant { name: field.report().name.clone(), files: field.files().into() };
+            for (_, earlier) in all.iter().filter(|(earlier, _)| same_folder(&earlier.folder, &folder)) {
+                let clash = match earlier.report().name.eq_ignore_ascii_case(&report.name) {
+                    true => Some(format!("an earlier entry also writes {} to {}", report.name, folder.display())),
+                    false => tenant(&field).clash(&tenant(earlier)),
+                };
+                if let Some(clash) = clash {
+                    return Err(Error::Project(format!("{place}: {clash}; give one of them another `name` or `out`")));
+                }
             }
-            all.push((Built { stale: output::stale(&folder, &report.name, field.files()), folder, report }, field));
+            let (name, files) = (&report.name, field.files());
+            output::confirm_neighbours(&folder, name, files)?;
+            let stale = output::stale(&folder, name, files);
+            let room = output::confirm_room(&folder, name, files, Overwrite::Generated);
+            let needs_force = !stale.is_empty() && matches!(room, Err(Error::ForeignFile(_)));
+            all.push((Built { stale, needs_force, folder, report }, field));
         }
         Ok(all)
     }

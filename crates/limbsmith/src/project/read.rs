@@ -1,11 +1,10 @@
 //! From the text of a `limbsmith.toml` to a project. Each refusal points at its line.
 
-use std::fs::File;
-use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use limbsmith_text::TextError;
 use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
 
@@ -19,19 +18,20 @@ const FORMAT: &str = "1";
 type Key<'t> = Spanned<DeString<'t>>;
 type Value<'t> = Spanned<DeValue<'t>>;
 
-/// The file, or if it is longer than `most`, enough of it to show that.
-pub(super) fn bounded(path: &Path, most: usize) -> Result<Vec<u8>, Error> {
-    let mut contents = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(most as u64 + 1).read_to_end(&mut contents));
-    read.map(|_| contents).map_err(Error::io(path))
+/// The contents of a file of at most `most` bytes.
+pub(super) fn text(path: &Path, most: usize) -> Result<String, Error> {
+    let bytes = limbsmith_text::read_file(path, most).map_err(Error::io(path))?;
+    limbsmith_text::decode(&bytes, most).map_err(|error| Error::Project(format!("{}: {error}", path.display())))
 }
 
 pub(super) fn project(text: &str, path: &Path) -> Result<Project, Error> {
     let root = path.parent().unwrap_or(Path::new(""));
-    let mut reader = Reader { text: text.trim_start_matches('\u{feff}'), path, root, inputs: Vec::new() };
     if text.len() > MAX_BYTES {
-        return Err(reader.refuse(None, &format!("the file is longer than the limit of {} KiB", MAX_BYTES / 1024), ""));
+        return Err(Error::Project(format!("{}: {}", path.display(), TextError::TooLong(MAX_BYTES))));
     }
+    // A path may hold any character, so a file that is TOML as it stands is left as it is.
+    let text = if DeTable::parse(text).is_ok() { text.into() } else { limbsmith_text::tidy(text) };
+    let mut reader = Reader { text: &text, path, root, inputs: Vec::new() };
     let table = DeTable::parse(reader.text).map_err(|error| {
         let help = "a word or an expression needs quotes: prime = \"2^255 - 19\"";
         reader.refuse(error.span(), &format!("the file is not TOML: {}", error.message()), help)
@@ -114,9 +114,7 @@ impl Reader<'_> {
         let text = self.text_of(value)?;
         let subject = match (kind, text.strip_prefix('@')) {
             ("field", None) => prime(&text),
-            ("field", Some(file)) => {
-                bounded(&self.input(file), MAX_TEXT_BYTES).and_then(|bytes| prime(&String::from_utf8_lossy(&bytes)))
-            }
+            ("field", Some(file)) => self::text(&self.input(file), MAX_TEXT_BYTES).and_then(|text| prime(&text)),
             (_, file) => {
                 let is_path = file.is_some() || text.contains(['.', '/', '\\']);
                 let path = is_path.then(|| format!("@{}", self.input(file.unwrap_or(&text)).display()));

@@ -190,7 +190,7 @@ fn check_accepts_harmless_edits_and_refuses_the_rest() {
                 Ok(if file == name { text.replacen(old, new, 1) } else { text })
             })
         };
-        check("BEGIN(f_mul)\n", "BEGIN(f_mul)  // a remark\n\tnop\n").unwrap();
+        check("BEGIN(f_mul_asm)\n", "BEGIN(f_mul_asm)  // a remark\n\tnop\n").unwrap();
         for (old, new) in refused {
             assert!(
                 matches!(check(old, new), Err(Error::Proof(reason)) if reason.contains("line ")),

@@ -101,3 +101,24 @@ fn the_completions_and_the_man_page_know_the_commands() {
     let page = run(".".as_ref(), "man").success();
     assert!([".TH limbsmith 1", ".SH \"limbsmith curve\"", "\\-\\-radix"].iter().all(|part| page.contains(part)));
 }
+
+#[test]
+fn a_project_file_is_read_however_it_was_saved() {
+    let clean = "# A project.\nname = \"f\"\n[[field]]\nprime = \"2^61 - 1\"\n";
+    let utf16: Vec<u8> = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let curly = clean.replace("= \"", "=\u{a0}“").replace("\"\n", "”\r");
+    let scratch = tempfile::tempdir().unwrap();
+    let project = scratch.path().join("limbsmith.toml");
+    fs::write(&project, clean).unwrap();
+    run(scratch.path(), "build").success();
+    for saved in [&utf16[..], curly.as_bytes(), format!("\u{feff}{}\u{1a}", clean.replace('\n', "\r\n")).as_bytes()] {
+        fs::write(&project, saved).unwrap();
+        run(scratch.path(), "build --check").success();
+    }
+    fs::write(&project, &utf16[2..]).unwrap();
+    run(scratch.path(), "build").fails(2, "UTF-16 with no byte order mark");
+
+    fs::write(&project, format!("out = \"l’été – 2\"\n{clean}")).unwrap();
+    run(scratch.path(), "build").success();
+    assert!(scratch.path().join("l’été – 2/f.c").is_file());
+}

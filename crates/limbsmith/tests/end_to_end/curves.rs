@@ -235,7 +235,7 @@ fn bad_curves_exit_with_2_and_write_nothing() {
         ("curve off.toml", "not on the curve"),
         ("curve toy.toml --formula dh.txt", "the API has it"),
         ("curve toy.toml --formula scalar_cross.txt", "cannot have the name"),
-        ("curve p256 --limbs 1", "no method meets these options"),
+        ("curve p256 --limbs 1", "no method meets --limbs 1"),
     ] {
         run(here, arguments).fails(2, cause);
     }

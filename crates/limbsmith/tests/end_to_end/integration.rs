@@ -52,6 +52,9 @@ fn narrow_words_compile_for_small_processors() {
         for target in ["msp430", "thumbv6m-none-eabi", "riscv32"] {
             compile(folder, &format!("{} --target={target} -ffreestanding -std=c99", clang()), "f.c");
         }
+        if folder.report.word == 16 {
+            compile(folder, &format!("{} --target=avr -mmcu=atmega2560 -nostdlib -ffreestanding -Os", clang()), "f.c");
+        }
     }
 }
 
@@ -135,5 +138,23 @@ fn lines_fit_and_are_ascii() {
             let ugly = text.lines().find(|line| line.len() > 120 || !line.is_ascii() || line.ends_with(' '));
             assert_eq!(ugly, None, "{}", folder.label);
         }
+    }
+}
+
+#[test]
+fn a_batch_is_inverted_in_place_at_every_length() {
+    let driver = "#include FIELD_HEADER\nstatic f_fe all[1100];\nint main(void) {\n\
+        const size_t lengths[] = {0, 1, 2, 3, 7, 8, 9, 15, 16, 17, 31, 32, 33, 255, 256, 257, 512, 1025};\n\
+        for (size_t k = 0; k < sizeof lengths / sizeof *lengths; k++) {\n\
+            const size_t n = lengths[k];\n\
+            for (size_t i = 0; i <= n; i++) f_from_u32(&all[i], (uint32_t)(i % 5 * i));\n\
+            f_batch_inv(all, all, n);\n\
+            for (size_t i = 0; i <= n; i++) {\n\
+                f_fe x;\n f_from_u32(&x, (uint32_t)(i % 5 * i));\n\
+                if (i < n) f_inv(&x, &x);\n\
+                if (!f_eq(&x, &all[i])) return 1;\n\
+            }\n}\n}\n";
+    for folder in [Folder::new("2^127 - 1", &options(64)), Folder::new("2^61 - 1", &options(16))] {
+        folder.toolchain("-O1 -fsanitize=address").link(&folder.sources(), driver).unwrap().run("").unwrap();
     }
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use crate::support::{command, finish, run};
+use crate::support::{command, finish, run, tool};
 
 const STEP: &str = "in X z\nout type w\ntype = (X + z)^2\nw = X*z - 121666*type\n";
 
@@ -14,15 +14,6 @@ fn generate(arguments: &str) -> tempfile::TempDir {
     fs::write(scratch.path().join("my_step.txt"), STEP).unwrap();
     run(scratch.path(), &format!("{arguments} --name f")).success();
     scratch
-}
-
-/// Runs a program that must succeed, and returns all that it printed.
-#[track_caller]
-fn tool(folder: &Path, line: &str) -> String {
-    let words: Vec<&str> = line.split(' ').collect();
-    let outcome = finish(Command::new(words[0]).args(&words[1..]).current_dir(folder), "");
-    assert_eq!(outcome.status, 0, "{line}\n{}{}", outcome.stdout, outcome.stderr);
-    outcome.stdout + &outcome.stderr
 }
 
 #[track_caller]
@@ -94,6 +85,16 @@ fn a_go_curve_agrees_and_does_not_allocate() {
     passes(scratch.path(), "results", "");
     fs::write(scratch.path().join("main.go"), include_str!("languages/user.go")).unwrap();
     assert_eq!(tool(scratch.path(), "go run ."), "0 allocations\n");
+}
+
+#[test]
+fn go_values_work_as_zeros_in_json_and_in_overlapping_slices() {
+    for curve in ["p192", "edwards25519"] {
+        let scratch = generate(&format!("curve {curve} --lang go --ext 2 --optimize size"));
+        lint_go(scratch.path());
+        fs::write(scratch.path().join("main.go"), include_str!("languages/values.go")).unwrap();
+        assert_eq!(tool(scratch.path(), "go run ."), "");
+    }
 }
 
 #[test]

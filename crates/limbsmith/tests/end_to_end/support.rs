@@ -153,3 +153,17 @@ pub fn snapshot(folder: &Path) -> Vec<(String, Vec<u8>)> {
     files.sort();
     files
 }
+
+/// Runs a program that must succeed, and returns all that it printed.
+#[track_caller]
+pub fn tool(folder: &Path, line: &str) -> String {
+    let words: Vec<&str> = line.split(' ').collect();
+    let outcome = finish(Command::new(words[0]).args(&words[1..]).current_dir(folder), "");
+    assert_eq!(outcome.status, 0, "{line}\n{}{}", outcome.stdout, outcome.stderr);
+    outcome.stdout + &outcome.stderr
+}
+
+/// The path of a file in `inputs/`. Each once showed a fault.
+pub fn input(name: &str) -> String {
+    format!("{}/tests/end_to_end/inputs/{name}", env!("CARGO_MANIFEST_DIR"))
+}

@@ -73,3 +73,37 @@ fn a_toolchain_that_cannot_do_the_job_is_bad_input() {
     test(scratch.path(), "f --only scan", &[("OBJDUMP", "true")]).fails(2, "missed a leak");
     test(scratch.path(), "f --only trace", &[ARM[0], ARM[1], ("CFLAGS", "-s")]).fails(2, "stripped");
 }
+
+/// Flips the lowest bit of the first or last word of the table `name`.
+fn with_flipped_bit(text: &str, name: &str, is_last: bool) -> String {
+    let start = text.find(&format!(" f_const_{name}[")).unwrap();
+    let table = &text[start..start + text[start..].find("};").unwrap()];
+    let word = start + if is_last { table.rfind("0x") } else { table.find("0x") }.unwrap();
+    let digit = word + 1 + text[word + 2..].find(|c: char| !c.is_ascii_hexdigit()).unwrap();
+    let flipped = u8::from_str_radix(&text[digit..=digit], 16).unwrap() ^ 1;
+    format!("{}{flipped:x}{}", &text[..digit], &text[digit + 1..])
+}
+
+#[test]
+fn one_wrong_bit_in_a_table_is_found() {
+    for (subject, table, is_last) in [
+        ("curve x25519", "comb_table", true),
+        ("curve p192", "base_table", false),
+        ("curve p192", "base_table", true),
+        ("field p224", "roots_of_unity", true),
+    ] {
+        let scratch = tempfile::tempdir().unwrap();
+        run(scratch.path(), &format!("{subject} --name f")).success();
+        let source = scratch.path().join("f/f.c");
+        fs::write(&source, with_flipped_bit(&fs::read_to_string(&source).unwrap(), table, is_last)).unwrap();
+        let outcome = test(scratch.path(), "f --only results --json", &[("CFLAGS", "-O0")]);
+        assert_eq!(outcomes(&outcome), ["failed"], "{subject}");
+    }
+}
+
+#[test]
+fn valgrind_reads_what_clang_builds_with_debugging_information() {
+    let scratch = tempfile::tempdir().unwrap();
+    run(scratch.path(), "field 2^61-1 --name f").success();
+    test(scratch.path(), "f --only taint", &[("CC", clang()), ("CFLAGS", "-g")]).success();
+}

@@ -68,7 +68,7 @@ fn curve_agrees(arguments: &str, functions: &[&str], flags: &[&str]) {
     let outcome = run(here, &format!("curve {arguments} --name f"));
     assert_eq!(outcome.status, 0, "{arguments}: {}", outcome.stderr);
     let assembly = fs::read_to_string(here.join("f/f_avx2.S")).unwrap_or_default();
-    let steps = assembly.lines().filter_map(|line| line.strip_prefix("BEGIN(f_")?.strip_suffix("_step)"));
+    let steps = assembly.lines().filter_map(|line| line.strip_prefix("BEGIN(f_")?.strip_suffix("_step_asm)"));
     assert_eq!(steps.collect::<Vec<_>>(), functions, "{arguments}");
     for flags in flags {
         let mut test = command(here, "test f --only results");

@@ -116,7 +116,13 @@ fn every_object_format_assembles() {
 fn inline_assembly_survives_what_takes_registers_away() {
     let header = fs::read_to_string(ADX.path("f_x86_64.h")).unwrap();
     assert!(["add", "sub", "neg", "mul", "sqr"].iter().all(|name| header.contains(&format!("#define f_{name}("))));
-    for flags in ["-O0", "-O1 -fno-omit-frame-pointer -fPIC -Wall -Wextra -Werror", "-O2 -flto", "-O1 -mcmodel=large"] {
+    for flags in [
+        "-O0",
+        "-O1 -fno-omit-frame-pointer -fPIC -Wall -Wextra -Werror",
+        "-O2 -flto",
+        "-O1 -mcmodel=large",
+        "-O2 -mcmodel=medium -mlarge-data-threshold=0",
+    ] {
         drive(&ADX, &ADX.toolchain(flags)).unwrap();
     }
     fs::write(ADX.path("driver.c"), DRIVER.replace("FIELD_SOURCE", "\"f_x86_64.h\"")).unwrap();
@@ -139,15 +145,15 @@ fn check_holds_each_path_to_its_kind_and_reads_the_inline_header() {
         run(copy.path(), "check .")
     };
     let assembly = |start, from, to| check("f_x86_64.S", start, from, to);
-    assembly("PATH(f_mul.mul)", "    adc ", "    nop\n    adc ").success();
-    assembly("PATH(f_mul.mulx)", "    adc    %", "    adcx   %").fails(1, "needs ADX");
-    assembly("PATH(f_mul.mul)", "    mulq", "    mulx %rbx, %rax, %rdx\n    mulq").fails(1, "needs BMI2");
-    assembly("DISPATCH(f_mul)", "DISPATCH(f_mul)", "").fails(1, "f_mul.adx");
-    assembly("PATH(f_mul.adx)", "    LEAVE()\n", "").fails(1, "LEAVE");
-    assembly("PATH(f_long.adx)", "SEVENTH+", "SEVENTH+1").fails(1, "f_long.adx");
-    assembly("BEGIN(f_divsteps)", "cmovnc", "cmovc ").fails(1, "f_divsteps");
-    assembly("BEGIN(f_divsteps)", "    xor    %r", "    or     %r").fails(1, "f_divsteps");
-    assembly("BEGIN(f_divsteps)", "    LEAVE()", "    mov $0, %eax\n    LEAVE()").fails(1, "limb 0 of zeta");
+    assembly("PATH(f_mul_asm.mul)", "    adc ", "    nop\n    adc ").success();
+    assembly("PATH(f_mul_asm.mulx)", "    adc    %", "    adcx   %").fails(1, "needs ADX");
+    assembly("PATH(f_mul_asm.mul)", "    mulq", "    mulx %rbx, %rax, %rdx\n    mulq").fails(1, "needs BMI2");
+    assembly("DISPATCH(f_mul_asm)", "DISPATCH(f_mul_asm)", "").fails(1, "f_mul_asm.adx");
+    assembly("PATH(f_mul_asm.adx)", "    LEAVE()\n", "").fails(1, "LEAVE");
+    assembly("PATH(f_long_asm.adx)", "SEVENTH+", "SEVENTH+1").fails(1, "f_long_asm.adx");
+    assembly("BEGIN(f_divsteps_asm)", "cmovnc", "cmovc ").fails(1, "f_divsteps");
+    assembly("BEGIN(f_divsteps_asm)", "    xor    %r", "    or     %r").fails(1, "f_divsteps");
+    assembly("BEGIN(f_divsteps_asm)", "    LEAVE()", "    mov $0, %eax\n    LEAVE()").fails(1, "limb 0 of zeta");
     assembly("PATH(choose_path)", "$19", "$18").fails(1, "prelude");
     check("f_x86_64.h", "f_add_inline", "adc ", "add ").fails(1, "f_x86_64.h: line");
     check("f_x86_64.h", "f_add_inline", "+&r", "+r").fails(1, "f_x86_64.h: line");

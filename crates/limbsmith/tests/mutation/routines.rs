@@ -118,8 +118,8 @@ fn a_routine_that_is_proved_after_a_change_computes_the_same() {
             let mut module = original.clone();
             *module.functions.last_mut().unwrap() = changed.clone();
             match prove(module.clone()).as_ref().map(|proved| proved.status(&function.name)) {
-                Err(_) => {}
-                Ok(Some(Status::Tested)) => lost += 1,
+                Err(_) => lost += 1,
+                Ok(Some(Status::Tested)) => panic!("{} lost its status without an error", function.name),
                 Ok(_) => {
                     kept += 1;
                     for inputs in (0..20).map(|_| inputs(&module, function, rng)) {
@@ -130,5 +130,29 @@ fn a_routine_that_is_proved_after_a_change_computes_the_same() {
             }
         }
     }
-    assert!(lost > 100 && kept > 10, "{lost} changes lost the proof, and {kept} kept it");
+    assert!(lost > 300 && kept > 10, "{lost} changes lost the proof, and {kept} kept it");
+}
+
+#[test]
+fn a_wrong_routine_is_an_error_with_a_reason() {
+    let module = Subject::generate("field 2^127-1").module;
+    let refusal = |name: &str, from: &str, to: &str| {
+        let mut module = module.clone();
+        let function = module.functions.iter_mut().find(|function| function.name == name).unwrap();
+        let text = serde_json::to_string(function).unwrap();
+        assert!(text.contains(from), "{text}");
+        *function = serde_json::from_str(&text.replacen(from, to, 1)).unwrap();
+        prove(module).unwrap_err().to_string()
+    };
+    assert_eq!(refusal("eq", r#"["sub""#, r#"["add""#), "cannot prove `eq`: its result is not what `eq` promises");
+    assert!(refusal("inv", r#""end":{"size":5}"#, r#""end":{"size":4}"#).contains("too few for this prime"));
+    assert!(refusal("batch_inv", r#""name":"batch_inv""#, r#""name":"batch_inverse""#).contains("has no goal"));
+}
+
+#[test]
+fn the_progenitor_of_a_fermat_prime_is_proved() {
+    for prime in [3, 5, 13, 17, 257, 65537] {
+        let proved = prove(Subject::generate(&format!("field {prime} --compat modarith")).module).unwrap();
+        assert_eq!(proved.status("progenitor"), Some(&Status::Proved), "{prime}");
+    }
 }

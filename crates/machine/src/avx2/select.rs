@@ -123,8 +123,10 @@ impl Graph {
                 self.compute(Opcode::MinHalves, &[of(a), less], None)
             }
             Op::Select { width, mask, if_set, if_clear } => {
-                let opcode = by_width(width, Opcode::SelectHalves, Opcode::SelectWords);
-                self.compute(opcode, &[if_clear, if_set, mask].map(of), None)
+                let (greater, zero) =
+                    (by_width(width, Opcode::GreaterHalves, Opcode::GreaterWords), self.constant(|_| 0));
+                let spread = self.compute(greater, &[zero, of(mask)], None);
+                self.compute(Opcode::SelectBytes, &[of(if_clear), of(if_set), spread], None)
             }
             Op::Shuffle(a, b, ref indices) => self.shuffle([of(a), of(b)], indices),
         }

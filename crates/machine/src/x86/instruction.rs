@@ -138,7 +138,7 @@ pub enum Instruction {
         count: u32,
         to: Register,
     },
-    /// `shlx`, `shrx` or `sarx`, which leave the flags alone.
+    /// `shlx` or `shrx`, which leave the flags alone.
     ShiftBy {
         shift: Shift,
         count: Register,

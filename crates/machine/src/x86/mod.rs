@@ -166,7 +166,8 @@ fn graph(flat: &Flat, kind: X86, inputs_in_registers: Option<usize>) -> Result<G
     for node in &mut graph.nodes {
         node.destroys_flags = match node.kind {
             Kind::Sub | Kind::And | Kind::Or | Kind::Xor | Kind::Mask | Kind::Bit(_) => true,
-            Kind::Shift(_) if node.flag_out.is_some() => true,
+            // `sarx` would keep the flags, but is not on Intel's list of instructions whose time ignores the data.
+            Kind::Shift(shift) if shift == Shift::RightSigned || node.flag_out.is_some() => true,
             Kind::Mul | Kind::MulWide | Kind::Shift(_) => kind == X86::Baseline,
             Kind::Add | Kind::Widen | Kind::Select | Kind::Copy | Kind::Store { .. } => false,
         };

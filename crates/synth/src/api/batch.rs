@@ -1,15 +1,53 @@
 //! Many inversions for the price of one, and three multiplications each.
 
+use limbsmith_ir::routine::Condition;
 use limbsmith_ir::{Module, Type};
 
-use super::builder::{RoutineBuilder, flag, slice};
-use super::element;
+use super::builder::{RoutineBuilder, array, flag, slice};
+use super::term::Term;
+use super::{Context, element, element_bytes};
 
-pub(super) fn add(module: &mut Module) {
-    let summary = "Sets r[i] to 1/a[i] for each i below n, with one inversion. Zeros stay zero. \
-                   The arrays must not overlap.";
-    let (f, fe) = (RoutineBuilder::exported("batch_inv", summary), element(module));
-    let (r, a, n) = (f.output("r", &slice(&fe, "n")), f.input("a", &slice(&fe, "n")), f.input("n", &Type::Size));
+/// The routine for arrays that do not overlap.
+pub(crate) const APART: &str = "batch_inv_apart";
+const IN_PLACE: &str = "batch_inv_in_place";
+
+/// The most stack that a block of copied inputs takes, where memory is plentiful and where it is not.
+const BLOCK_BYTES: [usize; 2] = [4096, 256];
+
+pub(super) fn add(module: &mut Module, context: &Context) {
+    add_apart(module);
+    add_in_place(module, context);
+    let f = RoutineBuilder::exported("batch_inv", "Sets r[i] to 1/a[i] for each i below n. Zeros stay zero.");
+    let [r, a, n] = params(&f, module);
+    f.branch(Condition::SameArray("r".into(), "a".into()), || f.call(IN_PLACE, [r, n]), || f.call(APART, [r, a, n]));
+    f.finish(module);
+}
+
+fn params<'f>(f: &'f RoutineBuilder, module: &Module) -> [Term<'f>; 3] {
+    let elements = slice(&element(module), "n");
+    [f.output("r", &elements), f.input("a", &elements), f.input("n", &Type::Size)]
+}
+
+/// The method needs each input twice, and there is no heap. So it works on a copy of one block at a time.
+fn add_in_place(module: &mut Module, context: &Context) {
+    let room = BLOCK_BYTES[usize::from(context.is_small() || context.word < 32)] / element_bytes(module);
+    let len = 1 << room.max(2).ilog2();
+    let f = RoutineBuilder::private(IN_PLACE, &format!("Inverts n elements, with one inversion for each {len}."));
+    let (r, n) = (f.in_out("r", &slice(&element(module), "n")), f.input("n", &Type::Size));
+    let inputs = f.local("inputs", &array(&element(module), len));
+    f.upward("block", 0, (n + (len - 1)) / len, |block| {
+        let count = f.bind("count", f.size(len));
+        f.when(block.equals(n / len), || f.set(count, n % len));
+        f.upward("i", 0, count, |i| f.copy(inputs.at(i), r.at(block * len + i)));
+        f.call(APART, [r.tail(block * len), inputs, count]);
+    });
+    f.finish(module);
+}
+
+fn add_apart(module: &mut Module) {
+    let summary = "Sets r[i] to 1/a[i] for each i below n, with one inversion. The arrays must not overlap.";
+    let (f, fe) = (RoutineBuilder::private(APART, summary), element(module));
+    let [r, a, n] = params(&f, module);
     let (product, next, skip) = (f.local("product", &fe), f.local("next", &fe), f.local("skip", &flag()));
     let take_in = |i| {
         f.call_into(skip, "is_zero", [a.at(i)]);

@@ -217,6 +217,10 @@ impl RoutineBuilder {
         }
     }
 
+    pub fn clear_registers(&self) {
+        self.push(Statement::ClearRegisters);
+    }
+
     /// In `body`, numbers keep the bounds of their types by `assumption`.
     pub fn assuming(&self, assumption: &str, body: impl FnOnce()) {
         let body = self.block(body);

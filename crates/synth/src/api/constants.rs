@@ -17,7 +17,12 @@ pub(crate) fn limbs_of(module: &Module, residue: &BigInt) -> Vec<u64> {
 }
 
 pub(crate) fn add_words(module: &mut Module, name: &str, summary: &str, ty: Type, words: Vec<u64>) {
-    module.constants.push(Constant { name: name.into(), summary: summary.into(), ty, words });
+    module.constants.push(Constant { name: name.into(), summary: summary.into(), ty, words, choices: None });
+}
+
+/// Marks the last constant as a table, in which each look-up chooses among `choices` entries.
+pub(crate) fn mark_as_table(module: &mut Module, choices: usize) {
+    module.constants.last_mut().expect("the table has just been added").choices = Some(choices);
 }
 
 pub(crate) fn add_element(module: &mut Module, name: &str, summary: &str, residue: &BigInt) {

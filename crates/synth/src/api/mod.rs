@@ -1,6 +1,6 @@
 //! The functions of the API that are the same for every strategy, built on the strategy's kernels.
 
-mod batch;
+pub(crate) mod batch;
 pub(crate) mod builder;
 mod bytes;
 pub(crate) mod constants;
@@ -30,7 +30,7 @@ pub(crate) fn complete(module: &mut Module, context: &Context) {
     predicates::add(module);
     power::add(module, context, &costs);
     invert::add(module, context, &costs);
-    batch::add(module);
+    batch::add(module, context);
     sqrt::add(module, context, &costs);
 }
 

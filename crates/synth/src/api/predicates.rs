@@ -25,7 +25,7 @@ fn is_odd(module: &mut Module) {
     let (result, a) = (f.output("result", &flag()), f.input("a", &element(module)));
     let integer = f.local("integer", &Type::Number(result_of(module, "to_integer")));
     f.call("to_integer", [integer, a]);
-    f.set(result, integer.at(0).resize(32) & 1);
+    f.set(result, integer.at(0).resize(32).bit(0));
     f.finish(module);
 }
 

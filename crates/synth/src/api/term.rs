@@ -106,10 +106,20 @@ impl Term<'_> {
         self.binary(BinaryOp::ShiftRightSigned, count.to_expr(&Type::Size))
     }
 
+    /// One bit of the word, as 0 or 1.
+    pub fn bit(self, place: impl Operand) -> Self {
+        self.binary(BinaryOp::ShiftRight, place.to_expr(&Type::Size)) & 1
+    }
+
+    /// 1 if the word is negative, else 0.
+    pub fn sign(self) -> Self {
+        (self.barrier() >> (self.bits() as usize - 1)).barrier()
+    }
+
     /// All ones if bit `bit` is set, else zero.
     pub fn mask_of_bit(self, bit: usize) -> Self {
         let top = self.bits() as usize - 1;
-        (self << (top - bit)).shr_signed(top).barrier()
+        (self.barrier() << (top - bit)).shr_signed(top).barrier()
     }
 
     /// All ones if the word is negative, else zero.
@@ -126,10 +136,14 @@ impl Term<'_> {
     }
 
     fn binary(self, op: BinaryOp, right: Expr) -> Self {
-        use BinaryOp::{Add, Div, Mul, Or, ShiftLeft, ShiftRight, ShiftRightSigned, Sub, Xor};
+        use BinaryOp::{Add, And, Div, Mul, Or, ShiftLeft, ShiftRight, ShiftRightSigned, Sub, Xor};
         match (op, &right) {
             (Add | Sub | Or | Xor | ShiftLeft | ShiftRight | ShiftRightSigned, Expr::Size(0) | Expr::Word(0, _))
             | (Mul | Div, Expr::Size(1) | Expr::Word(1, _)) => self,
+            // The checker demands barriers around each step that leaves one bit of a secret.
+            (And, Expr::Word(mask, _)) if mask.is_power_of_two() => {
+                self.builder.term(Expr::Binary(op, self.barrier().expr().into(), right.into()), self.ty()).barrier()
+            }
             _ => self.builder.term(Expr::Binary(op, self.expr().into(), right.into()), self.ty()),
         }
     }

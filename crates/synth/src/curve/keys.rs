@@ -75,7 +75,7 @@ pub(super) fn keep_if(f: &RoutineBuilder, ok: Term, out: Term, count: usize) {
 
 /// A flag for a `byte` that is zero.
 pub(super) fn is_zero_byte(byte: Term) -> Term {
-    (byte.resize(32) - 1).barrier() >> 31
+    (byte.resize(32) - 1).sign()
 }
 
 fn order(curve: &Curve) -> BigInt {

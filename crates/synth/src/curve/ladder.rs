@@ -87,8 +87,8 @@ impl Ladder<'_> {
         let previous = f.bind("previous", f.word(has_doubling.into(), 32));
         f.comment("The points are jP and (j + 1)P for the bits j so far, in reverse order while the last bit was 1.");
         f.downward("i", low, top, |i| {
-            let bit = f.bind("bit", k.at(i / 8).resize(32) >> (i % 8) & 1);
-            f.call(STEP, [points, points, u, (bit ^ previous) & 1]);
+            let bit = f.bind("bit", k.at(i / 8).resize(32).bit(i % 8));
+            f.call(STEP, [points, points, u, (bit ^ previous).bit(0)]);
             f.set(previous, bit);
         });
         if has_doubling {

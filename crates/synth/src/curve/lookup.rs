@@ -31,8 +31,9 @@ pub(super) fn bits_at<'f>(padded: Term<'f>, position: Term<'f>, count: usize) ->
 ///
 /// The table has the sums in which the top term is added. Each other sum is the opposite of one of them.
 pub(super) fn digit_of_signs<'f>(f: &'f RoutineBuilder, signs: Term<'f>, count: usize) -> Term<'f> {
-    let negative = f.bind("negative", ((signs >> (count - 1)).barrier() - 1).barrier());
-    ((((signs ^ negative) & ((1 << (count - 1)) - 1)) + 1) | (negative & (1 << SIGN_BIT))).resize(8)
+    let negative = f.bind("negative", ((signs.barrier() >> (count - 1)).barrier() - 1).barrier());
+    let index = (signs ^ negative) & ((1 << (count - 1)) - 1);
+    ((index + 1) | (negative & (1 << SIGN_BIT))).resize(8)
 }
 
 /// Adds `(r, table, index)`, and returns its name.
@@ -55,14 +56,15 @@ fn add_scan(module: &mut Module, context: &Context, layout: &Layout, entries: us
         });
     } else {
         let [found, low, high] = ["found", "low", "high"].map(|name| f.local(name, &fe));
+        let (in_pair, of_pair) = (f.bind("in_pair", index.bit(0)), f.bind("of_pair", index.bit(1)));
         for name in layout.names() {
             f.copy(found, identity.field(name));
             f.upward("i", 0, entries / GROUP, |i| {
                 let [a, b, c, d] = [0, 1, 2, 3].map(|place| table.at(i * GROUP + place).field(name));
                 f.set(differs, (index >> GROUP.ilog2() as usize) ^ i.resize(32));
-                f.call("select", [low, a, b, index & 1]);
-                f.call("select", [high, c, d, index & 1]);
-                f.call("select", [low, low, high, index & 2]);
+                f.call("select", [low, a, b, in_pair]);
+                f.call("select", [high, c, d, in_pair]);
+                f.call("select", [low, low, high, of_pair]);
                 f.call("select", [found, low, found, differs]);
             });
             f.copy(r.field(name), found);
@@ -85,7 +87,7 @@ pub(super) fn add(module: &mut Module, context: &Context, layout: &Layout, entri
     let f = RoutineBuilder::private(&name, summary);
     let (r, table) = (f.output("r", &entry), f.input("table", &array(&entry, entries)));
     let (digit, found) = (f.input("digit", &word(8)).resize(32), f.local("found", &entry));
-    let sign = f.bind("sign", digit >> SIGN_BIT);
+    let sign = f.bind("sign", (digit.barrier() >> SIGN_BIT).barrier());
     f.call(&scan, [found, table, (digit & MAGNITUDE) - 1]);
     for name in layout.names() {
         let (own, out) = (found.field(name), r.field(name));

@@ -20,6 +20,7 @@ mod wipe;
 use limbsmith_curve::{Curve, Form};
 use limbsmith_ir::Module;
 
+pub(crate) use self::montgomery::READ_PEER;
 pub use self::scalar::PREFIX as SCALAR_PREFIX;
 use crate::formula::Compiler;
 
@@ -34,7 +35,7 @@ trait Design {
 fn design(curve: &Curve) -> Box<dyn Design + '_> {
     match curve.form() {
         Form::Weierstrass { a, b, base } => Box::new(weierstrass::Weierstrass::new(curve, a, b, base)),
-        Form::Montgomery { a, u, .. } => Box::new(montgomery::Montgomery { curve, a, u }),
+        Form::Montgomery { a, b, u } => Box::new(montgomery::Montgomery { curve, a, b, u }),
         Form::Edwards { a, d, base } => Box::new(edwards::Edwards::new(curve, a, d, base)),
     }
 }

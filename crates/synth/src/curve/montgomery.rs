@@ -14,9 +14,12 @@ use crate::api::builder::{RoutineBuilder, bytes, flag};
 use crate::api::{constants, element};
 use crate::formula::Compiler;
 
+pub(crate) const READ_PEER: &str = "read_peer";
+
 pub(super) struct Montgomery<'c> {
     pub curve: &'c Curve,
     pub a: &'c BigInt,
+    pub b: &'c BigInt,
     pub u: &'c BigInt,
 }
 
@@ -56,13 +59,48 @@ impl Montgomery<'_> {
         f.finish(module);
     }
 
+    /// Adds `read_peer(u, peer)`.
+    fn add_read_peer(&self, module: &mut Module) {
+        let (bits, len, fe) = (module.prime.bits() as usize, module.byte_count(), element(module));
+        let twist =
+            if self.curve.refuses_twist() { " A point on the twist is read as 0, which leads to 0." } else { "" };
+        let f = RoutineBuilder::private(READ_PEER, &format!("Reads u without the bits above p's, and mod p.{twist}"));
+        let (u, peer, u_bytes) = (f.output("u", &fe), f.input("peer", &bytes(len)), f.local("u_bytes", &bytes(len)));
+        f.upward("i", 0, len, |i| f.set(u_bytes.at(i), peer.at(i)));
+        if bits % 8 != 0 {
+            f.set(u_bytes.at(len - 1), u_bytes.at(len - 1) & ((1 << (bits % 8)) - 1));
+        }
+        f.call("decode", [u, u_bytes]);
+        if self.curve.refuses_twist() {
+            constants::add_element(module, "a", "The curve's A.", self.a);
+            constants::add_element(module, "b", "The curve's B.", self.b);
+            let (cubic, t, on_curve) = (f.local("cubic", &fe), f.local("t", &fe), f.local("on_curve", &flag()));
+            f.comment("The point is on the curve just if B(u^3 + Au^2 + u) is a square.");
+            f.call("add", [cubic, u, f.constant(module, "a")]);
+            f.call("sqr", [t, u]);
+            f.call("mul", [cubic, cubic, t]);
+            f.call("add", [cubic, cubic, u]);
+            f.call("mul", [cubic, cubic, f.constant(module, "b")]);
+            f.call_into(on_curve, "is_square", [cubic]);
+            f.call("zero", [t]);
+            f.call("select", [u, t, u, on_curve]);
+        }
+        f.finish(module);
+    }
+
     fn formats(&self, module: &Module) -> Formats {
         let format = |text: &str| Format(module.byte_count(), text.into());
         Formats {
             secret: format("A secret is any bytes. They are read little-endian, and clamped as in RFC 7748."),
             public: format("A public key is u, little-endian. It is read without the bits above p's, and mod p."),
             shared: format("A shared value is u, little-endian."),
-            failures: ["the order divides the clamped secret", "peer_len is wrong or the result is 0"],
+            failures: [
+                "the order divides the clamped secret",
+                match self.curve.refuses_twist() {
+                    true => "peer_len is wrong, the peer's point is on the twist or the result is 0",
+                    false => "peer_len is wrong or the result is 0",
+                },
+            ],
         }
     }
 }
@@ -99,6 +137,7 @@ impl Design for Montgomery<'_> {
             constants::add_element(module, "base_u", "The u-coordinate of the base point.", self.u);
         }
         self.add_clamp(module);
+        self.add_read_peer(module);
         self.ladder().add(module, compiler);
         add_write_quotient(module);
 
@@ -125,16 +164,10 @@ impl Design for Montgomery<'_> {
         });
         formats.agree(module, |_, f, [ok, out, secret, peer, peer_len]| {
             let (k, x, z) = (f.local("k", &bytes(len)), f.local("x", &fe), f.local("z", &fe));
-            let (u_bytes, u) = (f.local("u_bytes", &bytes(len)), f.local("u", &fe));
+            let u = f.local("u", &fe);
             f.comment("A key of the wrong length is read as u = 0, which leads to 0.");
             f.call("zero", [u]);
-            f.when(peer_len.equals(len), || {
-                f.upward("i", 0, len, |i| f.set(u_bytes.at(i), peer.at(i)));
-                if bits % 8 != 0 {
-                    f.set(u_bytes.at(len - 1), u_bytes.at(len - 1) & ((1 << (bits % 8)) - 1));
-                }
-                f.call("decode", [u, u_bytes]);
-            });
+            f.when(peer_len.equals(len), || f.call(READ_PEER, [u, peer]));
             f.call("clamp", [k, secret]);
             f.call("ladder", [x, z, k, u]);
             f.call_into(ok, "write_quotient", [out, x, z]);

@@ -95,12 +95,13 @@ fn in_statement(statement: &mut Statement) {
             body.iter_mut().for_each(in_statement);
         }
         Statement::If { condition, then, otherwise } => {
-            let (Condition::Equal(a, b) | Condition::NotEqual(a, b) | Condition::Less(a, b)) = condition;
-            [a, b].into_iter().for_each(in_expr);
+            if let Condition::Equal(a, b) | Condition::NotEqual(a, b) | Condition::Less(a, b) = condition {
+                [a, b].into_iter().for_each(in_expr);
+            }
             then.iter_mut().chain(otherwise).for_each(in_statement);
         }
         Statement::Assuming { body, .. } => body.iter_mut().for_each(in_statement),
-        Statement::Wipe(_) | Statement::Comment(_) => {}
+        Statement::Wipe(_) | Statement::ClearRegisters | Statement::Comment(_) => {}
     }
 }
 

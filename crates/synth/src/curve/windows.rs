@@ -192,6 +192,7 @@ pub(super) fn add_base_table(module: &mut Module, law: &dyn Law, rows: Rows) {
         _ => format!("Entry {entries}j + i is (i + 1) * 2^({shift}j) * G."),
     };
     add_residues(module, BASE_TABLE, &summary, ty, &residues);
+    crate::api::constants::mark_as_table(module, entries);
 }
 
 /// A new local that holds the digits of `k`, by Booth's rule: each window also takes the bit below it.
@@ -211,7 +212,7 @@ fn recode<'f>(module: &mut Module, caller: &'f RoutineBuilder, windows: Windows,
     f.set(padded.at(len + 1), 0);
     f.upward("i", 0, windows.digits(), |i| {
         let window = f.bind("window", bits_at(padded, i * width + 7, width + 1));
-        let sign = f.bind("sign", (window >> width).barrier());
+        let sign = f.bind("sign", (window.barrier() >> width).barrier());
         let magnitude = f.bind("magnitude", (((window + 1) >> 1 ^ (-sign).barrier()) + sign) & ((1 << width) - 1));
         f.set(out.at(i), (magnitude | sign << SIGN_BIT).resize(8));
     });

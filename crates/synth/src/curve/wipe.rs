@@ -1,8 +1,10 @@
-//! Clears the stack after the functions that take a secret key.
+//! Clears the registers and the stack after the functions that take a secret key.
 //!
 //! Wiping named variables misses what the compiler spills, and the temporaries of every formula. So such a function
 //! does its work in a private routine, and then calls `wipe_stack`, whose one large local lies where that routine's
 //! callees had their frames. Printers give each routine that wipes a frame of its own.
+//!
+//! The registers go first: a signal or the dynamic linker would write them to the stack again.
 
 use std::collections::HashMap;
 
@@ -28,7 +30,8 @@ pub(super) fn seal(module: &mut Module, functions: Vec<Sealed>) {
     let deepest = functions.iter().map(|sealed| depths[sealed.worker]).max().unwrap_or(0);
     // Where calls are inlined, their frames may lie side by side.
     let words = (2 * deepest).div_ceil(module.element.bits as usize / 8);
-    let f = RoutineBuilder::private("wipe_stack", "Clears the stack that its caller's earlier calls have used.");
+    let f = RoutineBuilder::private("wipe_stack", "Clears the registers and the stack that earlier calls have used.");
+    f.clear_registers();
     f.wipe([f.local("stack", &array(&word(module.element.bits), words))]);
     f.finish(module);
 
@@ -84,7 +87,11 @@ fn callees(body: &[Statement]) -> Vec<&str> {
             Statement::Call(callee, _) => names.push(callee.as_str()),
             Statement::For { body, .. } | Statement::Assuming { body, .. } => names.extend(callees(body)),
             Statement::If { then, otherwise, .. } => names.extend([callees(then), callees(otherwise)].concat()),
-            Statement::Set(..) | Statement::Copy(..) | Statement::Wipe(_) | Statement::Comment(_) => {}
+            Statement::Set(..)
+            | Statement::Copy(..)
+            | Statement::Wipe(_)
+            | Statement::ClearRegisters
+            | Statement::Comment(_) => {}
         }
     }
     names

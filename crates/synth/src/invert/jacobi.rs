@@ -46,6 +46,6 @@ pub(crate) fn add_is_square(module: &mut Module, context: &Context, summary: &st
             b.set(turns, match_sign(turns, state.f.at(plan.limbs() - 1)));
         });
     });
-    b.set(result, result | ((flips ^ ((turns + 1) >> 1)).resize(32) & 1 ^ 1));
+    b.set(result, result | ((flips ^ ((turns + 1) >> 1)).resize(32).bit(0) ^ 1));
     b.finish(module);
 }

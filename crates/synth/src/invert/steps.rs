@@ -108,8 +108,7 @@ pub(super) fn add(module: &mut Module, plan: &Plan, kind: Kind) {
 
 /// `turns`, or one more, whichever is odd just if `value` is negative.
 pub(super) fn match_sign<'f>(turns: Term<'f>, value: Term<'f>) -> Term<'f> {
-    let sign = (value >> (value.bits() as usize - 1)).resize(turns.bits());
-    turns + ((turns ^ sign) & 1)
+    turns + (turns ^ value.sign().resize(turns.bits())).bit(0)
 }
 
 struct Pack<'f> {
@@ -173,15 +172,15 @@ impl<'f> Pack<'f> {
 
     /// Adds this pack's flips and turns to the batch's. `first_row` is that of all packs so far, after the first.
     fn tally(&self, f_row: Term<'f>, first_row: Option<[Term<'f>; 2]>) {
-        let (b, top) = (self.b, f_row.bits() as usize - 1);
+        let b = self.b;
         let [flips, turns, swaps, halvings] =
             ["flips", "turns", "swaps", "halvings"].map(|name| b.local(name, &f_row.ty()));
         b.set(flips, flips ^ swaps ^ halvings ^ (halvings >> 1));
         // The top bit of `swaps` counts the times that the row went negative: two turns each, but for the last.
-        let own = ((swaps >> top) << 1) - (f_row >> top);
+        let own = (swaps.sign() << 1) - f_row.sign();
         b.set(turns, if first_row.is_some() { turns + own } else { own });
         if let Some([u, v]) = first_row {
-            b.set(turns, match_sign(turns, v - (u >> top)));
+            b.set(turns, match_sign(turns, v - u.sign()));
         }
     }
 }

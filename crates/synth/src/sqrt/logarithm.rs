@@ -114,6 +114,7 @@ impl Logarithm {
         let summary =
             format!("For {places}, a row of g^(d*2^({shift})) for each d below {len}. The order of g is 2^{order}.");
         constants::add_elements(module, TABLE, &summary, &entries);
+        constants::mark_as_table(module, 1 << self.width);
         entries.split_off(entries.len() - len)
     }
 

@@ -2,7 +2,7 @@
 
 use limbsmith_ir::formula::{Formula, Slot, Step};
 use limbsmith_ir::vector::lanewise;
-use limbsmith_ir::{Body, Expression, Function, Length, Mode, Module, Operation, Param, Record, Type};
+use limbsmith_ir::{Body, Expression, Function, Length, Mode, Module, Node, Operation, Param, Record, Type};
 use num_bigint::BigInt;
 
 use super::builder::{Form, HALVES};
@@ -13,11 +13,14 @@ use super::limbs::Limbs;
 use super::transfer::{Transfer, splat};
 use super::{Costs, calls, cheapest, size};
 use crate::api::builder::{RoutineBuilder, array};
-use crate::api::{constants, element};
+use crate::api::{batch, constants, element};
 
 const ARITHMETIC: [&str; 4] = ["add", "sub", "mul", "sqr"];
 /// A formula with more operations than this outgrows the instruction cache, and is faster as calls.
 const MOST_FUSED_OPERATIONS: usize = 8000;
+/// Past these, separate lanes repeat the steps of a formula, and do not call it.
+const MOST_EXPANDED_DEGREE: usize = 4;
+const MOST_EXPANDED_TERMS: usize = 1000;
 
 /// Adds `fev` with `lanes` lanes to `module`, and on it the arithmetic and the exported `formulas`. Returns how its
 /// vectors hold an element, or `None` if the lanes are separate elements.
@@ -88,12 +91,44 @@ fn in_vectors(module: &Module, field: &dyn Field, scalar: &Function) -> Option<F
 
 fn lane_by_lane(module: &Module, scalar: &Function, fev: &Type, lanes: usize) -> Function {
     let params: Vec<Param> = scalar.params.iter().map(|param| Param { ty: fev.clone(), ..param.clone() }).collect();
-    let expression = lanewise(&polynomials(module, scalar), lanes);
-    let step =
-        |lane| Step::call(&scalar.name, (0..params.len()).map(|param| Slot::Param(param, lane)).collect::<Vec<_>>());
-    let formula = Formula { locals: Vec::new(), steps: (0..lanes).map(step).collect() };
+    let own = polynomials(module, scalar);
+    let formula = match &scalar.body {
+        Body::Formula(_, formula) if !is_short_when_expanded(&own) => {
+            let steps = (0..lanes).flat_map(|lane| formula.steps.iter().map(move |step| in_lane(step, lane, lanes)));
+            Formula { locals: formula.locals.clone(), steps: steps.collect() }
+        }
+        _ => {
+            let arguments = |lane| (0..params.len()).map(|param| Slot::Param(param, lane)).collect::<Vec<_>>();
+            let steps = (0..lanes).map(|lane| Step::call(&scalar.name, arguments(lane)));
+            Formula { locals: Vec::new(), steps: steps.collect() }
+        }
+    };
+    let expression = lanewise(&own, lanes);
     let body = Body::Formula(Operation::Modular(expression), formula);
     Function { name: format!("fev_{}", scalar.name), exported: true, summary: summary_of(&scalar.name), params, body }
+}
+
+/// Whether the checker can multiply `expression` out, which it does to follow one call of the whole formula.
+fn is_short_when_expanded(expression: &Expression) -> bool {
+    // For each node, bounds on its degree and on its count of terms.
+    let mut sizes: Vec<(usize, usize)> = Vec::new();
+    expression.nodes.iter().all(|node| {
+        let (degree, terms) = match *node {
+            Node::Input(_) => (1, 1),
+            Node::Constant(_) => (0, 1),
+            Node::Add(a, b) | Node::Sub(a, b) => (sizes[a].0.max(sizes[b].0), sizes[a].1 + sizes[b].1),
+            Node::Mul(a, b) => (sizes[a].0 + sizes[b].0, sizes[a].1 * sizes[b].1),
+        };
+        sizes.push((degree, terms));
+        degree <= MOST_EXPANDED_DEGREE && terms <= MOST_EXPANDED_TERMS
+    })
+}
+
+/// A step of a formula on elements, as a step on one lane.
+fn in_lane(step: &Step, lane: usize, lanes: usize) -> Step {
+    let slot = |slot: &Slot| if let Slot::Param(param, _) = *slot { Slot::Param(param, lane) } else { slot.clone() };
+    let equals = step.equals.iter().map(|node| node * lanes + lane).collect();
+    Step { arguments: step.arguments.iter().map(slot).collect(), equals, ..step.clone() }
 }
 
 const LOAD: (&str, &str) = ("fev_load", "Puts a[i] in lane i of r, for each lane.");
@@ -146,7 +181,7 @@ fn add_inverse(module: &mut Module, fev: &Type, lanes: usize) {
     let (r, a) = (f.output("r", fev), f.input("a", fev));
     let [elements, inverses] = ["elements", "inverses"].map(|name| f.local(name, &array(&element(module), lanes)));
     f.call(STORE.0, [elements, a]);
-    f.call("batch_inv", [inverses, elements, f.size(lanes)]);
+    f.call(batch::APART, [inverses, elements, f.size(lanes)]);
     f.call(LOAD.0, [r, inverses]);
     f.finish(module);
 }

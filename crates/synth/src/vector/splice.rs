@@ -142,11 +142,10 @@ fn in_block(body: &[Statement], names: &mut BTreeSet<String>) {
             }
             Statement::For { body, .. } | Statement::Assuming { body, .. } => in_block(body, names),
             Statement::If { condition, then, otherwise } => {
-                let (Condition::Equal(a, b) | Condition::NotEqual(a, b) | Condition::Less(a, b)) = condition;
-                [a, b].iter().for_each(|side| in_expr(side, names));
+                condition.words().iter().flatten().for_each(|side| in_expr(side, names));
                 [then, otherwise].iter().for_each(|body| in_block(body, names));
             }
-            Statement::Wipe(_) | Statement::Comment(_) => {}
+            Statement::Wipe(_) | Statement::ClearRegisters | Statement::Comment(_) => {}
         }
     }
 }

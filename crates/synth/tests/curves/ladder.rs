@@ -11,6 +11,10 @@ fn exhaust(toy: &Toy, optimize: Optimize, peers: impl Iterator<Item = i64>) {
     let (code, len, top) = (Code::new(&toy.read().unwrap(), optimize), toy.bits().div_ceil(8), 1 << (toy.bits() - 1));
     let nonsquare = (2..).find(|value| (0..toy.p).all(|root| root * root % toy.p != *value)).unwrap();
     let twist = Toy { equation: Montgomery { a, b: b * nonsquare }, ..toy.clone() };
+    let refuses_twist = toy.read().unwrap().refuses_twist();
+    // A twist that is accepted has no small subgroup that clamping leaves.
+    let uncleared = (2 * toy.p + 2 - toy.order * toy.cofactor()) / num_integer::gcd(2 * toy.p + 2, toy.cofactor());
+    assert!(refuses_twist || (2..uncleared).all(|factor| uncleared % factor != 0), "{toy:?}");
     let answer = |point: Point| {
         let u = point.map_or(0, |(u, _)| u);
         (u != 0, little_endian(u, len))
@@ -29,7 +33,8 @@ fn exhaust(toy: &Toy, optimize: Optimize, peers: impl Iterator<Item = i64>) {
         let lift = |scale: i64| (0..toy.p).find(|v| (u * u * u + a * u * u + u - scale * v * v) % toy.p == 0);
         let (curve, v) = lift(b).map(|v| (toy, v)).unwrap_or_else(|| (&twist, lift(b * nonsquare).unwrap()));
         for (k, secret) in &secrets {
-            let expected = answer(curve.times(*k, Some((u, v))));
+            let is_refused = lift(b).is_none() && refuses_twist;
+            let expected = answer(curve.times(*k, Some((u, v))).filter(|_| !is_refused));
             assert_eq!(code.dh(secret, &little_endian(peer, len)), expected, "{k} and {peer} on {toy:?}");
         }
     }

@@ -53,6 +53,16 @@ fn untidy_files_read_like_clean_ones() {
 }
 
 #[test]
+fn the_database_of_explicit_formulas_pastes_in() {
+    let listed = "source 2007 A--B \"A title\"\nappliesto jacobian-3\nunified\nparameter k\nassume Z1 = 1\n\
+                  in X1 Y1 Z1\nout X3 Y3\n\
+                  compute S = 4 X1 Y1^2\ncompute X3 = S^2 - 2(S+Z1)(S-Z1)\ncompute Y3 = S 2 Z1 X3 -X1";
+    let plain = "in X1 Y1 Z1; out X3 Y3; S = 4*X1*Y1^2; X3 = S^2 - 2*(S+Z1)*(S-Z1); Y3 = S*2*Z1*X3 - X1";
+    assert_eq!(read(listed), read(plain));
+    assert!(read("in a; out compute\nsource = a\ncompute = source").to_string().ends_with("a\ncompute = source\n"));
+}
+
+#[test]
 fn keywords_can_be_names() {
     let source = read("in in name\nout out\nfield = in*name\nname = field\nout = name");
     assert_eq!((&*source.name, source.inputs.len(), source.outputs.len()), ("step", 2, 1));
@@ -66,8 +76,9 @@ fn each_refusal_names_its_line_and_cause() {
     let cases = [
         ("r = a + c", "`c` has no value here"),
         ("r = r + a", "`r` has no value here"),
-        ("r = a b", "an operator is missing before this"),
-        ("r = 2(a + b)", "an operator is missing before this"),
+        ("r = a 2", "an operator is missing before this"),
+        ("r = 7 (0x7)", "two constants stand side by side"),
+        ("r = a/2 b", "this factor may or may not be in the divisor"),
         ("r = 2a", "this is no integer"),
         ("r = 0x", "this is no integer"),
         ("r = 1.5*a", "unexpected character `.` (U+002E)"),
@@ -110,7 +121,7 @@ fn each_refusal_names_its_line_and_cause() {
     assert_eq!(whole("step", b"A = X2+Z2\n"), "it has no `out` line");
     assert_eq!(whole("step", b"out r\nr = 2 \xd7 3"), "line 2: this is not UTF-8 text");
     assert_eq!(whole("шаг", b"out r\nr = 1"), "the file's name makes no name for a function");
-    assert_eq!(whole("step", &vec![b' '; MAX_TEXT_BYTES + 1]), "a formula has at most 256 KiB of text");
+    assert_eq!(whole("step", &vec![b' '; MAX_TEXT_BYTES + 1]), "the file is longer than the limit of 256 KiB");
 }
 
 #[test]
@@ -120,7 +131,7 @@ fn a_report_points_at_the_place() {
 error: `A2` has no value here
  --> step.txt:3:7
   |
-3 | r = 3×A2
+3 | r = 3*A2
   |       ^^
   |
   = help: list it after `in`, or assign it on an earlier line; a square is written A^2";

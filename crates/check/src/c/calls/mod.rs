@@ -10,10 +10,10 @@ mod program;
 use std::collections::{BTreeSet, HashMap};
 
 use limbsmith_ir::routine::{self as ir, Argument, Condition, Place};
-use limbsmith_ir::{Function, Module};
+use limbsmith_ir::{Function, Module, assembly_symbol};
 
 use self::place::{Root, Step};
-pub use self::program::Program;
+pub use self::program::{Forward, Program};
 use super::run::{self, Machine};
 use super::syntax::{Action, Callee, Definition, Expr, Model, Relation, Statement, Symbol, Type};
 use super::term::{Term, ones};
@@ -165,6 +165,7 @@ impl Pair<'_, '_> {
             Condition::Equal(a, b) => (Relation::Equal, a, b),
             Condition::NotEqual(a, b) => (Relation::NotEqual, a, b),
             Condition::Less(a, b) => (Relation::Less, a, b),
+            Condition::SameArray(..) => return Err(departs()),
         };
         let (left, right) = (self.evaluate(left)?, self.evaluate(right)?);
         let (left, right) = self.arithmetic().balance(left, right)?;
@@ -203,10 +204,12 @@ impl Pair<'_, '_> {
     /// Whether `symbol` is that of `callee`, or of a function that only calls it.
     fn stands_for(&mut self, symbol: Symbol, callee: &Function) -> Result<(), String> {
         let callee = self.module.function(&callee.name).ok_or_else(departs)?;
-        if self.unit.own_symbol(&callee.name) != Some(symbol) {
-            let forwards =
-                || compare(self.unit, self.module, symbol, &Program::forwarding(callee), self.model()).is_ok();
-            require(!self.program.forwards && forwards(), || {
+        if self.program.forwards == Some(Forward::ToAssembly) {
+            return require(self.unit.name(symbol) == assembly_symbol(self.unit.prefix, &callee.name), departs);
+        } else if self.unit.own_symbol(&callee.name) != Some(symbol) {
+            let alias = Program::forwarding(callee, Forward::ToFunction);
+            let forwards = || compare(self.unit, self.module, symbol, &alias, self.model()).is_ok();
+            require(self.program.forwards.is_none() && forwards(), || {
                 format!("{} does not stand for {}_{}", self.unit.name(symbol), self.unit.prefix, callee.name)
             })?;
         }

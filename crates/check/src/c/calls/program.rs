@@ -11,8 +11,16 @@ pub struct Program<'m> {
     pub locals: Vec<Variable>,
     /// Without comments or assumptions.
     pub body: Vec<Statement>,
-    /// Whether it is another name for `function`.
-    pub forwards: bool,
+    /// Where it passes its arguments, if it does nothing else.
+    pub forwards: Option<Forward>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Forward {
+    /// It is another name for `function`.
+    ToFunction,
+    /// It is the C of `function`, whose work is in an assembly file.
+    ToAssembly,
 }
 
 /// Words go in by value.
@@ -25,14 +33,14 @@ fn argument(place: Place, param: &limbsmith_ir::Param) -> Argument {
 
 impl<'m> Program<'m> {
     pub fn routine(function: &'m Function, routine: &Routine) -> Self {
-        Self { function, locals: routine.locals.clone(), body: plain(&routine.body), forwards: false }
+        Self { function, locals: routine.locals.clone(), body: plain(&routine.body), forwards: None }
     }
 
     /// One call to `function`, with the same parameters.
-    pub fn forwarding(function: &'m Function) -> Self {
+    pub fn forwarding(function: &'m Function, to: Forward) -> Self {
         let arguments = function.params.iter().map(|param| argument(Place::Variable(param.name.clone()), param));
         let body = vec![Statement::Call(function.name.clone(), arguments.collect())];
-        Self { function, locals: Vec::new(), body, forwards: true }
+        Self { function, locals: Vec::new(), body, forwards: Some(to) }
     }
 
     /// `None` if the formula is malformed, which a proved one is not.
@@ -64,7 +72,7 @@ impl<'m> Program<'m> {
                 _ => Statement::For { counter, start, end, downward: false, body: vec![call] },
             });
         }
-        Some(Self { function, locals: formula.locals.iter().enumerate().map(local).collect(), body, forwards: false })
+        Some(Self { function, locals: formula.locals.iter().enumerate().map(local).collect(), body, forwards: None })
     }
 }
 
@@ -92,7 +100,7 @@ pub fn is_fixed(expr: &Expr, body: &[Statement]) -> bool {
             Statement::For { body, .. } | Statement::Assuming { body, .. } => is_fixed(expr, body),
             Statement::If { then, otherwise, .. } => is_fixed(expr, then) && is_fixed(expr, otherwise),
             Statement::Wipe(name) => *size != Place::Variable(name.clone()),
-            Statement::Copy(..) | Statement::Call(..) | Statement::Comment(_) => true,
+            Statement::Copy(..) | Statement::Call(..) | Statement::ClearRegisters | Statement::Comment(_) => true,
         }),
         Expr::Binary(_, left, right) => is_fixed(left, body) && is_fixed(right, body),
         _ => false,

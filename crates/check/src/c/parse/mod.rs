@@ -266,8 +266,9 @@ impl<'u, 'a> Parser<'u, 'a> {
     /// A prototype or a definition.
     pub fn function(&mut self) -> Result<Definition, CError> {
         let (site, result) = (self.site(), self.required_type()?);
+        let is_bracketed = self.eat(&["("]);
         self.own_name()?;
-        self.expect(&["("])?;
+        self.expect(if is_bracketed { &[")", "("] } else { &["("] })?;
         if !self.eat(&["void", ")"]) {
             loop {
                 self.param()?;

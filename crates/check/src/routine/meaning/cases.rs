@@ -1,5 +1,7 @@
 //! Questions about the inputs. A routine is run again for every way in which they can be answered.
 
+use limbsmith_ir::Param;
+
 use super::residue::Residue;
 use super::size::Size;
 
@@ -43,6 +45,20 @@ impl Cases {
 
     pub fn holds(&mut self, question: Question) -> bool {
         self.choose(question, 2) == 1
+    }
+
+    /// The answers that a reader can check, to follow the reason of an error.
+    pub fn describe(&self, params: &[Param]) -> String {
+        let clause = |(question, answer): &(Question, usize)| match (question, *answer) {
+            (Question::Flag(param), 0) => Some(format!("`{}` is 0", params[*param].name)),
+            (Question::Flag(param), _) => Some(format!("`{}` is set", params[*param].name)),
+            (Question::IsBelowP, 0) => Some("the bytes are not below p".into()),
+            (Question::IsBelowP, _) => Some("the bytes are below p".into()),
+            (Question::Byte(_), value) => Some(format!("a byte is {value}")),
+            _ => None,
+        };
+        let clauses: Vec<String> = self.known.iter().filter_map(clause).collect();
+        if clauses.is_empty() { String::new() } else { format!(", where {}", clauses.join(" and ")) }
     }
 
     /// The cases for the next run, unless this one was the last.

@@ -51,6 +51,7 @@ impl<'m> Run<'_, 'm> {
     }
 
     fn statement(&mut self, statement: &'m Statement) -> Option<()> {
+        self.reached = Some(statement);
         match statement {
             Statement::Comment(_) => {}
             Statement::Set(place, value) => {
@@ -71,13 +72,14 @@ impl<'m> Run<'_, 'm> {
                 run.call(run.field.function(name)?, &given)
             })?,
             Statement::If { condition, then, otherwise } => {
-                let (Condition::Equal(a, b) | Condition::NotEqual(a, b) | Condition::Less(a, b)) = condition;
+                let [a, b] = condition.words()?;
                 let (a, b) = (self.evaluate(a)?, self.evaluate(b)?);
                 let (a, b) = (self.concrete(a)?.0, self.concrete(b)?.0);
                 let holds = match condition {
                     Condition::Equal(..) => a == b,
                     Condition::NotEqual(..) => a != b,
                     Condition::Less(..) => a < b,
+                    Condition::SameArray(..) => return None,
                 };
                 self.block(if holds { then } else { otherwise })?;
             }
@@ -96,7 +98,7 @@ impl<'m> Run<'_, 'm> {
                 }
             }
             // Within an assumption the callees' preconditions are not checked.
-            Statement::Assuming { .. } | Statement::Wipe(_) => return None,
+            Statement::Assuming { .. } | Statement::Wipe(_) | Statement::ClearRegisters => return None,
         }
         Some(())
     }
@@ -143,7 +145,9 @@ impl<'m> Run<'_, 'm> {
                 }
                 Statement::For { body, .. } => self.written(body, cells)?,
                 Statement::Comment(_) => {}
-                Statement::If { .. } | Statement::Assuming { .. } | Statement::Wipe(_) => return None,
+                Statement::If { .. } | Statement::Assuming { .. } | Statement::Wipe(_) | Statement::ClearRegisters => {
+                    return None;
+                }
             }
             for mut place in places {
                 while let Place::Field(whole, _) | Place::Item(whole, _) | Place::From(whole, _) = place {

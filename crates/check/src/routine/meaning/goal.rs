@@ -26,12 +26,13 @@ pub enum Kind {
 }
 
 /// The kinds of the outputs and of the inputs, for each name that has a goal.
-fn signature(name: &str, is_exported: bool) -> Option<(&'static [Kind], &'static [Kind])> {
+pub fn signature(name: &str, is_exported: bool) -> Option<(&'static [Kind], &'static [Kind])> {
     use Kind::{Bytes, Count, Element, Flag, Pair, Slice};
     Some(match name {
         // These are free for the user's formulas wherever the API needs no such power.
         "legendre" | "sqrt_power" | "fe2_sqrt_power" if !is_exported => (&[Element], &[Element]),
         // Only modarith's interface has these.
+        "progenitor" if !is_exported => (&[Element], &[Element]),
         "is_one" if !is_exported => (&[Flag], &[Element]),
         "import_be" if !is_exported => (&[Flag, Element], &[Bytes]),
         "inv" => (&[Element], &[Element]),
@@ -158,6 +159,7 @@ impl Run<'_, '_> {
             ("inv", [a]) => elements(&[&self.inverse(a)?]),
             ("legendre", [a]) => elements(&[&ring.power(a, &(p >> 1))?]),
             ("fe2_sqrt_power", [a]) => elements(&[&ring.power(a, &(p >> 2))?]),
+            ("progenitor", [a]) => elements(&[&ring.power(a, &(p >> ((p - 1u8).trailing_zeros()? + 1)))?]),
             ("sqrt_power", [a]) => elements(&[&ring.power(a, &root_exponent(p)?)?]),
             ("sqrt", [a]) => {
                 let root = self.root_if_any(a)?;

@@ -9,7 +9,7 @@
 //!   (`execute`), with each `size` a linear function of that count.
 //! - Every index is in range, and nothing is read before it is written (`memory`).
 //!
-//! `None` always means that the proof is given up. The function is then no more than tested.
+//! `None` always means that the proof is given up. The error then names the statement that was reached.
 
 mod cases;
 mod contract;
@@ -23,6 +23,7 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
+use limbsmith_ir::routine::Statement;
 use limbsmith_ir::{Body, Constant, Field, Function, Module, Storage, Type};
 use num_bigint::BigInt;
 
@@ -71,6 +72,8 @@ struct Run<'f, 'm> {
     length: Size,
     recurrence: Option<Recurrence>,
     in_loop: bool,
+    /// For an error: the last statement that was begun.
+    reached: Option<&'m Statement>,
 }
 
 impl<'m> Goals<'m> {
@@ -79,19 +82,23 @@ impl<'m> Goals<'m> {
         Self { module, own, functions, constants, nonresidue }
     }
 
-    /// The status of the field's next `function`, which has `status` against its own contract.
+    /// Takes in the field's next `function`, which has `status` so far, and returns its final one.
     ///
-    /// A routine has none, so it gains by meeting a goal. An exported kernel or formula must meet its goal.
-    pub fn judge(&mut self, function: &'m Function, status: Status) -> Result<Status, String> {
-        let status = match function.body {
-            Body::Routine(_) => self.prove(function).unwrap_or(status),
-            _ if function.exported && self.has_goal(function) => {
-                self.prove(function).ok_or("its contract is not the one that its name promises")?
-            }
-            _ => status,
-        };
+    /// An exported kernel or formula is proved against its own contract, and must also meet the goal of its name.
+    pub fn admit(&mut self, function: &'m Function, status: Status) -> Result<Status, String> {
+        let must_meet = function.exported && !matches!(function.body, Body::Routine(_)) && self.has_goal(function);
+        let wrong_contract = |why| format!("its contract is not the one that its name promises: {why}");
+        let status = if must_meet { self.prove(function).map_err(wrong_contract)? } else { status };
         self.functions.insert(&function.name, (function, status.clone()));
         Ok(status)
+    }
+
+    /// Whether the name of `function` has a goal, whatever its parameters are.
+    pub fn is_promised(&self, function: &Function) -> bool {
+        function
+            .name
+            .strip_prefix(self.own.prefix)
+            .is_some_and(|name| goal::signature(name, function.exported).is_some())
     }
 
     fn function(&self, name: &str) -> Option<&'m Function> {
@@ -114,16 +121,24 @@ impl<'m> Goals<'m> {
         self.kinds(function).is_some()
     }
 
-    /// What is known of `function`, if it meets its goal.
-    fn prove(&self, function: &'m Function) -> Option<Status> {
-        let (name, kinds) = self.kinds(function)?;
+    /// What is known of `function` once it is shown to meet its goal.
+    pub fn prove(&self, function: &'m Function) -> Result<Status, String> {
+        let (name, kinds) = self.kinds(function).ok_or("the checker has no goal for this name and these parameters")?;
         let (mut fuel, mut assumptions, mut next) = (FUEL, BTreeSet::new(), Some(Cases::default()));
         while let Some(cases) = next {
             let mut run = Run::new(self, &mut fuel, &mut assumptions, cases);
-            run.check(name, function, &kinds).filter(|&is_met| is_met)?;
-            next = run.cases.next();
+            let fault = match (run.check(name, function, &kinds), run.reached) {
+                (Some(true), _) => {
+                    next = run.cases.next();
+                    continue;
+                }
+                (None, Some(Statement::Call(callee, _))) => format!("the proof stops at or after a call to `{callee}`"),
+                (None, _) => "the proof stops at a step that it cannot follow".into(),
+                (Some(false), _) => format!("its result is not what `{name}` promises"),
+            };
+            return Err(fault + &run.cases.describe(&function.params));
         }
-        Some(if assumptions.is_empty() { Status::Proved } else { Status::Assumed(assumptions.into_iter().collect()) })
+        Ok(if assumptions.is_empty() { Status::Proved } else { Status::Assumed(assumptions.into_iter().collect()) })
     }
 
     /// The type and the cells of a constant that holds elements, or words.
@@ -155,9 +170,23 @@ impl<'m> Goals<'m> {
 
 impl<'f, 'm> Run<'f, 'm> {
     fn new(field: &'f Goals<'m>, fuel: &'f mut usize, assumptions: &'f mut BTreeSet<String>, cases: Cases) -> Self {
-        let (cells, variables, constants, depth, length, recurrence, in_loop) = Default::default();
+        let (cells, variables, constants, depth, length, recurrence, in_loop, reached) = Default::default();
         let ring = Ring(field.own.prime);
-        Self { field, ring, fuel, assumptions, cases, cells, variables, constants, depth, length, recurrence, in_loop }
+        Self {
+            field,
+            ring,
+            fuel,
+            assumptions,
+            cases,
+            cells,
+            variables,
+            constants,
+            depth,
+            length,
+            recurrence,
+            in_loop,
+            reached,
+        }
     }
 
     /// Calls `function` on unknown inputs, and says whether its outputs are those of the goal `name`.

@@ -23,7 +23,8 @@ fn text_of(functions: &[Function], options: &Options) -> String {
 
 fn assert_agrees(functions: &[Function], options: &Options) -> String {
     let text = text_of(functions, options);
-    let subjects: Vec<_> = functions.iter().map(|function| (format!("f_{}", function.name), function)).collect();
+    let subjects: Vec<_> =
+        functions.iter().map(|function| (limbsmith_ir::assembly_symbol("f", &function.name), function)).collect();
     assert_eq!(runner::disagreements(&[&text], &subjects), Vec::<String>::new());
     text
 }

@@ -75,7 +75,7 @@ fn assert_accepted_mutants_are_right(functions: &[Function], kind: X86, rarity: 
             if verify(&mutant, "f", &[function]).is_ok() {
                 let body = &mutant[mutant.find("\nBEGIN(").unwrap()..];
                 merged += &body.replace("(f_", &format!("(m{total}_")).replace(".L", &format!(".Lm{total}"));
-                subjects.push((format!("m{total}_{}", function.name), function));
+                subjects.push((format!("m{total}_{}_asm", function.name), function));
             }
         }
     }
@@ -184,7 +184,7 @@ fn what_the_tools_might_read_differently_is_refused() {
         "RESERVE(8)",
         "RESERVE(800000000000)",
         "CONSTANTS()",
-        "BEGIN(f_mul4)",
+        "BEGIN(f_mul4_asm)",
     ];
     for added in in_code {
         assert!(verdict("    adcx", &format!("{added}\n    adcx")).0.is_err(), "{added}");
@@ -194,10 +194,10 @@ fn what_the_tools_might_read_differently_is_refused() {
         ("CONSTANTS()", "CONSTANTS()\n.data"),
         ("CONSTANTS()", "CONSTANTS()\n.Lk0: .quad 1"),
         ("CONSTANTS()", "BEGIN(f_other)\nret\nEND(f_other)\nCONSTANTS()"),
-        ("CONSTANTS()", "BEGIN(f_mul4)\nret\nEND(f_mul4)\nCONSTANTS()"),
+        ("CONSTANTS()", "BEGIN(f_mul4_asm)\nret\nEND(f_mul4_asm)\nCONSTANTS()"),
         (".quad 0x", ".long 0x"),
         (".quad 0x", ".quad 1 + 0x"),
-        ("END(f_mul4)", "END(f_other)"),
+        ("END(f_mul4_asm)", "END(f_other)"),
     ];
     for (old, new) in elsewhere {
         assert!(verdict(old, new).0.is_err(), "{new}");

@@ -45,7 +45,11 @@ pub fn build(Arguments { file, check, out, force }: Arguments, json: bool) -> Re
     }
     print(&text)?;
     let files: String = stale.iter().map(|path| format!("\n  {}", path.display())).collect();
-    Err(Failure::Wrong(format!("these files are stale; `limbsmith build` mends them:{files}")))
+    let advice = match report.fields.iter().any(|built| built.needs_force) {
+        true => "some were edited or are not limbsmith's, so it takes `limbsmith build --force` to replace them",
+        false => "`limbsmith build` mends them",
+    };
+    Err(Failure::Wrong(format!("these files are stale; {advice}:{files}")))
 }
 
 fn line(Built { folder, stale, report, .. }: &Built, check: bool) -> String {

@@ -11,8 +11,7 @@ mod test;
 mod tune;
 mod usage;
 
-use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -93,16 +92,13 @@ fn render<T: Serialize + ?Sized>(json: bool, report: &T, summary: impl FnOnce(&T
 
 /// Reads the prime from the argument itself, from `@FILE`, or for `-` from standard input.
 fn read_prime(argument: &str) -> Result<Prime, Failure> {
-    // One byte past the limit is enough for the reader to refuse it.
-    let contents = |source: io::Result<Box<dyn Read>>, name: &str| {
-        let mut bytes = Vec::new();
-        let read = source.and_then(|source| source.take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut bytes));
-        read.map_err(|error| Failure::BadInput(format!("cannot read {name}: {error}")))?;
-        Ok::<_, Failure>(String::from_utf8_lossy(&bytes).into_owned())
+    let contents = |bytes: io::Result<Vec<u8>>, name: &str| {
+        let refuse = |cause: &dyn std::fmt::Display| Failure::BadInput(format!("cannot read {name}: {cause}"));
+        limbsmith_text::decode(&bytes.map_err(|error| refuse(&error))?, MAX_TEXT_BYTES).map_err(|error| refuse(&error))
     };
     let text = match argument.strip_prefix('@') {
-        Some(path) => contents(File::open(path).map(|file| Box::new(file) as _), path)?,
-        None if argument == "-" => contents(Ok(Box::new(io::stdin())), "standard input")?,
+        Some(path) => contents(limbsmith_text::read_file(path.as_ref(), MAX_TEXT_BYTES), path)?,
+        None if argument == "-" => contents(limbsmith_text::read(io::stdin(), MAX_TEXT_BYTES), "standard input")?,
         None => argument.into(),
     };
     text.parse().map_err(|error: limbsmith::ReadError| Failure::BadInput(error.render()))

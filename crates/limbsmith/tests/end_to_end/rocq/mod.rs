@@ -73,3 +73,17 @@ fn an_axiom_or_an_admitted_proof_is_refused() {
         assert!(matches!(&result, Err(CoqcError::Refused { message, .. }) if message.contains("False")), "{result:?}");
     }
 }
+
+#[test]
+#[cfg(unix)]
+fn a_broken_installation_is_no_failed_proof() {
+    let scratch = tempfile::tempdir().unwrap();
+    let script = "[ \"$1\" = compile ] || exit 9\n[ \"$2\" = --print-version ] && exec echo 9.0.0\n\
+                  echo 'Cannot find a physical path bound to ZArith.' >&2\nexit 1\n";
+    std::fs::write(scratch.path().join("rocq"), script).unwrap();
+    run(scratch.path(), "field 17 --out out").success();
+    let setting = format!("sh '{}' compile", scratch.path().join("rocq").display());
+    let outcome = finish(command(scratch.path(), "check out --rocq").env("COQC", setting), "");
+    assert!(outcome.stderr.contains("ZArith"), "{}", outcome.stderr);
+    outcome.fails(2, "installation of Rocq is broken");
+}

@@ -281,7 +281,8 @@ impl Allocator<'_> {
     }
 
     fn shift(&mut self, shift: Shift, a: Id, count: Id, result: Option<Id>, gentle: bool) {
-        if gentle || self.habits.shift_by_register && self.kind > X86::Baseline && self.expendable(a).is_none() {
+        let saves_a_move = self.habits.shift_by_register && self.kind > X86::Baseline && self.expendable(a).is_none();
+        if shift != Shift::RightSigned && (gentle || saves_a_move) {
             let (from, count) = (self.operand(a), self.registers.fetch(count));
             self.write(result, |to| Instruction::ShiftBy { shift, count, from, to });
         } else {

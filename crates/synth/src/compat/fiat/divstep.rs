@@ -68,7 +68,7 @@ pub fn add(module: &mut Module) -> Result<(), String> {
         b.set(addend.at(i), (f.at(i) ^ swap) & odd);
         b.set(next_f.at(i), f.at(i) ^ ((f.at(i) ^ g.at(i)) & swap));
     });
-    b.call("add_words", [sum, old_g, addend, swap.resize(32) & 1]);
+    b.call("add_words", [sum, old_g, addend, swap.resize(32).bit(0)]);
     b.comment("v and r follow, mod p.");
     b.call("select", [doubled, v, r, swap.resize(32)]);
     b.call("add", [plus, r, v]);

@@ -43,7 +43,7 @@ fn flatten(module: &mut Module, &Layout { ref limbs, bits, .. }: &Layout) {
     let f = RoutineBuilder::private("flatten", "Carries signed limbs. If n is negative, adds p and returns 1.");
     let (result, n, sign) = (f.output("result", &word(bits)), f.in_out("n", limbs), f.local("sign", &word(bits)));
     f.call_into(sign, "propagate", [n]);
-    f.set(result, sign & 1);
+    f.set(result, sign.bit(0));
     for (i, digit) in digits(&module.prime, &module.element.weights()).iter().enumerate() {
         if let Some(digit) = digit.iter_u64_digits().next() {
             f.set(n.at(i), n.at(i) + (sign & f.word(digit, bits)));
@@ -59,7 +59,7 @@ fn final_subtract(module: &mut Module, &Layout { bits, .. }: &Layout) {
     let frozen = f.local("frozen", &Type::Number(result_of(module, "freeze")));
     f.call("freeze", [frozen, n]);
     f.comment("p is odd, so subtracting it changes the lowest bit.");
-    f.set(result, !(frozen.at(0) ^ n.at(0)) & 1);
+    f.set(result, (!(frozen.at(0) ^ n.at(0))).bit(0));
     f.copy(n, frozen);
     f.finish(module);
 }

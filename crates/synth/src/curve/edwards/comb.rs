@@ -84,7 +84,9 @@ impl Combs {
         let (r, k) = (f.output("r", &point), f.input("k", &bytes(len)));
         let bits = f.local("bits", &array(&word(8), (8 * len).max(self.end())));
         let (total, entry) = (f.local("total", &point), f.local("entry", &layout.ty(module)));
-        f.upward("i", 0, len, |i| f.upward("j", 0, 8, |j| f.set(bits.at(i * 8 + j), k.at(i) >> j & 1)));
+        f.upward("i", 0, len, |i| {
+            f.upward("j", 0, 8, |j| f.set(bits.at(i * 8 + j), k.at(i).resize(32).bit(j).resize(8)))
+        });
         f.upward("i", 8 * len, self.end(), |i| f.set(bits.at(i), 0));
         f.copy(total, f.constant(module, "comb_start"));
         f.downward("pass", 0, spacing, |pass| {
@@ -130,6 +132,7 @@ impl Combs {
         );
         let ty = array(&curve.entry(Table::Fixed).ty(module), count * self.entries());
         add_residues(module, COMB_TABLE, &summary, ty, &residues);
+        crate::api::constants::mark_as_table(module, self.entries());
 
         let is_top_apart = scalars.has_top_bit && self.end() < scalars.bits;
         let twice_rest = power(self.end()) - power(scalars.low) + (BigInt::from(is_top_apart) << scalars.bits);

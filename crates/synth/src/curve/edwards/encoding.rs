@@ -112,7 +112,7 @@ fn add_decode(module: &mut Module, curve: &Edwards, len: usize) {
     f.set(ok, 0);
     f.copy(found, identity);
     f.when(n.equals(len), || {
-        let is_odd = f.bind("is_odd", input.at(len - 1).resize(32) >> 7);
+        let is_odd = f.bind("is_odd", input.at(len - 1).sign().resize(32));
         f.upward("i", 0, len - 1, |i| f.set(unsigned.at(i), input.at(i)));
         f.set(unsigned.at(len - 1), input.at(len - 1) & 0x7f);
         f.call_into(y_fits, "from_bytes", [y, unsigned]);

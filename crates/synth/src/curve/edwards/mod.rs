@@ -109,7 +109,10 @@ impl<'c> Edwards<'c> {
             f.call_into(same, "eq", [left, right]);
             same
         });
-        f.set(result, same_x & same_y);
+        f.comment("No point has z = 0. Memory that was only zeroed does, and must not equal every point.");
+        f.call("mul", [left, p.field("z"), q.field("z")]);
+        f.call_into(result, "is_zero", [left]);
+        f.set(result, (result ^ 1) & same_x & same_y);
         f.finish(module);
     }
 }

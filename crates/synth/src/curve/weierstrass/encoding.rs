@@ -124,7 +124,7 @@ fn add_decode(module: &mut Module, curve: &Weierstrass) {
         f.comment("The root is even, and not 0, since the order is odd.");
         f.call_into(on_curve, "sqrt", [y, cubic]);
         f.call("neg", [t, y]);
-        f.call("select", [y, y, t, input.at(0).resize(32) & 1]);
+        f.call("select", [y, y, t, input.at(0).resize(32).bit(0)]);
         f.set(ok, is_zero_byte(input.at(0) & 0xfe ^ COMPRESSED) & x_fits & on_curve);
     });
     f.copy(found.field("z"), f.constant(module, "affine_z"));

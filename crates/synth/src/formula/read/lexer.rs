@@ -1,4 +1,4 @@
-//! From the bytes of a file, however it was saved or pasted, to ASCII tokens.
+//! From a line of tidy text to ASCII tokens.
 
 use super::error::{Line, ReadError, Span};
 
@@ -24,34 +24,23 @@ impl Token {
     }
 }
 
-/// UTF-8, or UTF-16 after its mark. A byte that is neither is refused later, unless it stands in a comment.
-pub(super) fn decode(bytes: &[u8]) -> String {
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units = rest.chunks(2).map(|pair| pair.try_into().map_or(0xfffd, unit));
-        String::from_utf16_lossy(&units.collect::<Vec<_>>())
-    };
-    let text = match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        _ => String::from_utf8_lossy(bytes).into_owned(),
-    };
-    // Old editors end a file with Ctrl-Z.
-    let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
-    text.replace("\r\n", "\n").replace(['\r', '\u{85}', '\u{2028}', '\u{2029}'], "\n")
+/// Whether the token at `place`, which follows a value, is a further factor, as in `4 X1 (Y1 + Z1)` and `Z1 2 Z2`.
+///
+/// A number is one only between other factors: `X1 2` has more likely lost a `^` than a `*`.
+pub(super) fn starts_a_factor(tokens: &[Token], place: usize) -> bool {
+    let is_plain = |token: &Token| token.kind == Kind::Name || token.is("(");
+    match &tokens[place - 1..] {
+        [before, own, after, ..] if own.kind == Kind::Number => before.kind != Kind::Number && is_plain(after),
+        [_, own, ..] => is_plain(own),
+        _ => false,
+    }
 }
 
-/// The ASCII that `c` stands for, or `c` itself.
+/// The ASCII for a character that only a formula has a use for, or `c` itself.
 fn plain(c: char) -> char {
     match c {
-        '−' | '\u{2010}'..='\u{2015}' | '﹣' => '-',
-        '×' | '·' | '⋅' | '∙' | '•' | '∗' | '✕' | '⨯' => '*',
-        '÷' | '∕' | '⁄' => '/',
-        '←' | '≔' => '=',
-        'ˆ' => '^',
+        '←' => '=',
         '₀'..='₉' => (b'0' + (c as u32 - '₀' as u32) as u8).into(),
-        '\u{ff01}'..='\u{ff5e}' => ((c as u32 - 0xfee0) as u8).into(),
-        '\u{feff}' | '\u{200b}'..='\u{200f}' | '\u{2060}' => ' ',
-        _ if c.is_whitespace() => ' ',
         _ => c,
     }
 }
@@ -106,7 +95,7 @@ fn stray(line: Line, start: usize, c: char) -> ReadError {
     let unexpected = || error(&format!("unexpected character `{}` (U+{:04X})", c.escape_debug(), u32::from(c)));
     match plain(c) {
         '/' => unexpected().help("a comment starts with `#`"),
-        '\u{fffd}' | '\0' => error("this is not UTF-8 text").help("save the file as UTF-8"),
+        '\u{fffd}' => error("this is not UTF-8 text").help("save the file as UTF-8"),
         '[' | ']' | '{' | '}' => unexpected().help("only round brackets group"),
         '.' => unexpected().help("constants are integers, and names have only letters, digits and `_`"),
         c if c.is_alphabetic() || "'′’".contains(c) => {
@@ -122,6 +111,7 @@ pub(super) fn spell(tokens: &[Token]) -> String {
         let follows_value = place > 0 && (tokens[place - 1].kind != Kind::Symbol || tokens[place - 1].is(")"));
         match &*token.text {
             "=" | "+" | "-" if follows_value => format!(" {} ", token.text),
+            text if follows_value && starts_a_factor(tokens, place) => format!("*{text}"),
             text => text.into(),
         }
     };

@@ -20,6 +20,7 @@ pub const MAX_TEXT_BYTES: usize = 1 << 18;
 /// For inputs, and for outputs. C promises a function 127 parameters.
 const MAX_NAMES: usize = 60;
 const MAX_TITLE_LENGTH: usize = 64;
+const REMARKS: [&str; 5] = ["source", "appliesto", "unified", "parameter", "assume"];
 
 /// A formula as it was written. `Display` gives its text in a standard form, which reads as the same formula.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,17 +41,18 @@ pub struct Source {
 impl Source {
     /// Reads the contents of a file. Without a `name` line, the function is named after `stem`.
     pub fn read(stem: &str, contents: &[u8]) -> Result<Self, ReadError> {
-        if contents.len() > MAX_TEXT_BYTES {
-            return Err(ReadError::new(format!("a formula has at most {} KiB of text", MAX_TEXT_BYTES >> 10)));
-        }
-        let text = lexer::decode(contents);
+        let text =
+            limbsmith_text::decode(contents, MAX_TEXT_BYTES).map_err(|error| ReadError::new(error.to_string()))?;
+        let text = limbsmith_text::tidy(&text);
         let (mut header, mut statements) = (Header::default(), Vec::new());
         for (text, number) in text.split('\n').zip(1..) {
             let line = Line { number, text };
-            if header.take_name(line)? {
+            if is_remark(text) || header.take_name(line)? {
                 continue;
             }
             for tokens in lexer::tokens(line)?.split(|token| token.is(";")) {
+                let is_computed = matches!(tokens, [first, second, ..] if first.text == "compute" && !second.is("="));
+                let tokens = &tokens[usize::from(is_computed)..];
                 match tokens {
                     [] => {}
                     [target, equals, ..] if target.kind == Kind::Name && equals.is("=") => {
@@ -95,6 +97,13 @@ struct Header<'a> {
     outputs: Vec<(Line<'a>, Token)>,
 }
 
+/// Whether it is a line by which the Explicit-Formulas Database describes a formula.
+fn is_remark(line: &str) -> bool {
+    let mut words = line.split_whitespace();
+    let is_keyword = words.next().is_some_and(|word| REMARKS.contains(&word));
+    is_keyword && !words.next().is_some_and(|next| next.starts_with(['=', ':', '←']))
+}
+
 /// What cannot stand in an identifier becomes `_`, as in `add-2007-bl`.
 fn identifier(title: &str) -> Option<String> {
     let words = title.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
@@ -106,7 +115,7 @@ impl<'a> Header<'a> {
     fn take_name(&mut self, line: Line) -> Result<bool, ReadError> {
         let code = line.text.split('#').next().unwrap_or_default();
         let words: Vec<&str> = code.split_whitespace().collect();
-        if words.first() != Some(&"name") || code.contains(['=', '←', '≔']) {
+        if words.first() != Some(&"name") || code.contains(['=', '←']) {
             return Ok(false);
         }
         let span: Span = code.len() - code.trim_start().len()..code.trim_end().len();

@@ -7,7 +7,7 @@ use num_bigint::BigInt;
 use num_traits::Signed;
 
 use super::error::{Line, ReadError};
-use super::lexer::{Kind, Token};
+use super::lexer::{Kind, Token, starts_a_factor};
 use crate::formula::nodes::{HALF, Nodes};
 
 const MAX_NESTING: usize = 64;
@@ -83,14 +83,30 @@ impl<'a> Parser<'a> {
 
     fn product(&mut self, depth: usize) -> Parsed {
         let mut product = self.signed(depth)?;
-        while let Some(operator) = self.take(&["*", "/"]) {
+        let mut has_divided = false;
+        loop {
+            let (operator, is_written) = match (self.take(&["*", "/"]), self.tokens.get(self.next)) {
+                (Some(operator), _) => (operator, true),
+                (None, Some(factor)) if starts_a_factor(self.tokens, self.next) => (factor, false),
+                _ => return Ok(product),
+            };
+            if !is_written && has_divided {
+                return Err(self.error(operator, "this factor may or may not be in the divisor").help("add brackets"));
+            }
             let right = self.signed(depth)?;
-            product = match operator.is("*") {
-                true => self.push(operator, Node::Mul(product, right))?,
-                false => self.quotient(operator, product, right)?,
+            // `7 (0x7)` is how OpenSSL writes one number.
+            if !is_written
+                && [product, right].iter().all(|&node| self.nodes.constant_at(node).is_some())
+                && operator.is("(")
+            {
+                return Err(self.error(operator, "two constants stand side by side").help("multiply them with `*`"));
+            }
+            has_divided = operator.is("/");
+            product = match has_divided {
+                true => self.quotient(operator, product, right)?,
+                false => self.push(operator, Node::Mul(product, right))?,
             };
         }
-        Ok(product)
     }
 
     fn quotient(&mut self, slash: &Token, dividend: usize, divisor: usize) -> Parsed {

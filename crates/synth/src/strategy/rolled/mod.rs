@@ -91,7 +91,7 @@ impl Rolled {
     fn add_constant(&self, module: &mut Module, name: &str, summary: &str, residue: &BigInt) -> Slot {
         let words = self.element.encode(residue, &self.prime).expect("an element holds every residue");
         let (ty, words) = (Type::Number(self.element.clone()), words.into_iter().map(|word| word as u64).collect());
-        module.constants.push(Constant { name: name.into(), summary: summary.into(), ty, words });
+        module.constants.push(Constant { name: name.into(), summary: summary.into(), ty, words, choices: None });
         Slot::Constant(name.into())
     }
 

@@ -5,9 +5,11 @@ use limbsmith_ir::{Encoding, Function, Interval, Mode, Module, Type};
 use num_bigint::BigInt;
 
 use super::{LADDER, bit, constants_of, each_bit, parts};
+use crate::api::batch;
 use crate::api::builder::{RoutineBuilder, array, bytes, flag, slice, word};
 use crate::api::element;
 use crate::api::term::Term;
+use crate::curve::READ_PEER;
 use crate::vector::builder::{Form, WORDS};
 use crate::vector::field::Field;
 use crate::vector::lanewise::{Choice, compile};
@@ -131,19 +133,15 @@ fn add_group(module: &mut Module, transfer: &Transfer) {
         GROUP,
         "The four key agreements from `first` on, one in each lane, with one inversion.",
     );
-    let (len, bits, fe) = (module.byte_count(), module.prime.bits() as usize, element(module));
+    let (len, fe) = (module.byte_count(), element(module));
     let ([out, ok, secrets, peers, _], first) = (batch_params(&f, module), f.input("first", &Type::Size));
     let (k, lanes) = (f.local("k", &array(&bytes(len), WORDS)), f.local("lanes", &transfer.lanes()));
-    let (u_bytes, x) = (f.local("u_bytes", &bytes(len)), f.local("x", &fe));
+    let x = f.local("x", &fe);
     let state @ [x2, z2, x3, z3] = ["x2", "z2", "x3", "z3"].map(|name| f.local(name, &transfer.form.ty));
     let (u, swap) = (f.local("u", &transfer.form.ty), f.local("swap", &flags()));
     f.upward("lane", 0, WORDS, |lane| {
         f.call("clamp", [k.at(lane), secrets.at(first + lane)]);
-        f.upward("i", 0, len, |i| f.set(u_bytes.at(i), peers.at(first + lane).at(i)));
-        if bits % 8 != 0 {
-            f.set(u_bytes.at(len - 1), u_bytes.at(len - 1) & ((1 << (bits % 8)) - 1));
-        }
-        f.call("decode", [x, u_bytes]);
+        f.call(READ_PEER, [x, peers.at(first + lane)]);
         f.call(&transfer.name("from_fe"), [lanes.at(lane), x]);
     });
     f.call(&transfer.name("gather"), [u, lanes]);
@@ -167,7 +165,7 @@ fn add_group(module: &mut Module, transfer: &Transfer) {
     let [z, inverses] = ["z", "inverses"].map(|name| f.local(name, &array(&fe, WORDS)));
     f.call(&transfer.name("scatter"), [lanes, z2]);
     f.upward("lane", 0, WORDS, |lane| f.call(&transfer.name("to_fe"), [z.at(lane), lanes.at(lane)]));
-    f.call("batch_inv", [inverses, z, f.size(WORDS)]);
+    f.call(batch::APART, [inverses, z, f.size(WORDS)]);
     f.call(&transfer.name("scatter"), [lanes, x2]);
     f.upward("lane", 0, WORDS, |lane| {
         f.call(&transfer.name("to_fe"), [x, lanes.at(lane)]);

@@ -114,7 +114,7 @@ fn each_bit<'f>(f: &'f RoutineBuilder, module: &Module, step: impl FnOnce(Term<'
 
 /// Bit `i` of the bytes `k`.
 fn bit<'f>(k: Term<'f>, i: Term<'f>) -> Term<'f> {
-    k.at(i / 8).resize(32) >> (i % 8) & 1
+    k.at(i / 8).resize(32).bit(i % 8)
 }
 
 /// The routine `name(x, z, k, u)`, or `name(x, z, k)` for the u in the constant `base`.
