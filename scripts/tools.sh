@@ -13,6 +13,14 @@ need_compilers() {
   has clang-19 || need clang clang
 }
 
+# Clang's sanitisers are a package of their own, for each version.
+need_clang_sanitizers() {
+  local clang version
+  clang=$(command -v clang-19 || command -v clang)
+  version=$("$clang" -dumpversion)
+  need "$("$clang" -print-resource-dir)/include/sanitizer/msan_interface.h" "libclang-rt-${version%%.*}-dev"
+}
+
 need_rust_target() { [[ -d $(rustc --print target-libdir --target "$1") ]] || rustup target add "$1"; }
 
 # Each line is `field PRIME` or `curve NAME`: the project's test data, up to a size in bits.
