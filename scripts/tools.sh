@@ -21,7 +21,13 @@ need_clang_sanitizers() {
   need "$("$clang" -print-resource-dir)/include/sanitizer/msan_interface.h" "libclang-rt-${version%%.*}-dev"
 }
 
-need_rust_target() { [[ -d $(rustc --print target-libdir --target "$1") ]] || rustup target add "$1"; }
+need_rust_target() { [[ -d $(rustc --print target-libdir --target "$1") ]] || add_to_rust target "$1"; }
+
+# add_to_rust target|component NAME
+add_to_rust() {
+  echo "Installing with rustup: the $1 $2" >&2
+  rustup "$1" add "$2"
+}
 
 # Each line is `field PRIME` or `curve NAME`: the project's test data, up to a size in bits.
 test_subjects() {
@@ -39,6 +45,7 @@ install_needed() {
     echo "This needs what these Debian packages hold: ${packages[*]}" >&2
     exit 2
   fi
+  echo "Installing with apt-get: ${packages[*]}" >&2
   local as_root=(env DEBIAN_FRONTEND=noninteractive)
   ((EUID == 0)) || as_root=(sudo "${as_root[@]}")
   "${as_root[@]}" apt-get update -qq

@@ -25,7 +25,7 @@ fn places(value: &Value, pointer: &str, keys: &[&str], found: &mut BTreeMap<Stri
     }
 }
 
-/// Each kind of place is as likely as any other, so that the few outside the kernels get their turn.
+/// Each kind of place is as likely as any other, so that long lists do not take every turn.
 pub fn damaged(text: &[u8], seed: u32) -> Option<Vec<u8>> {
     let (mut manifest, mut kinds) = (serde_json::from_slice::<Value>(text).ok()?, BTreeMap::new());
     let rng = &mut SmallRng::seed_from_u64(seed.into());

@@ -9,7 +9,7 @@ use limbsmith_fuzz::{FIELDS, json};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let text = String::from_utf8_lossy(data);
-    let is_named = |name: &str| text.contains(&format!("\"name\":\"{name}\""));
+    let is_named = |name: &str| text.contains(&format!("\"{name}\""));
     let field = FIELDS.iter().find(|field| is_named(&field.generated.name)).unwrap_or(&FIELDS[0]);
     let scratch = tempfile::tempdir().unwrap();
     let path = scratch.path().join(format!("{}.limbsmith.json", field.generated.name));

@@ -200,7 +200,7 @@ fn print_kernel(request: &Request, candidate: &Candidate, function: &Function, p
         module.functions.iter_mut().for_each(|function| function.exported &= function.name == "mul");
         module
     };
-    let proved = limbsmith_check::prove(module)?;
+    let proved = limbsmith_prove::prove(module)?;
     let options = c::Options { prefix, introduction: &[], assembly: &[], is_arm: false, optimize: Optimize::Speed };
     let c::Files { mut header, source, .. } = c::print(&proved, &options)?;
     // Where the kernel is inlined anyway, `static` spares the compiler a second copy.

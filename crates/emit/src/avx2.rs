@@ -2,11 +2,11 @@
 
 use std::fmt::Write;
 
-use limbsmith_check::Proved;
-use limbsmith_check::avx2::{ARGUMENTS, verify};
-use limbsmith_check::x86::{AssemblyError, PRELUDE};
 use limbsmith_ir::{Function, Type, assembly_symbol};
-use limbsmith_machine::avx2::{Instruction, Listing, Opcode, Operand, compile};
+use limbsmith_machine::avx2::{Instruction, Listing, Opcode, Operand};
+use limbsmith_prove::Proved;
+use limbsmith_readback::avx2::ARGUMENTS;
+use limbsmith_readback::x86::PRELUDE;
 
 use crate::listing::{heading, phase};
 
@@ -21,12 +21,12 @@ const INTRODUCTION: &str = "\
 ";
 const PAGE_BYTES: usize = 4096;
 
-/// The text of a `.S` file that defines `PREFIX_NAME_asm` for each vector program. The checker has read it back.
-pub fn print(proved: &Proved, prefix: &str) -> Result<String, AssemblyError> {
+/// The text of a `.S` file that defines `PREFIX_NAME_asm` for each vector program of `proved` that has a listing.
+pub fn print(proved: &Proved, prefix: &str, listings: &[(String, Listing)]) -> String {
     let mut printer = Printer { text: format!("{INTRODUCTION}\n{PRELUDE}"), ..Printer::default() };
-    for function in &proved.module().functions {
-        if let Some(listing) = compile(function) {
-            printer.function(&assembly_symbol(prefix, &function.name), function, &listing);
+    for (name, listing) in listings {
+        if let Some(function) = proved.module().function(name) {
+            printer.function(&assembly_symbol(prefix, name), function, listing);
         }
     }
     if !printer.constants.is_empty() {
@@ -36,8 +36,7 @@ pub fn print(proved: &Proved, prefix: &str) -> Result<String, AssemblyError> {
         let words: Vec<String> = halves.chunks(2).map(|pair| format!("0x{:08x}{:08x}", pair[1], pair[0])).collect();
         _ = writeln!(printer.text, "{:<7} .quad {}", format!(".Lv{index}:"), words.join(", "));
     }
-    verify(&printer.text, prefix, proved)?;
-    Ok(printer.text)
+    printer.text
 }
 
 /// The stack that a function takes, with room to align its slots.

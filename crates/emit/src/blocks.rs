@@ -1,9 +1,9 @@
 //! The assembly within a Rust file.
 
-use limbsmith_check::Proved;
-use limbsmith_check::x86::Block;
 use limbsmith_ir::flat::Flat;
 use limbsmith_machine::Unsupported;
+use limbsmith_prove::Proved;
+use limbsmith_readback::x86::Block;
 
 pub use crate::listing::Error;
 use crate::listing::unsupported;
@@ -30,7 +30,7 @@ impl Assembly {
             let end = (lines.last().map_or(1, |line| line.number), "ret".into());
             let plain = |text: &str| text.split(' ').filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
             let lines: Vec<_> = lines.iter().map(|line| (line.number, plain(&line.text))).chain([end]).collect();
-            limbsmith_check::arm::verify_naked(&lines, function, module, &self.words)?;
+            limbsmith_readback::arm::verify_naked(&lines, function, module, &self.words)?;
         }
         Ok(())
     }

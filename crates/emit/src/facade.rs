@@ -1,8 +1,8 @@
 //! What the printers of a facade share: its comments.
 
-use limbsmith_check::{Proved, Status};
 use limbsmith_ir::Module;
 use limbsmith_ir::facade::{Alias, Entry, Facade, Tool};
+use limbsmith_prove::{Proved, Status};
 
 use crate::contract;
 

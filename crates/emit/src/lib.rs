@@ -9,6 +9,7 @@ pub mod c;
 pub mod contract;
 pub mod facade;
 pub mod go;
+pub mod licence;
 pub mod lines;
 mod listing;
 pub mod rust;
@@ -16,5 +17,4 @@ pub mod tokens;
 mod tree;
 pub mod x86;
 
-pub use tree::api::formulas;
 pub use tree::{Names, PrintError};

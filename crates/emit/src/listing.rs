@@ -1,16 +1,16 @@
 //! What the printers of assembly share: their errors, and their comments.
 
-use limbsmith_check::x86::AssemblyError;
 use limbsmith_machine::Unsupported;
+use limbsmith_readback::x86::AssemblyError;
 
-/// Why no assembly was printed.
+/// Why blocks of assembly were not compiled, or not accepted.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("there is no function named {0}")]
     Unknown(String),
     #[error("{function} cannot be compiled to assembly: {reason}")]
     Unsupported { function: String, reason: Unsupported },
-    #[error("the checker refused the generated assembly, which is a bug in limbsmith: {0}")]
+    #[error(transparent)]
     Refused(#[from] AssemblyError),
 }
 

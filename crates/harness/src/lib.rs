@@ -1,6 +1,7 @@
 //! Compiles, runs, tests, times and measures generated code, with the user's compiler.
 
 pub mod conformance;
+pub mod interpret;
 pub mod leak;
 mod program;
 pub mod size;

@@ -3,13 +3,11 @@
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{Signed, ToPrimitive};
-use serde::{Deserialize, Serialize};
 
 use crate::{Interval, pow2};
 
 /// The type that holds the limbs in printed code.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Storage {
     /// A struct of this name (after the module's prefix) with one array, `limb`.
     Struct(String),
@@ -20,7 +18,7 @@ pub enum Storage {
 }
 
 /// One word of a number.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Limb {
     /// The limb counts 2^`weight` times.
     pub weight: u32,
@@ -37,7 +35,7 @@ impl Limb {
 /// A set of limb vectors, and what each stands for.
 ///
 /// The *value* of a vector is the sum of limb · 2^weight. It *denotes* value / 2^`montgomery_bits` mod p.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Encoding {
     pub storage: Storage,
     /// The width of each word.

@@ -1,18 +1,15 @@
 //! Another tool's interface: its names and signatures, each bound to a private function of the module.
 
-use serde::{Deserialize, Serialize};
-
 use crate::{Encoding, Function, Mode, Module, Param, Storage, Type};
 
 /// A generator whose output ours can replace.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tool {
     Fiat,
     Modarith,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Facade {
     pub tool: Tool,
     /// The tool's name for the field: the `p256` of `fiat_p256_mul`.
@@ -23,7 +20,7 @@ pub struct Facade {
 }
 
 /// A set of limb vectors that the tool has a name for.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Alias {
     pub name: String,
     pub summary: String,
@@ -31,16 +28,14 @@ pub struct Alias {
 }
 
 /// The value of a constant that describes the field.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Setting {
     Count(u32),
     Flag(bool),
 }
 
 /// The type that the tool gives a parameter.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// The limbs of the alias of this name.
     Named(String),
@@ -69,17 +64,16 @@ impl Kind {
 }
 
 /// A parameter of an entry. A scalar output is written through a pointer, unless it is `returned`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Formal {
     pub name: String,
     pub mode: Mode,
     pub kind: Kind,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub returned: bool,
 }
 
 /// One of the tool's functions. It only passes its arguments on.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
     /// Without a prefix: `carry_mul`.
     pub name: String,
@@ -87,7 +81,6 @@ pub struct Entry {
     pub formals: Vec<Formal>,
     pub callee: String,
     /// The callee when an optional argument is left out.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fallback: Option<String>,
 }
 

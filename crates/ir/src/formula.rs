@@ -2,13 +2,10 @@
 //!
 //! The checker follows the bounds and the residue of each slot from call to call.
 
-use serde::{Deserialize, Serialize};
-
 use crate::Encoding;
 
 /// Where a number is kept.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Slot {
     /// A parameter's index, and the place of the number in its [`Type::numbers`](crate::Type::numbers).
     Param(usize, usize),
@@ -19,7 +16,7 @@ pub enum Slot {
 }
 
 /// One call.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Step {
     pub callee: String,
     /// One for each parameter of the callee, all of which are numbers. None of its outputs is a `Scalar`.
@@ -27,10 +24,8 @@ pub struct Step {
     /// How many times the call is made in a row: 1, but for the runs of squarings in a power.
     pub repeat: u32,
     /// A hint: for each output of the callee, the node of the formula's expression that it equals. It may be empty.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub equals: Vec<usize>,
     /// For the reader; it may be empty.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub comment: String,
 }
 
@@ -48,7 +43,7 @@ impl Step {
 }
 
 /// It never reads an input after the step that writes an output which may be the same object.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Formula {
     /// Each has a name, and an encoding that gives its storage. Its bounds are those of the last write.
     pub locals: Vec<(String, Encoding)>,

@@ -1,17 +1,15 @@
 //! Advice to the checker. No hint is trusted: a wrong one can only make a proof fail.
 
 use num_bigint::BigInt;
-use serde::{Deserialize, Serialize};
 
 use crate::kernel::{Cell, Value};
 
 /// A name for an integer that exists only in the proof. A later `Define` may use it again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Ghost(pub u32);
 
 /// An integer that a hint speaks of.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Atom {
     /// The integer that the operations behind this value would give if they did not wrap.
     Unwrapped(Value),
@@ -25,11 +23,11 @@ pub enum Atom {
 }
 
 /// coefficient · 2^shift · the product of the factors. The shift keeps stored hints short.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Term(#[serde(with = "crate::hex")] pub BigInt, pub u32, pub Vec<Atom>);
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Term(pub BigInt, pub u32, pub Vec<Atom>);
 
 /// Two words that hold a product plus the sum of two addends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Lane<T = Value> {
     /// The low word, and the high one.
     pub result: [T; 2],
@@ -43,8 +41,7 @@ impl<T> Lane<T> {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Hint {
     /// Names a sum, so that it has bounds of its own.
     Define(Ghost, Vec<Term>),

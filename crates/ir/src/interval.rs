@@ -4,7 +4,6 @@ use std::ops::{Add, Mul, Neg, Sub};
 
 use num_bigint::BigInt;
 use num_traits::{One, Signed};
-use serde::{Deserialize, Serialize};
 
 /// 2^`exponent`.
 pub fn pow2(exponent: u32) -> BigInt {
@@ -12,11 +11,9 @@ pub fn pow2(exponent: u32) -> BigInt {
 }
 
 /// The integers from `min` to `max`, both included.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Interval {
-    #[serde(with = "crate::hex")]
     pub min: BigInt,
-    #[serde(with = "crate::hex")]
     pub max: BigInt,
 }
 

@@ -3,24 +3,21 @@
 //! A value is a word of some width with no sign of its own; an operation reads it as signed or not.
 //! With w-bit limbs the widths are 1 (a carry), 8, 32, w and 2w. Nothing here can branch or index on data.
 
-use serde::{Deserialize, Serialize};
-
 use crate::hint::Hint;
 
 /// An index into [`Kernel::values`]. It is assigned once, or once in each pass of its loop.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Value(pub u32);
 
 /// A value's width, and a name for readers. Names may repeat or be empty; printers make them unique.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Declaration(pub u32, pub String);
 
 /// A constant plus multiples of loop counters.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Index {
     pub offset: i32,
     /// The multiple of each enclosing loop's counter, outermost first; missing ones are 0.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub strides: Vec<i32>,
 }
 
@@ -39,8 +36,7 @@ impl From<usize> for Index {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Array {
     /// The limbs of the function's parameter at this index.
     Param(usize),
@@ -49,11 +45,10 @@ pub enum Array {
 }
 
 /// One word of an array.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Cell(pub Array, pub Index);
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum LocalKind {
     /// Each cell is stored before it is loaded. One of length 1 is a variable that a loop carries.
     Scratch,
@@ -64,7 +59,7 @@ pub enum LocalKind {
 }
 
 /// An array of the kernel's own.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Local {
     pub name: String,
     pub bits: u32,
@@ -73,10 +68,9 @@ pub struct Local {
 }
 
 /// An operation with one result. Operands have the result's width unless it says otherwise; results wrap.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
-    Const(#[serde(with = "crate::hex")] u128),
+    Const(u128),
     Load(Cell),
     Add(Value, Value),
     Sub(Value, Value),
@@ -125,8 +119,7 @@ impl Op {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Statement {
     Assign(Value, Op),
     /// sum + 2^w·carry = a + b + carry_in
@@ -192,7 +185,7 @@ impl Statement {
 /// A program on words. It may assign values that only hints read; printers leave those out.
 ///
 /// It never loads a limb of an input after it has stored that limb of an output, so the two may be one object.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Kernel {
     pub values: Vec<Declaration>,
     pub locals: Vec<Local>,

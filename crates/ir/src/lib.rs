@@ -1,4 +1,4 @@
-//! The three program levels, their contracts and their meaning. This crate is trusted.
+//! The three program levels, and their contracts. This crate is trusted.
 //!
 //! - A [`kernel`] works on machine words, and is proved against its contract.
 //! - A [`formula`] is a straight line of calls, and is proved from the contracts of its callees.
@@ -10,15 +10,15 @@ pub mod encoding;
 pub mod facade;
 pub mod flat;
 pub mod formula;
-pub mod hex;
 pub mod hint;
-pub mod interpret;
 pub mod interval;
 pub mod kernel;
+mod layout;
 pub mod module;
 pub mod operation;
 pub mod routine;
 pub mod target;
+mod uses;
 pub mod vector;
 
 pub use encoding::{Encoding, Limb, Storage};

@@ -1,12 +1,11 @@
 //! Functions, their signatures, and the module that holds them.
 
 use num_bigint::BigInt;
-use serde::{Deserialize, Serialize};
 
 use crate::{Encoding, Operation, formula::Formula, kernel::Kernel, routine::Routine};
 
 /// A struct of named fields, such as an element of Fp2 or a point.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Record {
     /// Without the module's prefix.
     pub name: String,
@@ -14,8 +13,7 @@ pub struct Record {
 }
 
 /// The type of a parameter, variable or constant.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Type {
     /// Limbs, bytes or one word, with bounds. Kernels take only these.
     Number(Encoding),
@@ -45,8 +43,7 @@ impl Type {
 }
 
 /// Which way a parameter's data goes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
     In,
     /// Written in full. An `Out` number in `Scalar` storage is the return value: at most one, listed first.
@@ -65,14 +62,12 @@ impl Mode {
 }
 
 /// A parameter. An output may be the same object as an input of the same storage.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Param {
     pub name: String,
     pub mode: Mode,
-    #[serde(rename = "type")]
     pub ty: Type,
     /// Whether it may steer a branch or an index. A `Size` always may.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub public: bool,
 }
 
@@ -97,8 +92,7 @@ impl Param {
 }
 
 /// The program of a function, and for the proved levels what it computes.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Body {
     Kernel(Operation, Kernel),
     Formula(Operation, Formula),
@@ -107,7 +101,7 @@ pub enum Body {
     Vector(crate::vector::Program),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Function {
     /// Without the module's prefix: `mul`.
     pub name: String,
@@ -143,27 +137,24 @@ impl Function {
 }
 
 /// Read-only, public data.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Constant {
     /// Without the module's prefix.
     pub name: String,
     /// What it is, for the reader.
     pub summary: String,
-    #[serde(rename = "type")]
     pub ty: Type,
     /// Every limb, in memory order.
     pub words: Vec<u64>,
     /// For a table, how many entries one look-up chooses among. A test needs that many inputs, several times over.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub choices: Option<usize>,
 }
 
 /// A further prime of a module, such as the order of a curve. Only routines mix it with the others.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct SideField {
     /// How the names of its functions start: `scalar_`.
     pub prefix: String,
-    #[serde(with = "crate::hex")]
     pub prime: BigInt,
     pub element: Encoding,
 }
@@ -184,7 +175,7 @@ impl Field<'_> {
 }
 
 /// A count of bytes that users know by a name, such as the length of a key.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Length {
     /// Without the module's prefix: `public_bytes`.
     pub name: String,
@@ -196,21 +187,21 @@ pub struct Length {
 }
 
 /// Arithmetic modulo a prime, and what is built on it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Module {
-    #[serde(with = "crate::hex")]
     pub prime: BigInt,
     /// The exported element type. Every exported function takes and returns exactly this set.
     pub element: Encoding,
     pub constants: Vec<Constant>,
     /// A function calls only those before it.
     pub functions: Vec<Function>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub side_fields: Vec<SideField>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub lengths: Vec<Length>,
+    /// The names of the user's formulas among the functions.
+    pub formulas: Vec<String>,
+    /// The square of i, if the module has an Fp2.
+    pub nonresidue: Option<i64>,
     /// Another tool's interface, in place of exported functions.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub facade: Option<crate::facade::Facade>,
 }
 
@@ -224,6 +215,8 @@ impl Module {
             functions: vec![],
             side_fields: vec![],
             lengths: vec![],
+            formulas: vec![],
+            nonresidue: None,
             facade: None,
         }
     }

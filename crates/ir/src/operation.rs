@@ -1,22 +1,20 @@
 //! What a function computes. With the encodings of its parameters, this is its contract.
 
 use num_bigint::BigInt;
-use serde::{Deserialize, Serialize};
 
 /// A step of an [`Expression`]. Operands are indices of earlier nodes.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Node {
     /// The number at this place among the function's inputs.
     Input(usize),
-    Constant(#[serde(with = "crate::hex")] BigInt),
+    Constant(BigInt),
     Add(usize, usize),
     Sub(usize, usize),
     Mul(usize, usize),
 }
 
 /// Polynomials in a function's inputs, one for each output, with shared parts.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Expression {
     pub nodes: Vec<Node>,
     /// The node of each output.
@@ -51,8 +49,7 @@ impl Expression {
 ///
 /// From `Convert` to `Power`, it holds mod p between the residues that the numbers denote.
 /// From `Quotient` on, it holds between their values, as integers.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Operation {
     /// r = a
     Convert,
@@ -73,11 +70,11 @@ pub enum Operation {
     /// Each output is its polynomial.
     Modular(Expression),
     /// r = a^e, for e ≥ 1
-    Power(#[serde(with = "crate::hex")] BigInt),
+    Power(BigInt),
     /// Each output is floor(its polynomial / 2^`shift`).
     Quotient { expression: Expression, shift: u32 },
     /// r = 1 if a is less than this, else 0
-    Less(#[serde(with = "crate::hex")] BigInt),
+    Less(BigInt),
     /// r = b if flag ≠ 0, else a, limb for limb
     Select,
     /// a and b change places if flag ≠ 0, limb for limb

@@ -3,23 +3,20 @@
 //! Every variable is public or secret, and only a public value can steer a branch or an index.
 //! Names refer to parameters and locals, or else to constants of the module.
 
-use serde::{Deserialize, Serialize};
-
 use crate::Type;
 
 /// A variable of a routine. A number in `Scalar` storage is a plain word.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Variable {
     pub name: String,
-    #[serde(rename = "type")]
     pub ty: Type,
     /// A `Size` is public whatever this says.
     pub public: bool,
 }
 
 /// Something that can be read, written or passed.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Place {
     /// A parameter, a local or a loop counter.
     Variable(String),
@@ -34,8 +31,8 @@ pub enum Place {
 }
 
 /// Both operands have one type, but that a shift count is a public `Size` below the width. Results wrap.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum BinaryOp {
     Add,
     Sub,
@@ -53,8 +50,8 @@ pub enum BinaryOp {
 }
 
 /// A word of 8, 16, 32 or 64 bits, or a `Size`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Expr {
     /// A word: its value and its width.
     Word(u64, u32),
@@ -71,8 +68,8 @@ pub enum Expr {
 }
 
 /// A comparison of two public values of one type, or of two addresses.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Condition {
     Equal(Expr, Expr),
     NotEqual(Expr, Expr),
@@ -92,8 +89,8 @@ impl Condition {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Argument {
     /// For anything passed by reference, and for the word that takes the return value.
     Place(Place),
@@ -101,8 +98,8 @@ pub enum Argument {
     Value(Expr),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Statement {
     /// Sets a word or size. The return value is set like a local.
     Set(Place, Expr),
@@ -135,7 +132,7 @@ pub enum Statement {
     Comment(String),
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Routine {
     pub locals: Vec<Variable>,
     pub body: Vec<Statement>,

@@ -1,7 +1,5 @@
 //! What a target can do, as far as the choice of algorithm goes.
 
-use serde::{Deserialize, Serialize};
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Capabilities {
     /// The width of a limb.
@@ -41,8 +39,7 @@ impl Multiply {
 }
 
 /// What to make small.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Optimize {
     #[default]
     Speed,

@@ -1,42 +1,52 @@
-//! Proves a generated folder again, from its manifest and the text that is there.
+//! Proves a generated folder again: it builds the programs from the manifest's recipe, and reads the text that is there.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use limbsmith_check::Proved;
-use limbsmith_check::c::Sources;
-use limbsmith_emit::c;
+use limbsmith_ir::Module;
 
-use crate::Error;
-use crate::language::OneFile;
-use crate::manifest::{self, Manifest};
+use crate::error::Error;
+use crate::file::{File, file_names};
+use crate::job::{Job, Listed};
+use crate::manifest::{self, Manifest, RELEASE, is_newer};
 use crate::neighbours::{Tenant, is_assembly_of};
-use crate::read_back::{self, Expected};
+use crate::pipeline::{manifest_of, programs};
+use crate::printer::printer;
 use crate::report::{CheckReport, CheckedFile, CheckedFunction, Generated, Status};
 
-/// Proves each recorded program in `folder`, and then that the C and the assembly compute it.
+/// Builds and proves the programs of each manifest in `folder`, and then proves that the C and the assembly compute them.
 ///
-/// The C of a function that is only tested is matched token by token.
+/// Rust, Go and the C of a function that is only tested are matched token by token.
 ///
-/// A failure of any of these is [`Error::Proof`].
+/// A failure of any of these is [`Error::Proof`]. If another release wrote the folder, it is [`Error::Manifest`].
 pub fn check(folder: impl AsRef<Path>) -> Result<CheckReport, Error> {
-    let folder = folder.as_ref();
+    check_and(folder.as_ref(), |_| Ok(()))
+}
+
+/// As [`check`], and gives each field that has passed to `then`.
+pub(crate) fn check_and(
+    folder: &Path,
+    mut then: impl FnMut(&Recorded) -> Result<(), Error>,
+) -> Result<CheckReport, Error> {
     let mut report = CheckReport::default();
     for path in manifest::paths(folder)? {
-        check_field(folder, &path, &mut report)?;
+        let recorded = Recorded::open(path)?;
+        recorded.check(|file| read(&folder.join(file)))?;
+        recorded.add_to(&mut report);
+        then(&recorded)?;
     }
     check_company(folder)?;
     let is_unchecked = |name: &String| {
         [".c", ".h", ".S", ".rs", ".go"].iter().any(|suffix| name.ends_with(suffix))
             && report.files.iter().all(|file| file.name != *name)
     };
-    report.unchecked = manifest::file_names(folder)?.into_iter().filter(is_unchecked).collect();
+    report.unchecked = file_names(folder)?.into_iter().filter(is_unchecked).collect();
     Ok(report)
 }
 
 /// Each field may be right, and the folder still not build.
 fn check_company(folder: &Path) -> Result<(), Error> {
-    let (tenants, present) = (Tenant::all_in(folder)?, manifest::file_names(folder)?);
+    let (tenants, present) = (Tenant::all_in(folder)?, file_names(folder)?);
     for (place, tenant) in tenants.iter().enumerate() {
         if let Some(clash) = tenants[..place].iter().find_map(|other| tenant.clash(other)) {
             return Err(failure(folder)(clash));
@@ -51,108 +61,83 @@ fn check_company(folder: &Path) -> Result<(), Error> {
     Ok(())
 }
 
-fn check_field(folder: &Path, path: &Path, report: &mut CheckReport) -> Result<(), Error> {
-    let recorded = Recorded::open(path)?;
-    recorded.check(|file| read(&folder.join(file)))?;
-    let Recorded { proved, generated, text, .. } = recorded;
-    for (place, name) in generated.files.iter().enumerate() {
-        let (status, by_digest) = match &text {
-            Text::C(expected) => (Status::Proved, place < 2 && matches!(expected, Expected::Residue(_))),
-            Text::OneFile(file) => file.treatment(),
-        };
-        report.files.push(CheckedFile { name: name.clone(), status, by_digest });
-    }
-    for function in proved.module().functions.iter().filter(|function| function.exported) {
-        let program = Status::of(proved.status(&function.name));
-        let is_read = !matches!(&text, Text::OneFile(file) if !file.proves(&function.name));
-        let status = if program == Status::Tested || !is_read { Status::Matched } else { program };
-        report.functions.push(CheckedFunction {
-            name: format!("{}_{}", generated.name, function.name),
-            status,
-            program,
-        });
-    }
-    let is_read = |name: &str| !matches!(&text, Text::OneFile(file) if !file.proves(name));
-    report.functions.extend(crate::compat::checked_functions(&proved, is_read));
-    report.fields.push(generated);
-    Ok(())
-}
-
 /// The proved programs of one manifest. [`check`] is this, applied to the files beside it.
 ///
 /// Use it to check many texts against one proof, or texts that are not in a folder.
 pub struct Recorded {
     path: PathBuf,
-    generated: Generated,
-    proved: Proved,
-    assembly: Vec<String>,
-    text: Text,
-}
-
-/// How the text is held against the programs.
-enum Text {
-    C(Expected),
-    /// Rust or Go.
-    OneFile(Box<OneFile>),
+    pub(crate) manifest: Manifest,
+    pub(crate) job: Job,
 }
 
 impl Recorded {
-    /// Reads the manifest at `path`, and proves its programs.
+    /// Reads the manifest at `path`, and builds and proves its programs.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = path.as_ref();
-        let (manifest, generated) = Manifest::read(path)?;
-        let one_file = OneFile::of(&manifest);
-        let Manifest { name, options, assembly, c_printer, c_residue, module, .. } = manifest;
-        let proved = limbsmith_check::prove(module.into_owned()).map_err(failure(path))?;
-        let text = match (one_file, c_residue) {
-            (Some(file), _) => Text::OneFile(Box::new(file)),
-            _ if c_printer == c::REVISION => {
-                let assembly: Vec<&str> = assembly.iter().map(String::as_str).collect();
-                let layout = c::Options {
-                    prefix: &name,
-                    introduction: &[],
-                    assembly: &assembly,
-                    is_arm: generated.target.is_arm(),
-                    optimize: options.goal(),
-                };
-                let c::Files { header, source, .. } = c::print(&proved, &layout).map_err(failure(path))?;
-                Text::C(Expected::Printed([header, source]))
-            }
-            (_, Some(residue)) => Text::C(Expected::Residue(residue)),
-            (_, None) => {
-                return Err(Error::Manifest { path: path.into(), reason: "it is damaged: it has no c_residue".into() });
-            }
-        };
-        Ok(Self { path: path.into(), generated, proved, assembly, text })
+        let (path, manifest) = (path.as_ref(), Manifest::read(path.as_ref())?);
+        let job = manifest.recipe().and_then(programs).map_err(|error| match error {
+            Error::Proof(cause) => failure(path)(cause),
+            refusal => Error::Manifest { path: path.into(), reason: format!("its recipe is refused: {refusal}") },
+        });
+        Ok(Self { job: job.map_err(|error| blame_release(path, &manifest, error))?, path: path.into(), manifest })
     }
 
     /// Checks the source files, of which `text` gives the contents by name.
     pub fn check(&self, text: impl Fn(&str) -> Result<String, Error>) -> Result<(), Error> {
-        let Generated { name, target, files, .. } = &self.generated;
-        let beside = |file: &str| self.path.with_file_name(file);
-        let expected = match &self.text {
-            Text::C(expected) => expected,
-            Text::OneFile(file) => {
-                return file.check(&self.proved, &text(&files[0])?).map_err(failure(&beside(&files[0])));
-            }
-        };
-        let assembly: Vec<&str> = self.assembly.iter().map(String::as_str).collect();
-        if let Some(back_end) = target.back_end() {
-            let read = |file: &str| text(file).map_err(|error| error.to_string());
-            let outcome = back_end.verify(&self.proved, name, &assembly, files, &read);
-            outcome.map_err(|(file, reason)| failure(&beside(&file))(reason))?;
-        }
-        if let Some(file) = crate::vector::file_name(self.proved.module(), name, *target) {
-            limbsmith_check::avx2::verify(&text(&file)?, name, &self.proved).map_err(failure(&beside(&file)))?;
-        }
-
-        let (header, source) = (text(&format!("{name}.h"))?, text(&format!("{name}.c"))?);
-        let included: Vec<&str> = files.iter().skip(2).map(String::as_str).collect();
-        let sources =
-            Sources { prefix: name, header: &header, source: &source, assembly: &assembly, included: &included };
-        read_back::verify(&self.proved, &sources, expected)
-            .map_err(|error| failure(&beside(&read_back::file_name(name, error.file)))(error))
+        let printer = printer(&self.job);
+        let file = |name: String| Ok(File { text: text(&name)?, name });
+        let files = printer.file_names(&self.job).into_iter().map(file).collect::<Result<Vec<_>, _>>();
+        let verdict = files.and_then(|files| {
+            printer.verify(&self.job, &files).map_err(|(file, reason)| failure(&self.path.with_file_name(file))(reason))
+        });
+        verdict.and_then(|()| self.check_record()).map_err(|error| blame_release(&self.path, &self.manifest, error))
     }
+
+    /// People read the manifest, so what it says of the code must be true too.
+    fn check_record(&self) -> Result<(), Error> {
+        let (found, truth) = (&self.manifest, manifest_of(&self.job, &[]));
+        let is_own = found.generator == RELEASE;
+        let part = match found.summary().files == printer(&self.job).file_names(&self.job) {
+            false => "files",
+            true if is_own && found.choices != truth.choices => "choices",
+            true if is_own && found.functions != truth.functions => "functions",
+            true => return Ok(()),
+        };
+        let reason = format!("it is damaged: its {part} are not those that its recipe gives");
+        Err(Error::Manifest { path: self.path.clone(), reason })
+    }
+
+    /// The programs, for limbsmith's own tests.
+    #[doc(hidden)]
+    pub fn module(&self) -> &Module {
+        self.job.module()
+    }
+
+    fn add_to(&self, report: &mut CheckReport) {
+        let (job, printer) = (&self.job, printer(&self.job));
+        let files = printer.file_names(job);
+        let status = printer.file_status();
+        report.files.extend(files.iter().map(|name| CheckedFile { name: name.clone(), status, by_digest: false }));
+        for Listed { symbol, status: program, programs, .. } in job.api() {
+            let is_read = program != Status::Tested && programs.iter().all(|name| printer.reads(job, name));
+            let status = if is_read { program } else { Status::Matched };
+            report.functions.push(CheckedFunction { name: symbol, status, program });
+        }
+        report.fields.push(Generated { files, ..manifest_of(job, &[]).summary() });
+    }
+}
+
+/// Another release may have printed other programs, so a failure says nothing of whether its code is right.
+fn blame_release(path: &Path, manifest: &Manifest, error: Error) -> Error {
+    let release = manifest.generator.escape_debug();
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new(".")).display();
+    let advice = match error {
+        Error::Io { .. } => return error,
+        _ if manifest.generator == RELEASE => return error,
+        _ if is_newer(&manifest.generator) => "That is a newer release: use it".into(),
+        _ => format!("`limbsmith upgrade {folder}` generates it again, with the same name and options"),
+    };
+    let reason = format!("{release} wrote this folder, and {RELEASE} cannot confirm it. {advice}.\nThe cause: {error}");
+    Error::Manifest { path: path.into(), reason }
 }
 
 /// A file that is missing or is not text fails the check, as a changed one does.

@@ -25,7 +25,7 @@ pub enum Error {
     /// A compiler or another tool is missing, or has failed.
     #[error("{0}")]
     Toolchain(String),
-    /// A folder has no manifest that this release can read.
+    /// A folder has no manifest that this release can use.
     #[error("{}: {reason}", path.display())]
     Manifest {
         /// The manifest, or the folder that lacks one.
@@ -49,5 +49,13 @@ pub enum Error {
 impl Error {
     pub(crate) fn io(path: &Path) -> impl Fn(io::Error) -> Self {
         move |cause| Self::Io { path: path.into(), cause }
+    }
+
+    /// For a step of generating that fails, although no input should make it.
+    pub(crate) fn our_fault(cause: impl std::fmt::Display) -> Self {
+        Self::Proof(format!(
+            "{cause}\nNothing was written. This is a fault in limbsmith: please report it with the command. \
+             Another --strategy may work."
+        ))
     }
 }

@@ -1,15 +1,11 @@
-//! What `--formula` and `--ext` add to a field.
+//! A user's formula.
 
 use std::path::Path;
 
-use limbsmith_emit::c;
-use limbsmith_ir::{ASSEMBLY_SUFFIX, Module};
-use limbsmith_synth::formula::{Compiler, MAX_TEXT_BYTES, Source, Task};
-use limbsmith_synth::{arithmetic, extension};
+use limbsmith_synth::formula::{MAX_TEXT_BYTES, Source};
 use serde::{Deserialize, Serialize};
 
-use crate::rank::MUL_SHARE;
-use crate::{Error, Options};
+use crate::error::Error;
 
 /// A straight line of field operations, which becomes one proved function. `docs/formulas.md` gives the language.
 ///
@@ -42,6 +38,11 @@ impl Formula {
     pub fn text(&self) -> &str {
         &self.0
     }
+
+    /// It fails only for a text that was not read by this release.
+    pub(crate) fn source(&self) -> Result<Source, Error> {
+        source("", self.0.as_bytes(), "a formula")
+    }
 }
 
 fn source(stem: &str, contents: &[u8], path: &str) -> Result<Source, Error> {
@@ -49,76 +50,4 @@ fn source(stem: &str, contents: &[u8], path: &str) -> Result<Source, Error> {
         let report = error.render(path);
         Error::Formula(report.strip_prefix("error: ").unwrap_or(&report).into())
     })
-}
-
-/// The functions that the options ask for beside those of Fp.
-pub(crate) struct Additions {
-    sources: Vec<Source>,
-    has_fp2: bool,
-}
-
-impl Additions {
-    pub fn of(options: &Options) -> Result<Self, Error> {
-        if let Some(degree) = options.extension.filter(|&degree| degree != 2) {
-            return Err(Error::Options(format!("--ext {degree}: the one extension is the quadratic one, --ext 2")));
-        }
-        let mut sources: Vec<Source> = Vec::new();
-        for formula in &options.formulas {
-            let source = source("", formula.text().as_bytes(), "a formula")?;
-            if sources.iter().any(|earlier| earlier.name == source.name) {
-                return Err(refuse_name(&source.name, "another formula has it"));
-            }
-            sources.push(source);
-        }
-        let is_a_name = |name: &str| sources.iter().any(|source| source.name == name);
-        if let Some(source) = sources.iter().find(|it| it.name.strip_suffix(ASSEMBLY_SUFFIX).is_some_and(is_a_name)) {
-            return Err(refuse_name(&source.name, "the assembly of another formula has it"));
-        }
-        Ok(Self { has_fp2: options.extension.is_some() || sources.iter().any(|source| source.is_quadratic), sources })
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.sources.is_empty() && !self.has_fp2
-    }
-
-    /// The square of i, if there is an Fp2.
-    pub fn nonresidue(&self, module: &Module) -> Option<i64> {
-        self.has_fp2.then(|| extension::nonresidue(&module.prime))
-    }
-
-    fn tasks(&self, module: &Module) -> Vec<Task> {
-        self.sources.iter().map(|source| Task::new(source.clone(), module)).collect()
-    }
-
-    /// The estimated time of one call of each formula, and of one product in Fp2.
-    pub fn cycles(&self, compiler: &Compiler) -> f64 {
-        let module = arithmetic(compiler.request, compiler.candidate);
-        let (mut tasks, mut weights) = (self.tasks(&module), vec![1.0; self.sources.len()]);
-        if self.has_fp2 {
-            tasks.extend(extension::products(&module));
-            weights.extend([MUL_SHARE, 1.0 - MUL_SHARE]);
-        }
-        compiler.cycles(&module, &tasks).iter().zip(weights).map(|(cycles, weight)| cycles * weight).sum()
-    }
-
-    /// `module` has the API of Fp.
-    pub fn add(&self, module: &mut Module, compiler: &Compiler) -> Result<(), Error> {
-        if self.has_fp2 {
-            extension::add(module, compiler);
-        }
-        if let Some(Source { name, .. }) = self.sources.iter().find(|source| c::is_taken(module, &source.name)) {
-            let is_api = module.function(name).is_some_and(|function| function.exported);
-            return Err(refuse_name(name, if is_api { "the API has it" } else { "the generated code uses it itself" }));
-        }
-        if !self.sources.is_empty() {
-            compiler.add(module, &self.tasks(module));
-        }
-        Ok(())
-    }
-}
-
-fn refuse_name(name: &str, reason: &str) -> Error {
-    Error::Formula(format!(
-        "a formula cannot have the name `{name}`: {reason}. Rename the file, or give it a line such as `name my_{name}`"
-    ))
 }

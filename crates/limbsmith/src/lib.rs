@@ -18,53 +18,60 @@
 
 #![warn(missing_docs)]
 
+mod additions;
 mod assembly;
 mod check;
-mod compat;
+mod choices;
 mod cpu;
-mod curve;
 mod error;
 mod field;
+mod file;
 mod formula;
+mod generator;
+mod job;
 mod language;
 mod manifest;
 mod name;
 mod neighbours;
 mod options;
 mod output;
-mod pins;
+mod pipeline;
+mod printer;
 mod project;
 mod rank;
-mod read_back;
+mod recipe;
 pub mod report;
 mod rocq;
-mod size;
+mod spelling;
+mod subject;
 mod target;
 #[cfg(feature = "cli")]
 mod test;
 #[cfg(feature = "cli")]
 mod tune;
-mod vector;
+mod upgrade;
 
 pub use check::{Recorded, check};
-pub use compat::Compat;
+pub use choices::{Code, Compat, FixedBase, Ladder, Optimize, Traits};
 pub use cpu::Cpu;
-pub use curve::{curve, read_curve};
 pub use error::Error;
-pub use field::{Field, File, field};
+pub use field::Field;
+pub use file::File;
 pub use formula::Formula;
-pub use language::{Language, Traits};
+pub use language::Language;
 pub use limbsmith_curve::{Curve, CurveError, NamedCurve, named_curves};
 pub use limbsmith_prime::{MAX_TEXT_BYTES, Preset, Prime, ReadError, presets};
 pub use manifest::generated_in;
-pub use options::{Optimize, Options, methods};
+pub use options::{Options, methods};
 pub use output::Overwrite;
+pub use pipeline::{curve, field};
 pub use project::{Built, Project, build_script};
-pub use rank::{Code, explain};
+pub use rank::explain;
 pub use rocq::check_with_rocq;
+pub use subject::{Subject, read_curve};
 pub use target::Target;
 #[cfg(feature = "cli")]
 pub use test::{TestMethod, TestOutcome, TestReport, TestResult, test};
 #[cfg(feature = "cli")]
-pub use tune::{Subject, Trial, Tuning, tune};
-pub use vector::{FixedBase, Ladder};
+pub use tune::{Trial, Tuning, tune};
+pub use upgrade::upgrade;

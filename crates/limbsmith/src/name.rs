@@ -1,7 +1,9 @@
 //! The name of a field: the stem of its files and the start of its symbols.
 
-use crate::manifest::digest;
-use crate::{Error, Prime};
+use limbsmith_prime::Prime;
+
+use crate::error::Error;
+use crate::file::digest;
 
 const LONGEST: usize = 100;
 /// A derived name spells the prime out if that takes no more than this.
@@ -30,6 +32,13 @@ pub(crate) fn choose(given: Option<&str>, prime: &Prime) -> Result<String, Error
         _ => return Ok(name),
     };
     Err(Error::Options(format!("--name: {problem}")))
+}
+
+/// Whether `name` could have come from [`choose`], and so is safe in a path and in a symbol.
+pub(crate) fn is_plain(name: &str) -> bool {
+    !name.starts_with(|first: char| first.is_ascii_digit())
+        && (1..=LONGEST).contains(&name.len())
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 
 fn is_reserved(name: &str) -> bool {

@@ -5,10 +5,10 @@ use std::fs;
 use std::path::Path;
 
 use limbsmith_emit::c::tokens;
-use serde::Deserialize;
 
-use crate::manifest::{self, Entry};
-use crate::{Error, File};
+use crate::error::Error;
+use crate::file::{File, file_names};
+use crate::manifest::{self, Inventory};
 
 /// What follows a field's name in the name of each file of assembly that some target has.
 const ASSEMBLY_FILES: [&str; 5] = ["_x86_64.S", "_x86_64.h", "_avx2.S", "_aarch64.S", "_arm.S"];
@@ -22,14 +22,9 @@ pub(crate) struct Tenant {
 impl Tenant {
     /// Each field that a manifest in `folder` records. A manifest that cannot be read is passed over.
     pub fn all_in(folder: &Path) -> Result<Vec<Self>, Error> {
-        #[derive(Deserialize)]
-        struct Listing {
-            name: String,
-            files: Vec<Entry>,
-        }
-        let present = manifest::file_names(folder)?;
+        let present = file_names(folder)?;
         let tenant = |manifest: &String| {
-            let Listing { name, files } = manifest::parse(&fs::read(folder.join(manifest)).ok()?).ok()?;
+            let Inventory { name, files } = manifest::parse(&fs::read(folder.join(manifest)).ok()?).ok()?;
             let names = files.into_iter().map(|entry| entry.name).filter(|name| present.contains(name));
             let read = |name: String| File { text: fs::read_to_string(folder.join(&name)).unwrap_or_default(), name };
             Some(Self { name, files: names.map(read).collect() })

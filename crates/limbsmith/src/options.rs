@@ -1,109 +1,168 @@
-//! What a user can ask for.
+//! What a user can ask for. Each option is declared here once: for the library, the command line, project files and
+//! manifests. Its comment is also its help.
 
-use std::str::FromStr;
+use std::path::Path;
 
+use clap::ValueHint;
 use limbsmith_synth::Pins;
 use serde::{Deserialize, Serialize};
 
+use crate::choices::{Code, Compat, FixedBase, Ladder, Optimize, Traits};
+use crate::cpu::Cpu;
+use crate::error::Error;
+use crate::formula::Formula;
+use crate::language::Language;
 use crate::report::Method;
-use crate::{Code, Error, Formula, Language, Target, Traits};
+use crate::spelling::listed;
+use crate::target::Target;
 
-/// What to make small.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Optimize {
-    /// The running time.
-    #[default]
-    Speed,
-    /// The code: loops stay rolled.
-    Size,
-}
-
-impl FromStr for Optimize {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self, Error> {
-        match name {
-            "speed" => Ok(Self::Speed),
-            "size" => Ok(Self::Size),
-            _ => Err(Error::Options("the choices are speed and size".into())),
-        }
-    }
-}
+const PINS: &str = "Pins (each is otherwise chosen by the cost model; see `list strategies`)";
+const MAX_HEADER_BYTES: usize = 64 << 10;
 
 /// The options of [`field`](crate::field()) and [`explain`](crate::explain). Start from the default, and set fields.
 ///
 /// What is left at `None` is chosen by the cost model. [`methods`] lists the names that the text fields take.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+#[serde(default, deny_unknown_fields)]
+#[command(about = None, long_about = None)]
 #[non_exhaustive]
 pub struct Options {
-    /// The stem of each file's name and the start of each symbol. By default it comes from the prime.
+    /// The stem of each file and the start of each symbol. By default it is the preset's name, or comes from the prime.
+    #[arg(long)]
     pub name: Option<String>,
-    /// The language of the code.
+    /// The language of the code: c, rust or go.
+    #[arg(long = "lang", value_name = "LANG", default_value = "c")]
     pub language: Language,
     /// The processors that the code is for.
+    #[arg(long, default_value = "portable")]
     pub target: Target,
-    /// The core to choose the methods for. By default it is the target's own, and for portable code an x86-64.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub cpu: Option<crate::Cpu>,
-    /// The width of a limb: 64, 32 or 16. By default it is the target's or the core's, and else 64.
+    /// The core to choose methods for, on a target with several or in portable code.
+    #[arg(long, value_name = "CORE")]
+    pub cpu: Option<Cpu>,
+    /// The bits in a word: 64, 32 or 16. By default it is the target's or the core's, and else 64.
+    #[arg(long, value_name = "BITS")]
     pub word: Option<u32>,
-    /// What to make small.
+    /// What to optimise: speed, or size to keep loops rolled.
+    #[arg(long, value_name = "GOAL", default_value = "speed")]
     pub optimize: Optimize,
-    /// The representation of elements.
-    pub strategy: Option<String>,
-    /// The count of limbs.
-    pub limbs: Option<usize>,
-    /// The bits in a limb; 25.5 is a mixed radix.
-    pub radix: Option<f64>,
-    /// How limbs are multiplied.
-    pub product: Option<String>,
-    /// How products are reduced.
-    pub reduction: Option<String>,
-    /// The order of the carries.
-    pub carry: Option<String>,
-    /// Whether the arithmetic is C or assembly, on a target that has both.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub code: Option<Code>,
-    /// Seeds the search for the order of the assembly's instructions. The default is 0.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub schedule: Option<u32>,
-    /// The degree of an extension field to add: 2. A formula over Fp2 implies it.
+    /// Export just these functions, named without the prefix, and leave out all that they do not need.
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = function_name)]
+    pub only: Vec<String>,
+    /// Text that opens each source file as a comment, such as a licence.
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, value_parser = read_header)]
+    pub header: Option<String>,
+    /// Add the extension field of this degree: 2. A formula over Fp2 implies it.
+    #[arg(long = "ext", value_name = "DEGREE")]
     pub extension: Option<u32>,
-    /// Each becomes a function. The representation is then chosen for them.
+    /// Compile a formula into one function, and choose the representation for it. It may be given again.
+    #[arg(long = "formula", value_name = "FILE", value_hint = ValueHint::FilePath)]
+    #[arg(value_parser = |path: &str| Formula::read(path))]
     pub formulas: Vec<Formula>,
-    /// Adds a type of this many independent elements, and to a Montgomery curve `dh_batch`.
+    /// Add a type of N independent elements, and dh_batch. Vectors hold 4 (NEON also 2), or twice as many below 2^31.
+    #[arg(long, value_name = "N")]
     pub lanes: Option<usize>,
-    /// The ladder of a Montgomery curve.
-    pub ladder: Option<crate::Ladder>,
-    /// How a Montgomery curve finds public keys.
-    pub fixed_base: crate::FixedBase,
-    /// Traits of other crates for Rust output to implement.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    /// The ladder of a Montgomery curve: scalar or vector. By default it is the faster.
+    #[arg(long, value_name = "KIND")]
+    pub ladder: Option<Ladder>,
+    /// How a Montgomery curve finds public keys: from a table, or from the ladder.
+    #[arg(long, value_name = "METHOD", default_value = "table")]
+    pub fixed_base: FixedBase,
+    /// For Rust: ff, to implement ff::PrimeField and the traits of subtle.
+    #[arg(long, value_name = "CRATE")]
     pub traits: Option<Traits>,
-    /// For [`Traits::Ff`]: a generator of the multiplicative group. By default it is the least, if p − 1 can be factored.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    /// For the traits of ff: a generator of the multiplicative group. By default it is the least, if p - 1 can be factored.
+    #[arg(long, value_name = "G")]
     pub generator: Option<u64>,
     /// The same for the scalar field of a curve.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[arg(long, value_name = "G")]
     pub scalar_generator: Option<u64>,
-    /// The tool whose interface the field has, in place of ours.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub compat: Option<crate::Compat>,
-    /// For Fiat's Solinas form: each of these gets a function `carry_scmul_K`.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    /// Have another tool's names, limbs and Montgomery radix: fiat or modarith.
+    #[arg(long, value_name = "TOOL")]
+    pub compat: Option<Compat>,
+    /// For Fiat's Solinas form: add a function carry_scmul_K. It may be given again.
+    #[arg(long, value_name = "K")]
     pub scmul: Vec<u32>,
+    /// The representation of elements.
+    #[arg(long, value_name = "NAME", help_heading = PINS)]
+    pub strategy: Option<String>,
+    /// The count of limbs.
+    #[arg(long, value_name = "N", help_heading = PINS)]
+    pub limbs: Option<usize>,
+    /// The bits in a limb; 25.5 is a mixed radix.
+    #[arg(long, value_name = "BITS", help_heading = PINS)]
+    pub radix: Option<f64>,
+    /// How limbs are multiplied.
+    #[arg(long, value_name = "NAME", help_heading = PINS)]
+    pub product: Option<String>,
+    /// How products are reduced.
+    #[arg(long, value_name = "NAME", help_heading = PINS)]
+    pub reduction: Option<String>,
+    /// The order of the carries.
+    #[arg(long, value_name = "NAME", help_heading = PINS)]
+    pub carry: Option<String>,
+    /// What the arithmetic is written in, on a target that has both: c or assembly.
+    #[arg(long, value_name = "KIND", help_heading = PINS)]
+    pub code: Option<Code>,
+    /// Seeds the search for the order of the assembly's instructions. The default is 0.
+    #[arg(long, value_name = "N", help_heading = PINS)]
+    pub schedule: Option<u32>,
+}
+
+fn function_name(text: &str) -> Result<String, Error> {
+    Ok(limbsmith_text::tidy(text).trim().into())
+}
+
+/// The text of the file at `path`, with plain line ends.
+fn read_header(path: &str) -> Result<String, Error> {
+    let refuse = |cause: &dyn std::fmt::Display| Error::Options(format!("{path}: {cause}"));
+    let bytes = limbsmith_text::read_file(Path::new(path), MAX_HEADER_BYTES).map_err(Error::io(Path::new(path)))?;
+    let text = limbsmith_text::decode(&bytes, MAX_HEADER_BYTES).map_err(|cause| refuse(&cause))?;
+    if text.contains(char::REPLACEMENT_CHARACTER) {
+        return Err(refuse(&"the file is not UTF-8, so some of its characters would be lost; save it as UTF-8"));
+    }
+    Ok(text
+        .replace("\r\n", "\n")
+        .replace('\r', "\n")
+        .trim_end_matches('\u{1a}')
+        .trim_end()
+        .trim_start_matches('\n')
+        .into())
 }
 
 impl Options {
+    /// The target that these options mean, and a note if it is less than they ask for.
+    pub(crate) fn resolve_target(&self) -> Result<(Target, Option<String>), Error> {
+        let (language, refuse) = (self.language, |reason: String| Err(Error::Options(reason)));
+        if self.traits.is_some() && language != Language::Rust {
+            return refuse(format!("--traits is for --lang rust, and this is {language}"));
+        }
+        if self.traits.is_none() && (self.generator.is_some() || self.scalar_generator.is_some()) {
+            return refuse("only --traits ff uses a generator".into());
+        }
+        if let Some(word) = self.word.filter(|word| !language.words().contains(word)) {
+            return refuse(format!("--word {word}: a word in {language} has {} bits", listed(language.words(), "or")));
+        }
+        let (target, note) = self.target.resolve(self.word)?;
+        let is_const = self.compat == Some(Compat::Fiat) && language == Language::Rust && target != Target::Portable;
+        let obstacle = match language.target_for(target) {
+            _ if is_const => "Fiat's functions in Rust are `const fn`, which can hold no assembly".into(),
+            Some(own) => {
+                return Ok((own, note.map(|note| note.replace("portable C", &format!("portable {language}")))));
+            }
+            None => format!("{language} has no assembly for {target}"),
+        };
+        let targets = Target::ALL.iter().filter(|&&it| it == Target::Native || language.target_for(it).is_some());
+        let names: Vec<&str> = targets.map(|target| target.name()).collect();
+        match self.target {
+            Target::Native => Ok((Target::Portable, Some(format!("{obstacle}, so the code is portable")))),
+            _ if is_const => refuse(format!("--target {target}: {obstacle}")),
+            _ => refuse(format!("{obstacle}; its targets are {}", names.join(", "))),
+        }
+    }
+
     /// The pins, once each is known to make sense for some prime.
     pub(crate) fn pins(&self, word: u32) -> Result<Pins, Error> {
         let refuse = |reason: String| Err(Error::Options(reason));
-        if ![64, 32, 16].contains(&word) {
-            return refuse(format!("--word {word}: a word has 64, 32 or 16 bits"));
-        }
         if let Some(limbs) = self.limbs.filter(|limbs| !(1..=8192).contains(limbs)) {
             return refuse(format!("--limbs {limbs}: an element has from 1 to 8192 limbs"));
         }

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use crate::error::Error;
+use crate::file::{File, file_names, text_digest};
 use crate::manifest::{self, Inventory};
 use crate::neighbours::{self, Tenant};
-use crate::{Error, File};
 
 /// Which files may be replaced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,8 +81,8 @@ fn outgoing(folder: &Path, name: &str, files: &[File], overwrite: Overwrite) -> 
     let recorded = inventory.as_ref().map_or(&[][..], |inventory| &inventory.files);
     let mut outgoing = Vec::new();
     // Names come from the folder, so that a damaged manifest cannot point outside it.
-    for present in manifest::file_names(folder)? {
-        let entry = recorded.iter().find(|entry| entry.name == present && present.starts_with(name));
+    for present in file_names(folder)? {
+        let entry = recorded.iter().find(|entry| entry.name == present && is_named_after(name, &present));
         let successor = files.iter().find(|file| file.name == present);
         if entry.is_none() && successor.is_none() && !neighbours::is_assembly_of(name, &present) {
             continue;
@@ -92,7 +93,7 @@ fn outgoing(folder: &Path, name: &str, files: &[File], overwrite: Overwrite) -> 
             return Err(Error::io(&path)(io::ErrorKind::IsADirectory.into()));
         }
         let is_ours = |text: Vec<u8>| {
-            entry.is_some_and(|entry| entry.sha256 == manifest::text_digest(&text))
+            entry.is_some_and(|entry| entry.sha256 == text_digest(&text))
                 || successor.is_some_and(|file| file.text.as_bytes() == text)
                 || present == manifest && !recorded.is_empty()
         };
@@ -107,6 +108,11 @@ fn outgoing(folder: &Path, name: &str, files: &[File], overwrite: Overwrite) -> 
         Some(file) if overwrite != Overwrite::Any => Err(Error::ForeignFile(folder.join(&file.name))),
         _ => Ok(outgoing),
     }
+}
+
+/// Whether a file of the field `name` could be called `file`. That of Go has no underscores.
+fn is_named_after(name: &str, file: &str) -> bool {
+    file.starts_with(name) || file == format!("{}.go", name.replace('_', ""))
 }
 
 fn staging_in(folder: &Path) -> io::Result<tempfile::TempDir> {
@@ -202,6 +208,6 @@ mod tests {
         let moves = [(path("old"), path("aside")), (path("new"), path("old")), (path("missing"), path("other"))];
         assert!(move_all(&moves).is_err());
         assert_eq!(fs::read_to_string(path("old")).unwrap(), "old");
-        assert_eq!(manifest::file_names(folder.path()).unwrap(), ["new", "old"]);
+        assert_eq!(file_names(folder.path()).unwrap(), ["new", "old"]);
     }
 }

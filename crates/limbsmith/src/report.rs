@@ -1,9 +1,13 @@
 //! What the commands report. Each type serialises to the JSON that `--json` prints.
 
-use serde::Serialize;
+use std::path::PathBuf;
 
-pub use crate::rocq::RocqReport;
-use crate::{Language, Optimize, Target};
+use limbsmith_prime::Prime;
+use serde::{Deserialize, Serialize};
+
+use crate::choices::{Compat, Optimize};
+use crate::language::Language;
+use crate::target::Target;
 
 /// A prime as it was understood.
 #[derive(Clone, Debug, Serialize)]
@@ -20,7 +24,7 @@ pub struct PrimeReport {
 }
 
 impl PrimeReport {
-    pub(crate) fn of(prime: &crate::Prime) -> Self {
+    pub(crate) fn of(prime: &Prime) -> Self {
         Self {
             prime: format!("{:#x}", prime.value()),
             expression: prime.to_string(),
@@ -127,8 +131,9 @@ pub struct Explanation {
 }
 
 /// What is known of a function or a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 pub enum Status {
     /// It meets its contract for all inputs.
@@ -137,16 +142,16 @@ pub enum Status {
     Assumed,
     /// Its types and secrecy are checked and it calls checked code, but its result is only tested.
     Tested,
-    /// Its text has the same tokens as the recorded program.
+    /// Its text has the same tokens as the checked program, as this release prints it.
     Matched,
 }
 
 impl Status {
-    pub(crate) fn of(status: Option<&limbsmith_check::Status>) -> Self {
+    pub(crate) fn of(status: Option<&limbsmith_prove::Status>) -> Self {
         match status {
-            Some(limbsmith_check::Status::Proved) => Self::Proved,
-            Some(limbsmith_check::Status::Assumed(_)) => Self::Assumed,
-            Some(limbsmith_check::Status::Tested) | None => Self::Tested,
+            Some(limbsmith_prove::Status::Proved) => Self::Proved,
+            Some(limbsmith_prove::Status::Assumed(_)) => Self::Assumed,
+            Some(limbsmith_prove::Status::Tested) | None => Self::Tested,
         }
     }
 }
@@ -218,7 +223,7 @@ pub struct FieldReport {
     pub language: Language,
     /// The tool whose interface it has, in place of ours.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub compat: Option<crate::Compat>,
+    pub compat: Option<Compat>,
     /// The target, with `native` resolved.
     pub target: Target,
     /// The width of a limb.
@@ -270,7 +275,10 @@ pub struct Generated {
     pub limbs: usize,
     /// The tool whose interface it has, in place of ours.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub compat: Option<crate::Compat>,
+    pub compat: Option<Compat>,
+    /// The functions that `--only` named, if it was given.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub only: Vec<String>,
     /// The names of the source files.
     pub files: Vec<String>,
 }
@@ -283,7 +291,7 @@ pub struct CheckedFile {
     pub name: String,
     /// `Proved` if the text was read and proved, its `Tested` functions aside, else `Matched`.
     pub status: Status,
-    /// Whether an older printer wrote it, so that its unread tokens were matched by their recorded digest.
+    /// Always false: no file passes by its digest.
     pub by_digest: bool,
 }
 
@@ -295,7 +303,7 @@ pub struct CheckedFunction {
     pub name: String,
     /// What is known of its text: `Proved`, `Assumed` or `Matched`.
     pub status: Status,
-    /// What is known of its recorded program.
+    /// What is known of its program.
     pub program: Status,
 }
 
@@ -314,4 +322,54 @@ pub struct CheckReport {
     /// From [`check_with_rocq`](crate::check_with_rocq()).
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rocq: Option<RocqReport>,
+}
+
+/// What Rocq has certified. Functions have their prefix, and those that are not exported are listed too.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct RocqReport {
+    /// Where the development and the certificates are.
+    pub folder: PathBuf,
+    /// The version of `coqc`.
+    pub version: String,
+    /// The kernels and formulas that meet their contracts, by a theorem without axioms.
+    pub certified: Vec<String>,
+    /// Vector programs. Their scalar kernels are certified; the split into those is the Rust checker's.
+    pub by_lanes: Vec<String>,
+    /// Routines, of which Rocq says nothing.
+    pub not_certified: Vec<String>,
+}
+
+/// One field or curve that [`upgrade`](crate::upgrade()) has generated again.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Upgraded {
+    /// Where its files are.
+    pub folder: PathBuf,
+    /// The stem of each file's name and the start of each symbol.
+    pub name: String,
+    /// The release that had written them.
+    pub from: String,
+    /// The files that were changed, added or removed.
+    pub files: Vec<String>,
+    /// The functions that are new, without their prefix.
+    pub added: Vec<String>,
+    /// The functions that are gone.
+    pub removed: Vec<String>,
+    /// The functions whose status has changed.
+    pub status: Vec<Change>,
+    /// The changes to how elements are held and computed. Limbs that were stored are no longer valid after one.
+    pub layout: Vec<Change>,
+}
+
+/// Something that an upgrade has changed.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Change {
+    /// A function, or a part of the layout such as `limbs`.
+    pub name: String,
+    /// What it was.
+    pub from: String,
+    /// What it is now.
+    pub to: String,
 }

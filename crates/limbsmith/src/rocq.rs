@@ -1,48 +1,31 @@
 //! `check --rocq`: writes a folder's programs beside the verified checker, and has Rocq certify them.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::{fs, io};
 
 use limbsmith_rocq::{Coqc, CoqcError, Source};
-use serde::Serialize;
 
-use crate::manifest::{self, Manifest};
-use crate::report::CheckReport;
-use crate::{Error, File};
+use crate::check::check_and;
+use crate::error::Error;
+use crate::file::{File, file_names};
+use crate::report::{CheckReport, RocqReport};
 
 /// The first line of each Rocq file. None without it is replaced or removed.
 const MARK: &str = "(* Written by `limbsmith check --rocq`, which replaces this file on each run. *)";
 const PROJECT: &str = "_CoqProject";
-
-/// What Rocq has certified. Functions have their prefix, and those that are not exported are listed too.
-#[derive(Clone, Debug, Default, Serialize)]
-#[non_exhaustive]
-pub struct RocqReport {
-    /// Where the development and the certificates are.
-    pub folder: PathBuf,
-    /// The version of `coqc`.
-    pub version: String,
-    /// The kernels and formulas that meet their contracts, by a theorem without axioms.
-    pub certified: Vec<String>,
-    /// Vector programs. Their scalar kernels are certified; the split into those is the Rust checker's.
-    pub by_lanes: Vec<String>,
-    /// Routines, of which Rocq says nothing.
-    pub not_certified: Vec<String>,
-}
 
 /// Does all that [`check`](crate::check()) does, then writes `folder/rocq` and has `$COQC` or `coqc` certify it.
 ///
 /// If that is missing, the files are still written, and the result is [`Error::Toolchain`].
 pub fn check_with_rocq(folder: impl AsRef<Path>) -> Result<CheckReport, Error> {
     let folder = folder.as_ref();
-    let checked = crate::check(folder)?;
     let mut report = RocqReport { folder: folder.join("rocq"), ..RocqReport::default() };
     let mut sources = limbsmith_rocq::joined_library();
     let library: Vec<String> = sources.iter().map(|source| source.name.clone()).collect();
-    for path in manifest::paths(folder)? {
-        let (Manifest { name, module, .. }, _) = Manifest::read(&path)?;
-        let export = limbsmith_rocq::export(&name, &module);
-        let export = export.map_err(|reason| Error::Proof(format!("{}: {reason}", path.display())))?;
+    let checked = check_and(folder, |recorded| {
+        let (name, module) = (&recorded.manifest.name, recorded.module());
+        let export = limbsmith_rocq::export(name, module);
+        let export = export.map_err(|reason| Error::Proof(format!("{name}: {reason}")))?;
         for function in &module.functions {
             let list = match &function.name {
                 name if export.functions.contains(name) => &mut report.certified,
@@ -52,7 +35,8 @@ pub fn check_with_rocq(folder: impl AsRef<Path>) -> Result<CheckReport, Error> {
             list.push(format!("{name}_{}", function.name));
         }
         sources.extend([export.programs, export.certificate]);
-    }
+        Ok(())
+    })?;
     sources.iter_mut().for_each(|source| source.text.insert_str(0, &format!("{MARK}\n")));
     write(&report.folder, &sources)?;
 
@@ -78,7 +62,7 @@ fn write(folder: &Path, sources: &[Source]) -> Result<(), Error> {
     let file = |source: &Source| File { name: source.name.clone(), text: source.text.clone() };
     let files: Vec<File> = sources.iter().map(file).chain([project]).collect();
     fs::create_dir_all(folder).map_err(Error::io(folder))?;
-    let present = manifest::file_names(folder)?;
+    let present = file_names(folder)?;
     let read = |name: &str| {
         let path = folder.join(name);
         (path.is_file() && !path.is_symlink()).then(|| fs::read_to_string(path).ok()).flatten().unwrap_or_default()

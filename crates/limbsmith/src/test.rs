@@ -2,52 +2,33 @@
 
 use std::cell::OnceCell;
 use std::path::Path;
-use std::str::FromStr;
 
 use limbsmith_harness::conformance::{self, Subject, Verdict};
 use limbsmith_harness::{Objects, Program, Sources, Toolchain, leak};
 use serde::Serialize;
 
-use crate::manifest::{self, Manifest};
+use crate::check::Recorded;
+use crate::error::Error;
+use crate::job::Job;
+use crate::language::Language;
+use crate::manifest;
+use crate::pipeline::programs;
 use crate::report::Generated;
-use crate::{Curve, Error, Language, Target};
+use crate::spelling::spelled;
+use crate::target::Target;
 
-/// A way to test compiled code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum TestMethod {
-    /// Compares results with big integers.
-    Results,
-    /// Follows secrets under Valgrind.
-    Taint,
-    /// Compares QEMU's traces for different secrets.
-    Trace,
-    /// Searches the object code for divisions and calls of helpers.
-    Scan,
-}
-
-impl TestMethod {
-    /// In the order in which they run.
-    pub const ALL: [Self; 4] = [Self::Results, Self::Taint, Self::Trace, Self::Scan];
-
-    /// The value of `--only`.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Results => "results",
-            Self::Taint => "taint",
-            Self::Trace => "trace",
-            Self::Scan => "scan",
-        }
-    }
-}
-
-impl FromStr for TestMethod {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self, Error> {
-        let known = Self::ALL.into_iter().find(|method| method.name() == name);
-        known.ok_or_else(|| Error::Options(format!("the methods are {}", Self::ALL.map(Self::name).join(", "))))
+spelled! {
+    /// A way to test compiled code. They run in this order.
+    #[non_exhaustive]
+    pub enum TestMethod: "a method" {
+        /// Compares results with big integers.
+        Results,
+        /// Follows secrets under Valgrind.
+        Taint,
+        /// Compares QEMU's traces for different secrets.
+        Trace,
+        /// Searches the object code for divisions and calls of helpers.
+        Scan,
     }
 }
 
@@ -95,12 +76,12 @@ pub struct TestReport {
 pub fn test(folder: impl AsRef<Path>, only: &[TestMethod], seed: u64) -> Result<TestReport, Error> {
     let (folder, mut report) = (folder.as_ref(), TestReport::default());
     for path in manifest::paths(folder)? {
-        let (manifest, generated) = Manifest::read(&path)?;
-        let language = manifest.options.language;
-        let subject = subject(folder, &path, manifest, &generated)?;
+        let recorded = Recorded::open(&path)?;
+        let (generated, subject) = (recorded.manifest.summary(), subject(folder, &recorded)?);
+        let language = generated.language;
         let toolchains = match language {
             Language::C => with_each_path(Toolchain::from_environment("-O2")?, generated.target),
-            Language::Rust => conformance::rust::toolchains(crate::language::features(generated.target))?,
+            Language::Rust => conformance::rust::toolchains(rust_features(generated.target))?,
             Language::Go => conformance::go::toolchains()?,
         };
         for toolchain in toolchains {
@@ -113,13 +94,14 @@ pub fn test(folder: impl AsRef<Path>, only: &[TestMethod], seed: u64) -> Result<
             }
             let build =
                 Build { subject: &subject, language, toolchain, objects: OnceCell::new(), driver: OnceCell::new() };
-            for method in TestMethod::ALL.into_iter().filter(|method| only.is_empty() || only.contains(method)) {
+            for method in TestMethod::ALL.iter().copied().filter(|method| only.is_empty() || only.contains(method)) {
                 let (outcome, detail) = match build.obstacle(method) {
                     Some(reason) if only.is_empty() => (TestOutcome::Skipped, reason.into()),
                     Some(reason) => return Err(Error::Toolchain(format!("--only {}: {reason}", method.name()))),
                     None => match build.run(method, seed)? {
                         Verdict::Passed(detail) => (TestOutcome::Passed, detail),
                         Verdict::Failed(detail) => (TestOutcome::Failed, detail),
+                        Verdict::Skipped(reason) => (TestOutcome::Skipped, reason),
                     },
                 };
                 let (name, compiler) = (generated.name.clone(), build.toolchain.to_string());
@@ -143,17 +125,31 @@ fn with_each_path(toolchain: Toolchain, target: Target) -> Vec<Toolchain> {
     [toolchain.clone()].into_iter().chain(forced).collect()
 }
 
-/// The programs are proved first, since the driver is made from their signatures.
-fn subject(folder: &Path, path: &Path, manifest: Manifest, generated: &Generated) -> Result<Subject, Error> {
-    let damaged = |cause: String| Error::Manifest { path: path.into(), reason: format!("it is damaged: {cause}") };
-    let proved = limbsmith_check::prove(manifest.module.into_owned()).map_err(|error| damaged(error.to_string()))?;
-    let curve = manifest.curve.map(|text| Curve::from_toml(text, "")).transpose();
-    Ok(Subject {
-        sources: Sources { folder: folder.into(), name: generated.name.clone(), files: generated.files.clone() },
-        module: proved.module().clone(),
-        formulas: limbsmith_emit::formulas(proved.module()).map(|function| function.name.clone()).collect(),
-        curve: curve.map_err(|error| damaged(error.to_string()))?,
-    })
+/// What `-C target-feature` must promise for the assembly of `target` to run without asking the processor.
+fn rust_features(target: Target) -> Option<&'static str> {
+    match target {
+        Target::X86_64 => Some("+sse2"),
+        Target::X86_64Bmi2 => Some("+bmi2"),
+        Target::X86_64Adx => Some("+bmi2,+adx"),
+        Target::Aarch64 => Some("+neon"),
+        _ => None,
+    }
+}
+
+/// The driver is made from the signatures of the proved programs.
+fn subject(folder: &Path, Recorded { manifest, job, .. }: &Recorded) -> Result<Subject, Error> {
+    let of = |job: &Job, whole| Subject {
+        sources: Sources { folder: folder.into(), name: manifest.name.clone(), files: manifest.summary().files },
+        module: job.module().clone(),
+        curve: manifest.subject.get().curve().cloned(),
+        whole,
+    };
+    if manifest.options.only.is_empty() {
+        return Ok(of(job, None));
+    }
+    let mut recipe = manifest.recipe()?;
+    recipe.options.only.clear();
+    Ok(of(job, Some(Box::new(of(&programs(recipe)?, None)))))
 }
 
 /// One field under one set of flags.

@@ -93,26 +93,13 @@ fn similar_names(word: &str) -> Vec<Name> {
     let distance = |name: &Name| {
         let known = names::key(name.spelling);
         let extends = known.len().min(key.len()) >= 5 && (key.starts_with(&known) || known.starts_with(&key));
-        edit_distance(&key, &known).min(if extends { tolerance } else { usize::MAX })
+        strsim::levenshtein(&key, &known).min(if extends { tolerance } else { usize::MAX })
     };
     let least = names::all().map(|name| distance(&name)).min().unwrap_or(0).min(tolerance);
     let mut closest: Vec<Name> = names::all().filter(|name| distance(name) == least).collect();
     closest.dedup_by_key(|name| name.preset.name);
     closest.truncate(3);
     closest
-}
-
-fn edit_distance(left: &str, right: &str) -> usize {
-    let mut row: Vec<usize> = (0..=right.len()).collect();
-    for a in left.bytes() {
-        let mut diagonal = row[0];
-        row[0] += 1;
-        for (column, b) in right.bytes().enumerate() {
-            let cost = (diagonal + usize::from(a != b)).min(row[column] + 1).min(row[column + 1] + 1);
-            diagonal = std::mem::replace(&mut row[column + 1], cost);
-        }
-    }
-    row[right.len()]
 }
 
 /// Adds to the refusal of `value` the primes that may have been meant. `text` is its normalised source.

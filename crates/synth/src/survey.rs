@@ -1,6 +1,6 @@
 //! Tries every strategy and method on a prime.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use limbsmith_ir::{Capabilities, Encoding, Function, Optimize};
 use num_bigint::BigInt;
@@ -67,7 +67,7 @@ pub struct Candidate {
     pub mul: Function,
     pub sqr: Function,
     prime_bits: u32,
-    pub(crate) design: Rc<dyn Design>,
+    pub(crate) design: Arc<dyn Design>,
 }
 
 impl Candidate {

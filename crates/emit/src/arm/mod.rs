@@ -1,32 +1,23 @@
-//! Prints kernels, formulas and vector programs as ARM assembly. The checker reads each text back before it is returned.
+//! Prints compiled kernels, formulas and vector programs as ARM assembly.
 
 mod frame;
 mod syntax;
 
-use limbsmith_check::Proved;
-use limbsmith_check::arm::{prelude, verify};
-use limbsmith_check::x86::{Block, Form, Line};
-use limbsmith_ir::{Arm, Body, Function, Module, assembly_symbol};
-use limbsmith_machine::arm::{Constants, Options, Program, Shape};
+use limbsmith_ir::{Arm, Body, Function, assembly_symbol};
+use limbsmith_machine::arm::{Object, Program, Shape};
+use limbsmith_prove::Proved;
+use limbsmith_readback::arm::prelude;
+use limbsmith_readback::x86::{Block, Form, Line};
 
 use self::frame::Frame;
 use crate::blocks::Assembly;
 use crate::contract;
-pub use crate::listing::Error;
-use crate::listing::{heading, phase, unsupported};
+use crate::listing::{heading, phase};
 
-/// What the file for `module` defines: the functions that are named, and every vector program.
-pub fn functions<'m>(module: &'m Module, names: &[&str]) -> Result<Vec<&'m Function>, Error> {
-    let named = names.iter().map(|&name| module.function(name).ok_or_else(|| Error::Unknown(name.into())));
-    named.chain(module.functions.iter().filter(|function| matches!(function.body, Body::Vector(_))).map(Ok)).collect()
-}
-
-/// The text of a `.S` file that defines `PREFIX_NAME_asm` for each of the [`functions`].
-pub fn print(options: &Options, proved: &Proved, prefix: &str, names: &[&str]) -> Result<String, Error> {
-    let (arm, module, mut constants) = (options.arm, proved.module(), Constants::default());
-    let (functions, mut text) = (functions(module, names)?, introduction(arm) + &prelude(arm));
-    for function in &functions {
-        let program = options.compile(function, Some(module), &mut constants).map_err(unsupported(&function.name))?;
+/// The text of a `.S` file that defines `PREFIX_NAME_asm` for each function of `object`.
+pub fn print(arm: Arm, proved: &Proved, prefix: &str, object: &Object) -> String {
+    let (module, mut text) = (proved.module(), introduction(arm) + &prelude(arm));
+    for (function, program) in &object.programs {
         let place = |(index, param): (usize, &limbsmith_ir::Param)| match index < arm.register_arguments() {
             true => format!("{} in {}", param.name, syntax::register(arm, index, Shape::Whole)),
             false => format!("{} on the stack", param.name),
@@ -38,17 +29,16 @@ pub fn print(options: &Options, proved: &Proved, prefix: &str, names: &[&str]) -
         text += &heading(&description, &function.params.iter().enumerate().map(place).collect::<Vec<_>>());
         let symbol = assembly_symbol(prefix, &function.name);
         text += &format!("BEGIN({symbol})\n");
-        for Line { text: line, comment, .. } in lines(arm, &program) {
+        for Line { text: line, comment, .. } in lines(arm, program) {
             text += &format!("{}    {line}\n", if comment.is_empty() { comment } else { phase(&comment, "    ") });
         }
         text += &format!("END({symbol})\n");
     }
-    for (row, words) in constants.words().chunks(4).enumerate() {
+    for (row, words) in object.constants.chunks(4).enumerate() {
         let words: Vec<String> = words.iter().map(|word| format!("{word:#018x}")).collect();
         text += &format!("{}    .quad {}\n", if row == 0 { "\nCONSTANTS()\n" } else { "" }, words.join(", "));
     }
-    verify(arm, &text, prefix, &functions, Some(module))?;
-    Ok(text)
+    text
 }
 
 fn introduction(arm: Arm) -> String {
@@ -81,24 +71,19 @@ fn lines(arm: Arm, program: &Program) -> Vec<Line> {
 }
 
 impl Assembly {
-    /// Compiles `names` as naked functions. Nothing is proved yet.
-    pub fn for_aarch64(options: &Options, proved: &Proved, names: &[&str]) -> Result<Self, Error> {
-        let (options, mut constants) = (Options { takes_constants: true, ..*options }, Constants::default());
-        let block = |function: &Function| {
-            let program = options
-                .compile(function, Some(proved.module()), &mut constants)
-                .map_err(unsupported(&function.name))?;
-            let mut lines = lines(Arm::A64, &program);
+    /// The programs of `object` as naked functions.
+    pub fn for_aarch64(object: Object) -> Self {
+        let block = |(function, program): &(&Function, Program)| {
+            let mut lines = lines(Arm::A64, program);
             lines.retain(|line| !line.text.starts_with(".cfi") && line.text != "ret");
-            Ok(Block {
+            Block {
                 function: function.name.clone(),
                 form: Form::SystemV,
                 lines,
                 variables: Vec::new(),
                 words: Vec::new(),
-            })
+            }
         };
-        let blocks = functions(proved.module(), names)?.into_iter().map(block).collect::<Result<_, Error>>()?;
-        Ok(Self { is_aarch64: true, blocks, words: constants.words() })
+        Self { is_aarch64: true, blocks: object.programs.iter().map(block).collect(), words: object.constants }
     }
 }

@@ -2,9 +2,9 @@
 //!
 //! The source stands alone, as those tools' files do: the core's header, the core's source, and then the wrappers.
 
-use limbsmith_check::Proved;
 use limbsmith_ir::facade::{Call, Entry, Facade, Formal, Kind, Setting, Tool};
 use limbsmith_ir::{Encoding, Mode, Module, Param, Storage, Type};
+use limbsmith_prove::Proved;
 
 use super::text::Writer;
 use super::{Files, Options, PrintError};

@@ -105,6 +105,7 @@ const ADD_CARRY_64: &str = "\
 /* Returns the low word of a + b + carry_in, and sets the carry. */
 static inline $word $name($bit *carry, $word a, $word b, $bit carry_in) {
 #if defined(__GNUC__) && defined(__x86_64__)
+    /* This is _addcarry_u64. Its header is not freestanding, so the builtin behind it is named. */
     unsigned long long sum;
     *carry = __builtin_ia32_addcarryx_u64(carry_in, a, b, &sum);
 #else
@@ -128,6 +129,7 @@ const SUB_BORROW_64: &str = "\
 /* Returns the low word of a - b - borrow_in, and sets the borrow. */
 static inline $word $name($bit *borrow, $word a, $word b, $bit borrow_in) {
 #if defined(__clang__) && defined(__GNUC__) && defined(__x86_64__)
+    /* This is _subborrow_u64, for which Clang and GCC have builtins of different names. */
     unsigned long long difference;
     *borrow = __builtin_ia32_subborrow_u64(borrow_in, a, b, &difference);
 #elif defined(__GNUC__) && defined(__x86_64__)

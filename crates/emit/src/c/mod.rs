@@ -17,18 +17,15 @@ pub mod tokens;
 mod unit;
 mod vector;
 
-use limbsmith_check::{Proved, Status};
 use limbsmith_ir::kernel::{Kernel, Op, Statement};
 use limbsmith_ir::vector::HAS_VECTORS;
 use limbsmith_ir::{Body, Field, Function, Module, Operation, Optimize, Type};
+use limbsmith_prove::{Proved, Status};
 
 use crate::{contract, x86};
 pub use names::is_taken;
 use text::Writer;
 use unit::{Object, Scope, Unit};
-
-/// Rises whenever some module would print as other tokens than before. Comments and layout do not count.
-pub const REVISION: u32 = 2;
 
 /// A product with more multiplications than this gains too little from being inlined.
 const MOST_INLINED_PRODUCTS: usize = 100;
@@ -46,7 +43,7 @@ pub struct Options<'a> {
     /// Paragraphs for the comment that opens the header.
     pub introduction: &'a [String],
     /// Kernels that an assembly file defines. The C only calls them.
-    pub assembly: &'a [&'a str],
+    pub assembly: &'a [String],
     /// Whether that file is for ARM, which has one calling convention and no inline header.
     pub is_arm: bool,
     pub optimize: Optimize,
@@ -94,7 +91,7 @@ fn is_inlined(function: &Function, options: &Options) -> bool {
     function.exported
         && function.params.iter().all(|param| !unit::is_word(&param.ty))
         && options.optimize == Optimize::Speed
-        && !options.assembly.contains(&function.name.as_str())
+        && !options.assembly.contains(&function.name)
         && (5..=MOST_INLINED_PRODUCTS).contains(&products(kernel))
 }
 
@@ -109,7 +106,7 @@ fn is_fused(module: &Module, function: &Function, options: &Options) -> bool {
 /// `most`, or not all in C.
 fn inlined_products(module: &Module, function: &Function, options: &Options, most: usize) -> Option<usize> {
     let count = match &function.body {
-        Body::Kernel(_, kernel) if !options.assembly.contains(&function.name.as_str()) => products(kernel).max(1),
+        Body::Kernel(_, kernel) if !options.assembly.contains(&function.name) => products(kernel).max(1),
         Body::Formula(_, formula) => formula.steps.iter().try_fold(0, |count, step| {
             Some(count + inlined_products(module, module.function(&step.callee)?, options, most - count)?)
         })?,
@@ -198,7 +195,7 @@ impl Printer<'_> {
                 0 => "modulo p".into(),
                 bits => format!("divided by R = 2^{bits} modulo p"),
             };
-            paragraphs.push(format!("An {name} stands for its value, {}, {meaning}.", contract::weights(element)));
+            paragraphs.push(format!("Each {name} stands for its value, {}, {meaning}.", contract::weights(element)));
             paragraphs.push(match prefix {
                 "" => "One element may have several values, so compare and serialise only through the functions below."
                     .into(),
@@ -277,7 +274,7 @@ impl Printer<'_> {
     }
 
     fn is_assembly(&self, function: &Function) -> bool {
-        self.options.assembly.contains(&&*function.name) || vector::is_vector(function)
+        self.options.assembly.contains(&function.name) || vector::is_vector(function)
     }
 
     fn has_inline_header(&self) -> bool {

@@ -4,8 +4,8 @@
 
 use std::fs;
 
+use limbsmith_harness::interpret::run_kernel;
 use limbsmith_harness::{Sources, Toolchain};
-use limbsmith_ir::interpret::run_kernel;
 use limbsmith_ir::kernel::{Array, Cell, Declaration, Index, Kernel, Local, LocalKind, Op, Statement, Value};
 use limbsmith_ir::{Body, Encoding, Function, Interval, Mode, Module, Operation, Optimize, Param, Storage};
 use rand::rngs::SmallRng;

@@ -1,3 +1,3 @@
 //! The tokens of C text, as the checker splits it.
 
-pub use limbsmith_check::c::tokens::*;
+pub use limbsmith_readback::c::tokens::*;

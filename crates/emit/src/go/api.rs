@@ -1,13 +1,13 @@
 //! Prints the public API. It holds no arithmetic: each method names a function of the module.
 
-use limbsmith_check::Proved;
 use limbsmith_ir::{Field, Function, Module, Type};
+use limbsmith_prove::Proved;
 
 use super::{body, data};
 use crate::contract;
 use crate::lines::Lines;
-use crate::tree::api::{formulas, has, nonresidue};
-use crate::tree::{self, Names, Place, PrintError, Role, camel_case, fill_in, unsupported};
+use crate::tree::api::{formulas, items, types};
+use crate::tree::{self, Names, Place, PrintError, Role, camel_case, unsupported};
 
 const FIELD: &str = include_str!("api/field.go.in");
 const EXTENSION: &str = include_str!("api/extension.go.in");
@@ -36,7 +36,7 @@ pub fn type_documentation(module: &Module, name: &str) -> Vec<String> {
         }
         "Element2" => format!(
             "Element2 is C0 + C1*i in the quadratic extension, where i^2 = {}. The zero value is 0.",
-            nonresidue(module).unwrap_or_default()
+            module.nonresidue.unwrap_or_default()
         ),
         "Point" => "Point is a point of the curve. The zero value is the identity.".into(),
         _ => return Vec::new(),
@@ -47,27 +47,33 @@ pub fn type_documentation(module: &Module, name: &str) -> Vec<String> {
 pub fn print(proved: &Proved, names: &Names, package: &str) -> Result<String, PrintError> {
     let module = proved.module();
     let fill = |template: &str, field: Field| {
-        fill_in(template, |key| match key.split_once(' ').unwrap_or((key, "")) {
+        items(template, module, field, |key| match key.split_once(' ').unwrap_or((key, "")) {
             ("package", _) => Ok(package.into()),
             ("Element", _) => data::spelling(names, &Type::Number(field.element.clone())),
             ("bytes", _) => Ok(field.byte_count().to_string()),
             ("modulus", _) => Ok(format!("{:#x}", field.prime)),
             ("length", name) => length(module, name),
-            (name, _) => names.function(&format!("{}{name}", field.prefix)).map(String::from),
+            ("one", _) => data::element(names, field, 1),
+            (_, name) => names.function(&format!("{}{name}", field.prefix)).map(String::from),
         })
     };
     let (mut out, fields) = (Lines::go(0), module.fields().collect::<Vec<_>>());
-    for &field in &fields {
+    let types = types(module)?;
+    for &field in fields.iter().filter(|field| types.contains(&&*format!("{}fe", field.prefix))) {
         if field.element.decode(&vec![0; field.element.limbs.len()], field.prime).is_none() {
             return unsupported("limbs of 0 are no element, so the type would have no zero value");
         }
         out.paragraph(fill(FIELD, field)?);
     }
+    let params = module.functions.iter().flat_map(|function| &function.params);
+    let point = params.map(|param| &param.ty).find(|ty| tree::struct_name(ty) == Some("point"));
     // Only Edwards points have the coordinate T.
-    let point = module.function("point_add").map(|add| add.params[0].ty.numbers().len());
-    let form = if point == Some(4) { EDWARDS } else { WEIERSTRASS };
-    for (function, template) in [("fe2_mul", EXTENSION), ("point_add", POINT), ("point_add", form), ("dh", KEYS)] {
-        if has(module, function) {
+    let form = if point.is_some_and(|point| point.numbers().len() == 4) { EDWARDS } else { WEIERSTRASS };
+    let (has_points, has_keys) = (types.contains(&"point"), !module.lengths.is_empty());
+    for (is_wanted, template) in
+        [(types.contains(&"fe2"), EXTENSION), (has_points, POINT), (has_points, form), (has_keys, KEYS)]
+    {
+        if is_wanted {
             out.paragraph(fill(template, fields[0])?);
         }
     }

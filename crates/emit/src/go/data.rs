@@ -57,6 +57,15 @@ pub fn structs(module: &Module, names: &Names, types: &[&Type], out: &mut Lines)
     Ok(())
 }
 
+/// The literal of the element `value` of `field`.
+pub fn element(names: &Names, field: limbsmith_ir::Field, value: u32) -> Result<String, PrintError> {
+    let Some(words) = field.element.encode(&value.into(), field.prime) else {
+        return tree::unsupported(format!("{value} has no element"));
+    };
+    let ty = Type::Number(field.element.clone());
+    Ok(spelling(names, &ty)? + &braces(names, &ty, &mut words.into_iter().map(|word| word as u64))?)
+}
+
 pub fn constant(names: &Names, constant: &Constant, out: &mut Lines) -> Result<(), PrintError> {
     let (name, ty) = (names.constant(&constant.name)?, spelling(names, &constant.ty)?);
     let words = &mut constant.words.iter().copied();

@@ -1,8 +1,8 @@
 //! Puts Fiat-Crypto's names and signatures on printed Go. Our types are then plain arrays, so pointers convert freely.
 
-use limbsmith_check::Proved;
 use limbsmith_ir::facade::{Entry, Facade, Formal, Kind, Tool};
 use limbsmith_ir::{Encoding, Mode, Storage, Type};
+use limbsmith_prove::Proved;
 
 use super::data::spelling;
 use super::{Options, Printed};

@@ -14,14 +14,11 @@ mod syntax;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use limbsmith_check::Proved;
 use limbsmith_ir::Module;
+use limbsmith_prove::Proved;
 
 use crate::lines::Lines;
 use crate::tree::{self, Names, PrintError, Style, camel_case};
-
-/// Rises whenever some module would print as other tokens than before.
-pub const REVISION: u32 = 2;
 
 const KEYWORDS: &str = "break case chan const continue default defer else fallthrough for func go goto if import \
     interface map package range return select struct switch type var";
@@ -58,15 +55,22 @@ pub fn print(proved: &Proved, options: &Options) -> Result<Printed, PrintError> 
         return facade::print(proved, own, options);
     }
     let Printed { text, mut imports, functions } = arithmetic(proved)?;
-    imports.extend(["encoding/hex", "errors", "strings"]);
+    let api = api::print(proved, &names(proved.module())?, options.package)?;
+    let packages = [("encoding/hex", " hex."), ("errors", " errors."), ("strings", " strings.")];
+    imports.extend(packages.into_iter().filter(|(_, mark)| uses(&api, mark)).map(|(path, _)| path));
     imports.sort_unstable();
     let mut out = Lines::go(0);
     let introduction = options.introduction.iter().map(String::as_str);
     out.line(preamble(options.package, &introduction.chain(["", api::CONVENTIONS]).collect::<Vec<_>>(), &imports)?);
-    out.paragraph(api::print(proved, &names(proved.module())?, options.package)?);
+    out.paragraph(api);
     out.paragraph("// The arithmetic. The comment above each function says what is proved of it.");
     out.paragraph(text);
     Ok(Printed { text: out.finish(), imports: Vec::new(), functions })
+}
+
+/// Whether `mark` stands in `text` outside its comments.
+fn uses(text: &str, mark: &str) -> bool {
+    text.lines().any(|line| !line.trim_start().starts_with("//") && line.contains(mark))
 }
 
 /// The lines that open a file: the package's comment, its clause and its imports.
@@ -99,13 +103,14 @@ pub fn names(module: &Module) -> Result<Names, PrintError> {
         let lowered = first.to_ascii_lowercase() + rest;
         if reserved.contains(&lowered) { format!("fe{name}") } else { lowered }
     };
-    let has_points = tree::api::has(module, "point_add");
+    let exported = tree::api::types(module)?;
     let structure = |name: &str| match name {
-        "fe" if module.facade.is_some() => "feLimbs".into(),
+        "fe" if !exported.contains(&name) => "feLimbs".into(),
+        _ if !exported.contains(&name) => unexported(name),
         "fe" => "Element".into(),
         "fe2" => "Element2".into(),
         "scalar_fe" => "Scalar".into(),
-        "point" if has_points => "Point".into(),
+        "point" => "Point".into(),
         _ => unexported(name),
     };
     let constant = |name: &str| format!("const{}", camel_case(name));
@@ -131,7 +136,7 @@ pub fn arithmetic(proved: &Proved) -> Result<Printed, PrintError> {
     helper::definitions(&unit.helpers.borrow(), &mut out);
     constants.iter().try_for_each(|constant| data::constant(&names, constant, &mut out))?;
     let text = out.finish();
-    let uses_bits = text.lines().any(|line| !line.trim_start().starts_with("//") && line.contains(" bits."));
+    let uses_bits = uses(&text, " bits.");
     let functions = trees.iter().map(|tree| tree.function.name.clone()).collect();
     Ok(Printed { text, imports: if uses_bits { vec!["math/bits"] } else { Vec::new() }, functions })
 }

@@ -1,7 +1,7 @@
 //! Prints the public API. It holds no arithmetic: each method names a function of the module.
 
-use limbsmith_check::Proved;
 use limbsmith_ir::{Field, Function, Module, Type};
+use limbsmith_prove::Proved;
 use num_bigint::BigInt;
 
 use super::expr::wrapped;
@@ -9,8 +9,8 @@ use super::unit::{self, Passing};
 use super::{data, is_keyword};
 use crate::contract;
 use crate::lines::Lines;
-use crate::tree::api::{formulas, has, nonresidue};
-use crate::tree::{self, Names, Place, PrintError, Role, fill_in, struct_name, unsupported};
+use crate::tree::api::{formulas, has, items, types};
+use crate::tree::{self, Names, Place, PrintError, Role, unsupported};
 
 const SHARED: &str = include_str!("api/shared.rs.in");
 const FIELD: &str = include_str!("api/field.rs.in");
@@ -35,7 +35,8 @@ const OWN_NAMES: [&str; 9] = [
 ];
 
 pub fn constant_functions(module: &Module) -> Vec<String> {
-    module.fields().flat_map(|field| CONSTANT.map(|name| format!("{}{name}", field.prefix))).collect()
+    let names = module.fields().flat_map(|field| CONSTANT.map(|name| format!("{}{name}", field.prefix)));
+    names.filter(|name| has(module, name)).collect()
 }
 
 /// The doc comment of the struct that the module calls `name`. A private one has none.
@@ -52,7 +53,7 @@ pub fn type_documentation(module: &Module, name: &str) -> Vec<String> {
             &["An integer modulo [`Scalar::MODULUS`], the order of the base point. It works as [`Fe`] does."]
         }
         "fe2" => {
-            let square = nonresidue(module).unwrap_or_default();
+            let square = module.nonresidue.unwrap_or_default();
             return vec![format!("An element `c0 + c1*i` of the quadratic extension, where `i^2 = {square}`.")];
         }
         "point" => &["A point of the curve."],
@@ -106,43 +107,51 @@ impl Keys<'_> {
                 format!("{}pub const {}: usize = {};", out.finish(), name.to_uppercase(), length.bytes)
             }
             ("const", name) => format!("arithmetic::constant::{}", function(name)?),
-            (name, _) => format!("arithmetic::{}", function(name)?),
+            ("call", name) | (name, _) => format!("arithmetic::{}", function(name)?),
         })
     }
 
-    pub fn fill_in(&self, template: &str) -> Result<String, PrintError> {
-        fill_in(template, |key| self.meaning(key))
+    fn items(&self, template: &str) -> Result<String, PrintError> {
+        items(template, self.module, self.field, |key| self.meaning(key))
     }
 }
 
 pub fn print(proved: &Proved, names: &Names) -> Result<String, PrintError> {
     let module = proved.module();
     let fields: Vec<Keys> = module.fields().map(|field| Keys { module, names, field }).collect();
-    let exported = module.functions.iter().filter(|function| function.exported).flat_map(|function| &function.params);
-    let types = tree::structs(exported.map(|param| &param.ty))?;
-    let types = types.into_iter().filter_map(struct_name).map(|name| names.structure(name));
-    let types = types.collect::<Result<Vec<_>, _>>()?;
+    let types = types(module)?;
+    let mut parts = Vec::new();
+    for keys in fields.iter().filter(|keys| types.contains(&&*format!("{}fe", keys.field.prefix))) {
+        parts.push(keys.items(FIELD)?);
+    }
+    let has_keys = !module.lengths.is_empty();
+    for (is_wanted, template) in
+        [(types.contains(&"fe2"), EXTENSION), (types.contains(&"point"), POINT), (has_keys, KEYS)]
+    {
+        parts.extend(is_wanted.then(|| fields[0].items(template)).transpose()?);
+    }
 
     let mut out = Lines::rust(0);
-    out.line("#[rustfmt::skip]\n#[allow(dead_code)]");
+    out.line("#[rustfmt::skip]\n#[allow(dead_code, unused_imports)]");
     out.open("mod api");
     out.line("use super::arithmetic;");
-    out.line(match &types[..] {
+    out.line(match &types.iter().map(|name| names.structure(name)).collect::<Result<Vec<_>, _>>()?[..] {
+        [] => String::new(),
         [only] => format!("pub use super::arithmetic::{only};"),
-        _ => format!("pub use super::arithmetic::{{{}}};", types.join(", ")),
+        several => format!("pub use super::arithmetic::{{{}}};", several.join(", ")),
     });
-    out.paragraph(SHARED);
-    for keys in &fields {
-        out.paragraph(keys.fill_in(FIELD)?);
-    }
-    for (function, template) in [("fe2_mul", EXTENSION), ("point_add", POINT), ("dh", KEYS)] {
-        if has(module, function) {
-            out.paragraph(fields[0].fill_in(template)?);
-        }
-    }
+    SHARED.split("\n\n").filter(|item| is_used(item, &parts)).for_each(|item| out.paragraph(item));
+    parts.iter().for_each(|part| out.paragraph(part));
     formulas(module).try_for_each(|function| formula(proved, names, function, &mut out))?;
     out.close();
     Ok(out.finish())
+}
+
+/// Whether one of `parts` uses the macro or the function that `item` defines.
+fn is_used(item: &str, parts: &[String]) -> bool {
+    let (start, end) = if item.contains("macro_rules! ") { ("macro_rules! ", "!(") } else { ("fn ", "(") };
+    let name = item.split(start).nth(1).and_then(|rest| rest.split([' ', '<', '(']).next()).unwrap_or_default();
+    parts.iter().any(|part| part.contains(&format!("{name}{end}")))
 }
 
 fn formula(proved: &Proved, names: &Names, function: &Function, out: &mut Lines) -> Result<(), PrintError> {

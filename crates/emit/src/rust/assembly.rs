@@ -1,7 +1,7 @@
 //! Prints `mod x86_64` or `mod aarch64`, which holds the assembly, and the functions that choose between it and portable code.
 
-use limbsmith_check::x86::{Block, Form, Variable};
 use limbsmith_ir::{Type, X86};
+use limbsmith_readback::x86::{Block, Form, Variable};
 
 use super::expr::wrapped;
 use super::inline::ALWAYS;

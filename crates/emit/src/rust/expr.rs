@@ -92,8 +92,6 @@ impl Unit<'_> {
             Kind::SignExtend(inner) => {
                 (format!("{} as i{} as {}", self.castable(inner), inner.width.bits(), word(width)), Form::Cast)
             }
-            // A `const fn` has no barrier that costs nothing.
-            Kind::Call(tree::Helper::Scalar, inner) if self.is_const => self.spell(inner),
             Kind::Call(helper, inner) => {
                 let helper = match helper {
                     tree::Helper::Hide => Helper::Hide,

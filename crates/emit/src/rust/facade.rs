@@ -1,8 +1,8 @@
 //! Puts another tool's names and signatures on printed Rust.
 
-use limbsmith_check::Proved;
 use limbsmith_ir::facade::{Call, Entry, Facade, Formal, Kind, Setting, Tool};
 use limbsmith_ir::{Encoding, Mode, Param, Storage, Type};
+use limbsmith_prove::Proved;
 
 use super::unit::{Passing, head, spelling, tuple};
 use super::{Options, Printed};

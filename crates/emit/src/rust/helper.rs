@@ -152,6 +152,13 @@ fn {{name}}(x: {{word}}) -> {{word}} {
     core::hint::black_box(x)
 }";
 
+const SCALAR_CONST: &str = "\
+// A `const fn` has no barrier that costs nothing.
+#[inline(always)]
+const fn {{name}}(x: {{word}}) -> {{word}} {
+    x
+}";
+
 const HIDE_CONST: &str = "\
 // Returns x, and hides it from the optimiser, which could otherwise turn a mask into a branch.
 #[inline(always)]
@@ -257,6 +264,7 @@ pub fn definitions(unit: &Unit, out: &mut Lines) -> Result<(), PrintError> {
         };
         let template = match (helper, helper.parts().1) {
             (Hide, _) if unit.is_const => HIDE_CONST.into(),
+            (Scalar, _) if unit.is_const => SCALAR_CONST.into(),
             (AddCarry | SubBorrow, portable) if bits == 64 && !unit.is_const => {
                 let elsewhere = portable.replace("#[inline", "#[cfg(not(target_arch = \"x86_64\"))]\n#[inline");
                 format!("{elsewhere}\n\n{CARRY_FLAG}")

@@ -14,20 +14,19 @@ mod helper;
 mod inline;
 pub mod read;
 mod traits;
+mod twins;
 mod unit;
 
-use limbsmith_check::Proved;
-use limbsmith_check::x86::Block;
 use limbsmith_ir::{Module, Optimize};
+use limbsmith_prove::Proved;
+use limbsmith_readback::x86::Block;
 use num_bigint::BigInt;
 
+use self::twins::Twins;
 use self::unit::Unit;
 use crate::blocks::Assembly;
 use crate::lines::Lines;
 use crate::tree::{self, Names, PrintError, Style, Tree, camel_case};
-
-/// Rises whenever some module would print as other tokens than before.
-pub const REVISION: u32 = 2;
 
 /// Keywords of every edition, and the values of the prelude that a pattern would match.
 const KEYWORDS: &str = "abstract as async await become box break const continue crate do dyn else enum extern false \
@@ -124,16 +123,17 @@ pub fn arithmetic(proved: &Proved, options: &Options) -> Result<Printed, PrintEr
     let constants = tree::constants(module, &names, all);
     let run_time = unit(false);
     data::structs(&run_time, &tree::types(all, &constants), assembly.is_some(), &mut out)?;
-    functions(&run_time, &trees, (&fallbacks, is_aarch64), &mut out)?;
+    let twins = Twins::of([&unit(false), &unit(true)], &trees, &constant_trees)?;
+    functions(&run_time, &trees, (&fallbacks, is_aarch64), &twins, &mut out)?;
     if let Some(assembly) = assembly {
         assembly::module(&run_time, assembly, &trees, &mut out)?;
     }
     if !constant_trees.is_empty() {
         out.gap();
-        out.comment("//", &["Programs as `const fn`, which can hold no `asm!`."]);
+        out.comment("//", &["The same programs as `const fn`. They call helpers of their own, which hold no `asm!`."]);
         out.open("pub(super) mod constant");
-        out.line("use super::*;");
-        functions(&unit(true), &constant_trees, (&[], is_aarch64), &mut out)?;
+        out.line("#[allow(unused_imports)]\nuse super::*;");
+        functions(&unit(true), &constant_trees, (&[], is_aarch64), &twins, &mut out)?;
         out.close();
     }
     constants.iter().try_for_each(|constant| data::constant(&run_time, constant, &mut out))?;
@@ -146,6 +146,7 @@ fn functions(
     unit: &Unit,
     trees: &[Tree],
     (fallbacks, is_aarch64): (&[(&Block, String)], bool),
+    twins: &Twins,
     out: &mut Lines,
 ) -> Result<(), PrintError> {
     for tree in trees {
@@ -155,22 +156,20 @@ fn functions(
         }
         let name = unit.names.function(&tree.function.name)?;
         let visibility = if unit.is_const { "pub(in super::super) " } else { "pub(super) " };
-        let fallback = fallbacks.iter().find(|(block, _)| block.function == tree.function.name);
-        out.line(if fallback.is_some() { inline::ALWAYS } else { inline::attribute(unit, tree) });
-        out.open(unit.signature(
-            if unit.proved.module().is_root(tree.function) { visibility } else { "" },
-            name,
-            tree,
-            out.room(),
-        )?);
-        if let Some((block, fallback)) = fallback {
-            assembly::choice(is_aarch64, block, tree, [name, fallback], out);
-            out.close();
-            out.paragraph(assembly::fallback_attributes(is_aarch64, !inline::attribute(unit, tree).is_empty()));
-            out.open(unit.signature("", fallback, tree, out.room())?);
+        let visibility = if unit.proved.module().is_root(tree.function) { visibility } else { "" };
+        let attribute = inline::attribute(unit, tree);
+        match fallbacks.iter().find(|(block, _)| block.function == tree.function.name) {
+            None => twins.define(unit, tree, [attribute, visibility, name], out)?,
+            Some((block, fallback)) => {
+                out.line(inline::ALWAYS);
+                out.open(unit.signature(visibility, name, tree, out.room())?);
+                assembly::choice(is_aarch64, block, tree, [name, fallback], out);
+                out.close();
+                out.gap();
+                let attributes = assembly::fallback_attributes(is_aarch64, !attribute.is_empty());
+                twins.define(unit, tree, [&attributes, "", fallback], out)?;
+            }
         }
-        body::print(unit, tree, out)?;
-        out.close();
         if inline::has_cold_call(unit, tree.function, trees) {
             let arguments: Vec<&str> = unit::arguments(tree).map(|param| &*param.root).collect();
             out.paragraph("#[inline(never)]");

@@ -2,14 +2,14 @@
 //!
 //! It need not be strict: the file is then printed again around what was found, and must have the same tokens.
 
-use limbsmith_check::x86::{Block, Form, Line, Variable};
+use limbsmith_readback::x86::{Block, Form, Line, Variable};
 
 use super::assembly::{CALL, INPUTS, module_name};
 use crate::blocks::Assembly;
 use crate::tokens::Token;
 
 /// The assembly of `functions`, which stand in this order.
-pub fn assembly(tokens: &[Token], functions: &[&str], is_aarch64: bool) -> Result<Assembly, String> {
+pub fn assembly(tokens: &[Token], functions: &[String], is_aarch64: bool) -> Result<Assembly, String> {
     if functions.is_empty() {
         return Ok(Assembly::default());
     }
@@ -21,7 +21,7 @@ pub fn assembly(tokens: &[Token], functions: &[&str], is_aarch64: bool) -> Resul
         words.extend(rest.iter().take_while(|token| token.text != "]").filter_map(|token| number(token.text)));
     }
     let mut blocks = Vec::new();
-    for &function in functions {
+    for function in functions {
         let missing = || format!("the assembly of {function} is missing");
         let (is_naked, arguments) = next_macro(&mut rest).ok_or_else(missing)?;
         let form = if is_naked || is_aarch64 { Form::SystemV } else { Form::Inline };

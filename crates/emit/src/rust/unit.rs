@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 
-use limbsmith_check::Proved;
 use limbsmith_ir::{Encoding, Mode, Optimize, Storage, Type};
+use limbsmith_prove::Proved;
 
 use super::helper::Helper;
 use crate::tree::{Names, Place, PrintError, Role, Tree, Width, is_word, struct_name};
@@ -122,9 +122,14 @@ impl<'a> Unit<'a> {
     }
 
     pub fn signature(&self, visibility: &str, name: &str, tree: &Tree, room: usize) -> Result<String, PrintError> {
+        let constness = if self.is_const { "const " } else { "" };
+        self.signature_from(&format!("{visibility}{constness}fn {name}"), tree, room)
+    }
+
+    /// `start` stands before the parameters.
+    pub fn signature_from(&self, start: &str, tree: &Tree, room: usize) -> Result<String, PrintError> {
         let parameters = arguments(tree).map(|param| parameter(self.names, param)).collect::<Result<Vec<_>, _>>()?;
         let results = results(tree).map(|result| spelling(self.names, &result.ty)).collect::<Result<Vec<_>, _>>()?;
-        let constness = if self.is_const { "const " } else { "" };
-        Ok(head(&format!("{visibility}{constness}fn {name}"), &parameters, &results, room))
+        Ok(head(start, &parameters, &results, room))
     }
 }

@@ -1,47 +1,47 @@
-//! What the public APIs of Rust and Go have in common.
+//! What the public APIs of Rust and Go have in common: they are templates, cut down to the exported functions.
+//!
+//! A template is a list of items, with a blank line after each. These keys decide whether an item is printed:
+//!
+//! - `{{call f}}` and `{{const f}}` stand for the function `f`, and need it to be exported.
+//! - `{{with f g}}` prints nothing. It names the functions that the item reaches through other items.
+//! - `{{without f g}}` prints nothing, and needs one of them to be missing.
 
-use limbsmith_ir::{Function, Module, Operation};
-use num_bigint::BigInt;
+use limbsmith_ir::{Field, Function, Module};
 
-/// The exported functions of each field, which have methods of their own.
-const OF_A_FIELD: &str = "mul sqr add sub neg half from_u32 dot2 mul_u32 select cswap to_bytes zero one from_bytes \
-    from_bytes_reduce from_bytes_be from_bytes_reduce_be to_bytes_be is_zero is_odd eq sqr_n pow inv batch_inv sqrt \
-    is_square";
+use super::{PrintError, fill_in, struct_name, structs};
 
-/// Likewise for Fp2 and curves.
-const OTHERS: &str = "fe2_add fe2_sub fe2_neg fe2_conj fe2_mul fe2_sqr fe2_inv fe2_is_square fe2_is_zero fe2_eq \
-    fe2_select fe2_cswap fe2_sqrt point_identity point_generator point_double point_neg point_add point_eq point_encode \
-    point_decode point_mul point_mul_base point_mul2_vartime public_key dh";
-
-/// Whether the API has the function `name`.
+/// Whether the API has the function `name`. A user's formula may have a name that this API does not use.
 pub fn has(module: &Module, name: &str) -> bool {
-    module.function(name).is_some_and(|function| function.exported && !is_formula(module, function))
+    module.function(name).is_some_and(|function| function.exported && !module.formulas.contains(&function.name))
 }
 
-/// Whether `function` is one of the user's formulas. A formula may have a name that this module's API does not use.
-fn is_formula(module: &Module, function: &Function) -> bool {
-    let is_among = |list: &str, name: &str| list.split_whitespace().any(|known| known == name);
-    let own_name = &function.name[module.field_of(&function.name).prefix.len()..];
-    let exports = module.functions.iter().filter(|function| function.exported);
-    let is_present = match own_name.split_once('_') {
-        Some((ty @ ("fe2" | "point"), _)) => {
-            exports.flat_map(|function| &function.params).any(|param| super::struct_name(&param.ty) == Some(ty))
-        }
-        _ => !module.side_fields.is_empty(),
-    };
-    !(is_among(OF_A_FIELD, own_name) || is_among(OTHERS, own_name) && is_present)
-}
-
-/// The user's formulas.
+/// The user's formulas that are exported.
 pub fn formulas(module: &Module) -> impl Iterator<Item = &Function> {
-    module.functions.iter().filter(|function| function.exported && is_formula(module, function))
+    module.functions.iter().filter(|function| function.exported && module.formulas.contains(&function.name))
 }
 
-/// The square of i in Fp2, as the product's contract gives it.
-pub fn nonresidue(module: &Module) -> Option<BigInt> {
-    let Some(Operation::Modular(product)) = module.function("fe2_mul")?.operation() else { return None };
-    let i = [0, 1, 0, 1].map(BigInt::from);
-    let square = product.evaluate(&i, |value| value)?.into_iter().next()?;
-    let least = (square % &module.prime + &module.prime) % &module.prime;
-    Some(if &least * 2 > module.prime { least - &module.prime } else { least })
+/// The names of the structs that the exported functions take.
+pub fn types(module: &Module) -> Result<Vec<&str>, PrintError> {
+    let params = module.functions.iter().filter(|function| function.exported).flat_map(|function| &function.params);
+    Ok(structs(params.map(|param| &param.ty))?.into_iter().filter_map(struct_name).collect())
+}
+
+/// The items of `template` that `field` has the functions for, with the `meaning` of each key filled in.
+pub fn items(
+    template: &str,
+    module: &Module,
+    field: Field,
+    meaning: impl Fn(&str) -> Result<String, PrintError>,
+) -> Result<String, PrintError> {
+    let has_all = |names: &str| names.split(' ').all(|name| has(module, &format!("{}{name}", field.prefix)));
+    let holds = |key: &str| match key.split_once(' ') {
+        Some(("call" | "const" | "with", names)) => has_all(names),
+        Some(("without", names)) => !has_all(names),
+        _ => true,
+    };
+    let keys_hold = |item: &&str| item.split("{{").skip(1).filter_map(|rest| rest.split("}}").next()).all(holds);
+    let items: Vec<&str> = template.trim_end().split("\n\n").filter(keys_hold).collect();
+    // The lines that open and close a block of methods are items too, and need no blank line beside them.
+    let text = items.join("\n\n").replace("{\n\n", "{\n").replace("\n\n}", "\n}");
+    fill_in(&text, |key| if key.starts_with("with") { Ok(String::new()) } else { meaning(key) })
 }

@@ -14,8 +14,8 @@ mod statement;
 
 use std::collections::{BTreeSet, HashMap};
 
-use limbsmith_check::{Proved, Status};
 use limbsmith_ir::{Body, Constant, Encoding, Function, Module, Storage, Type};
+use limbsmith_prove::{Proved, Status};
 
 pub use self::expr::{Expr, Helper, Kind, Width, ones};
 pub use self::names::{Namer, Names, Style, camel_case};

@@ -1,14 +1,14 @@
-//! Compiles functions into blocks of assembly for a Rust file.
+//! Compiles functions into blocks of assembly, before a Rust file is printed around them.
 
 use std::collections::BTreeSet;
 
-use limbsmith_check::Proved;
-use limbsmith_check::x86::{Block, Form, Line, Variable};
 use limbsmith_ir::X86;
 use limbsmith_ir::flat::Flat;
 use limbsmith_machine::x86::{
     Instruction, Operand, Options, Program, Register, Unsupported, compile, compile_inline, compile_returning,
 };
+use limbsmith_prove::Proved;
+use limbsmith_readback::x86::{Block, Form, Line, Variable};
 
 use super::syntax::{Syntax, name, variable};
 use crate::blocks::Assembly;
@@ -19,9 +19,9 @@ const MOST_INLINE_LIMBS: usize = 4;
 
 impl Assembly {
     /// Compiles `functions`. `variant` seeds the scheduler. Nothing is proved yet.
-    pub fn for_x86(proved: &Proved, functions: &[&str], kind: X86, variant: u32) -> Result<Self, Error> {
+    pub fn for_x86(proved: &Proved, functions: &[String], kind: X86, variant: u32) -> Result<Self, Error> {
         let (options, mut assembly) = (Options { kind, variant, ..Options::default() }, Self::default());
-        for &function in functions {
+        for function in functions {
             let flat = flatten(proved, function)?;
             let is_short = flat.params.iter().all(|it| it.limbs.len() <= MOST_INLINE_LIMBS);
             let params = proved.module().function(function).into_iter().flat_map(|it| &it.params);

@@ -1,131 +1,60 @@
-//! Prints kernels and formulas as x86-64 assembly. The checker reads each text back before it is returned.
+//! Prints compiled kernels and formulas as x86-64 assembly.
 
 mod block;
 mod inline;
 mod syntax;
 
-use limbsmith_check::Proved;
-use limbsmith_check::x86::Claim;
 use limbsmith_ir::flat::Flat;
 use limbsmith_ir::vector::HAS_VECTORS;
-use limbsmith_ir::{Body, Function, X86, assembly_symbol};
-use limbsmith_machine::x86::{Instruction, Options, Program, Register, Unsupported, compile, compile_loops};
+use limbsmith_ir::{Body, Module, X86, assembly_symbol};
+use limbsmith_machine::x86::{Compiled, Instruction, Processors, Program, Register};
+use limbsmith_prove::Proved;
+use limbsmith_readback::x86::Claim;
 
 pub use self::inline::{INLINE_NAMES, INLINE_SUFFIX, has_inline_header, inline_functions, print_inline};
 use self::syntax::{Syntax, name};
-use crate::contract;
-pub use crate::listing::Error;
-use crate::listing::{self, unsupported};
+use crate::{contract, listing};
 
 /// A page of stack, less room for the saved registers.
 const PAGE_WORDS: usize = 496;
 
-/// Which processors a file is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Processors {
-    Kind(X86),
-    /// All: a function with products has a path for each kind, and chooses at run time.
-    Dispatch,
+/// What the `.S` file with these `functions` must do.
+pub fn claim<'a>(processors: Processors, prefix: &'a str, functions: &'a [Flat]) -> Claim<'a> {
+    let dispatches = processors == Processors::Dispatch;
+    Claim { prefix, functions, kind: processors.least(), both_conventions: true, dispatches }
 }
 
-impl Processors {
-    /// The instructions that all of them have.
-    pub fn least(self) -> X86 {
-        if let Self::Kind(kind) = self { kind } else { X86::Baseline }
+/// The text of a `.S` file that defines `PREFIX_NAME_asm` for each of `functions`.
+pub fn print(processors: Processors, proved: &Proved, prefix: &str, functions: &[Compiled]) -> String {
+    print_claim(&claim(processors, prefix, &[]), proved.module(), functions)
+}
+
+/// `module` supplies the comments, and the names of constants that are words of its prime.
+fn print_claim(claim: &Claim, module: &Module, functions: &[Compiled]) -> String {
+    let prime = module.prime.to_u64_digits().1;
+    let syntax = Syntax { prime: &prime, ..Syntax::default() };
+    let mut printer = Printer { text: introduction(claim) + &claim.prelude(), claim, syntax, tables: Vec::new() };
+    if claim.dispatches && module.constant(HAS_VECTORS).is_some() {
+        printer.line(format!("\nHAS_VECTORS({}_{HAS_VECTORS})", claim.prefix));
     }
-
-    /// What the `.S` file with these `functions` must do.
-    pub fn claim<'a>(self, prefix: &'a str, functions: &'a [Flat]) -> Claim<'a> {
-        Claim { prefix, functions, kind: self.least(), both_conventions: true, dispatches: self == Self::Dispatch }
-    }
-}
-
-/// The text of a `.S` file for ADX that defines `PREFIX_NAME_asm` for each of `kernels`.
-pub fn print(proved: &Proved, prefix: &str, kernels: &[&str]) -> Result<String, Error> {
-    print_for(Processors::Kind(X86::Adx), proved, prefix, kernels, 0)
-}
-
-/// The text of a `.S` file that defines `PREFIX_NAME_asm` for each of `functions`. `variant` seeds the scheduler.
-pub fn print_for(
-    processors: Processors,
-    proved: &Proved,
-    prefix: &str,
-    functions: &[&str],
-    variant: u32,
-) -> Result<String, Error> {
-    let (module, mut flats, mut descriptions) = (proved.module(), Vec::new(), Vec::new());
-    for &name in functions {
-        let function = module.function(name).ok_or_else(|| Error::Unknown(name.into()))?;
-        flats.push(Flat::of(function, Some(module)).map_err(Unsupported).map_err(unsupported(name))?);
-        descriptions.push(match function.body {
-            Body::Routine(_) => (function, vec![function.summary.clone()]),
-            _ => (function, contract::describe(module, function)),
+    for Compiled { flat, paths } in functions {
+        let description = module.function(&flat.name).map(|function| match function.body {
+            Body::Routine(_) => vec![function.summary.clone()],
+            _ => contract::describe(module, function),
         });
-    }
-    let (prime, options) = (module.prime.to_u64_digits().1, Options { variant, ..Options::default() });
-    let listing = Listing { descriptions, prime: &prime, tests_for_vectors: module.constant(HAS_VECTORS).is_some() };
-    listing.print(&processors.claim(prefix, &flats), &options)
-}
-
-/// Prints each kernel below its lines of description, for the System V convention alone.
-/// Constants that are among `prime`'s words are named so.
-pub fn print_checked(
-    prefix: &str,
-    listings: &[(&Function, Vec<String>)],
-    prime: &[u64],
-    options: &Options,
-) -> Result<String, Error> {
-    let flat = |function: &Function| Flat::of(function, None).map_err(Unsupported).map_err(unsupported(&function.name));
-    let flats = listings.iter().map(|(function, _)| flat(function)).collect::<Result<Vec<_>, _>>()?;
-    let descriptions = listings.to_vec();
-    let claim = Claim { both_conventions: false, ..Processors::Kind(options.kind).claim(prefix, &flats) };
-    Listing { descriptions, prime, tests_for_vectors: false }.print(&claim, options)
-}
-
-/// What a file holds beside its functions.
-struct Listing<'a> {
-    /// Each function as it was before it was flattened, with its lines of comment.
-    descriptions: Vec<(&'a Function, Vec<String>)>,
-    prime: &'a [u64],
-    tests_for_vectors: bool,
-}
-
-impl Listing<'_> {
-    fn print(&self, claim: &Claim, options: &Options) -> Result<String, Error> {
-        let syntax = Syntax { prime: self.prime, ..Syntax::default() };
-        let mut printer = Printer { text: introduction(claim) + &claim.prelude(), claim, syntax, tables: Vec::new() };
-        if self.tests_for_vectors && claim.dispatches {
-            printer.line(format!("\nHAS_VECTORS({}_{HAS_VECTORS})", claim.prefix));
+        printer.heading(flat, &description.unwrap_or_default());
+        let symbol = assembly_symbol(claim.prefix, &flat.name);
+        if let [(_, program)] = &paths[..] {
+            printer.function("BEGIN", &symbol, program);
+            continue;
         }
-        for (flat, (function, description)) in claim.functions.iter().zip(&self.descriptions) {
-            let symbol = assembly_symbol(claim.prefix, &flat.name);
-            let compile = |kind, effort| {
-                let options = Options { kind, effort, ..options.clone() };
-                let looped = compile_loops(function, &options).map(|outcome| outcome.map(|(program, _)| program));
-                looped.unwrap_or_else(|| compile(flat, &options)).map_err(unsupported(&flat.name))
-            };
-            printer.heading(flat, description);
-            if !claim.dispatches || !has_wide_products(flat) {
-                printer.function("BEGIN", &symbol, &compile(claim.kind, options.effort)?);
-                continue;
-            }
-            printer.line(format!("DISPATCH({symbol})"));
-            for kind in X86::ALL.into_iter().rev() {
-                // Few processors are left that take the older paths.
-                let effort = if kind == X86::Adx { options.effort } else { options.effort / 8 };
-                printer.line("");
-                printer.function("PATH", &format!("{symbol}.{}", kind.path_name()), &compile(kind, effort)?);
-            }
+        printer.line(format!("DISPATCH({symbol})"));
+        for (kind, program) in paths {
+            printer.line("");
+            printer.function("PATH", &format!("{symbol}.{}", kind.path_name()), program);
         }
-        let text = printer.finish();
-        claim.verify(&text)?;
-        Ok(text)
     }
-}
-
-/// Whether the kinds differ by much on `flat`.
-fn has_wide_products(flat: &Flat) -> bool {
-    flat.kernel.body.iter().any(|statement| matches!(statement, limbsmith_ir::kernel::Statement::MulWide { .. }))
+    printer.finish()
 }
 
 fn introduction(claim: &Claim) -> String {

@@ -1,7 +1,5 @@
 //! The driver for generated C.
 
-use std::collections::BTreeSet;
-
 use limbsmith_ir::{Function, Mode};
 
 use super::signature::Count;
@@ -27,9 +25,7 @@ pub fn build(subject: &Subject, toolchain: &Toolchain, objects: &Objects) -> Res
     if let Some(facade) = &subject.module.facade {
         return super::facade::c::build(subject, facade, toolchain, objects);
     }
-    let passings = subject.exported().flat_map(|function| &function.params).map(Passing::of);
-    let types: BTreeSet<&str> =
-        passings.filter_map(|passing| if let Passing::Registers(ty, _) = passing { Some(ty) } else { None }).collect();
+    let types = subject.register_types();
 
     let mut text = String::from(if toolchain.runner().is_empty() { "#define LIMBSMITH_VALGRIND\n" } else { "" });
     text += include_str!("driver.c");

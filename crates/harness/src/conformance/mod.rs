@@ -22,6 +22,7 @@ mod formula;
 pub mod go;
 mod lanes;
 mod owner;
+mod partial;
 pub mod rust;
 mod script;
 mod signature;
@@ -31,6 +32,7 @@ use limbsmith_curve::Curve;
 use limbsmith_ir::{Function, Module};
 
 pub(crate) use curve::sample_key;
+pub(crate) use partial::{NOTHING_TO_CALL, possible_lines};
 pub(crate) use script::{Script, hex};
 pub use signature::Passing;
 
@@ -45,13 +47,18 @@ pub struct Subject {
     /// As the checker has accepted it.
     pub module: Module,
     pub curve: Option<Curve>,
-    /// The names of the user's formulas.
-    pub formulas: Vec<String>,
+    /// If `--only` has left functions out: the same field or curve with all of them.
+    pub whole: Option<Box<Subject>>,
 }
 
 impl Subject {
     pub fn exported(&self) -> impl Iterator<Item = &Function> {
         self.module.functions.iter().filter(|function| function.exported)
+    }
+
+    /// The subject that scripts are written for.
+    pub(crate) fn whole(&self) -> &Self {
+        self.whole.as_deref().unwrap_or(self)
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -66,6 +73,8 @@ pub enum Verdict {
     Passed(String),
     /// With the fault.
     Failed(String),
+    /// With the reason why nothing could be tried.
+    Skipped(String),
 }
 
 /// Runs `driver` on edge values and random ones, with outputs that are often inputs too.
@@ -73,22 +82,13 @@ pub fn compare(subject: &Subject, driver: &Program, seed: u64) -> Result<Verdict
     if let Some(own) = &subject.module.facade {
         return facade::compare(&subject.module, own, driver, seed);
     }
-    let mut script = Script::new(seed);
-    let mut models: Vec<_> = subject.module.fields().map(|field| field::Model::new(field, &mut script)).collect();
-    models.iter_mut().for_each(|model| model.exercise(&mut script));
-    if subject.has("fe2_mul") {
-        extension::exercise(&mut models[0], &mut script);
+    let mut script = script(subject.whole(), seed);
+    if subject.whole.is_some() {
+        script = possible_lines(subject, script);
     }
-    if let Some(curve) = &subject.curve {
-        curve::exercise(curve, &mut script);
+    if !subject.exported().any(|function| script.calls(&function.name)) {
+        return Ok(Verdict::Skipped(NOTHING_TO_CALL.into()));
     }
-    lanes::exercise(subject, &mut models[0], &mut script);
-    for function in subject.exported() {
-        if !script.calls(&function.name) {
-            formula::exercise(function, &mut models[0], &mut script);
-        }
-    }
-    tables::exercise(subject, &mut script);
     let (answers, complaint) = driver.run_to_any_end(&script.text())?;
     let program = driver.contents()?;
     let fault = script.first_fault(&answers, complaint.as_deref());
@@ -97,6 +97,24 @@ pub fn compare(subject: &Subject, driver: &Program, seed: u64) -> Result<Verdict
     }
     let (called, missed): (Vec<&str>, Vec<&str>) =
         subject.exported().map(|function| &*function.name).partition(|name| script.calls(name));
-    let missed = if missed.is_empty() { String::new() } else { format!("; not called: {}", missed.join(", ")) };
+    let missed = if missed.is_empty() { String::new() } else { format!("; not tested: {}", missed.join(", ")) };
     Ok(Verdict::Passed(format!("{} calls of {} functions agree with big integers{missed}", script.len(), called.len())))
+}
+
+fn script(subject: &Subject, seed: u64) -> Script {
+    let mut script = Script::new(seed);
+    let mut models: Vec<_> = subject.module.fields().map(|field| field::Model::new(field, &mut script)).collect();
+    models.iter_mut().for_each(|model| model.exercise(&mut script));
+    if subject.module.nonresidue.is_some() {
+        extension::exercise(&mut models[0], &mut script);
+    }
+    if let Some(curve) = &subject.curve {
+        curve::exercise(curve, &mut script);
+    }
+    lanes::exercise(subject, &mut models[0], &mut script);
+    for function in subject.exported().filter(|function| subject.module.formulas.contains(&function.name)) {
+        formula::exercise(function, &mut models[0], &mut script);
+    }
+    tables::exercise(subject, &mut script);
+    script
 }

@@ -113,7 +113,8 @@ fn registers(subject: &Subject) -> String {
     }
     let types = subject.register_types();
     let fields: String = types.iter().map(|ty| format!("{ty}: Vec<{}>, ", type_name(ty))).collect();
-    let values: String = types.iter().map(|ty| format!("{ty}: vec![Default::default(); {REGISTERS}], ")).collect();
+    let values: String =
+        types.iter().map(|ty| format!("{ty}: vec![unsafe {{ std::mem::zeroed() }}; {REGISTERS}], ")).collect();
     let mut arms: String =
         subject.exported().map(|function| format!("\"{0}\" => self.call_{0}(line),\n", function.name)).collect();
     if types.contains("fe2") {
@@ -142,7 +143,8 @@ fn call(subject: &Subject, function: &Function, inputs: usize) -> (String, Vec<&
         None => (format!("$0.{name}()"), ""),
     };
     let constant = CONSTANT.iter().find(|row| row.0 == name && ["fe", "scalar_fe"].contains(&ty)).map(|row| row.1);
-    (call, constant.into_iter().chain([claim]).filter(|claim| !claim.is_empty()).collect())
+    // A claim uses further functions, which `--only` may have left out.
+    (call, constant.into_iter().chain([claim]).filter(|claim| !claim.is_empty() && subject.whole.is_none()).collect())
 }
 
 /// A method that reads the arguments of `function`, calls it, and gives the answer.

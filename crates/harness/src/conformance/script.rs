@@ -9,7 +9,7 @@ use rand::{Rng, SeedableRng};
 /// How many lines before a wrong answer are shown.
 const CONTEXT: usize = 3;
 
-enum Answer {
+pub(super) enum Answer {
     Exactly(String),
     Any,
     /// The one that the line before got.
@@ -18,8 +18,9 @@ enum Answer {
 
 pub struct Script {
     pub rng: SmallRng,
-    steps: Vec<(String, Answer)>,
-    functions: BTreeSet<String>,
+    pub(super) steps: Vec<(String, Answer)>,
+    /// Those that it tests.
+    pub(super) functions: BTreeSet<String>,
 }
 
 impl Script {

@@ -38,7 +38,7 @@ pub fn round(subject: &Subject, secrets: Secrets, script: &mut Script) {
         let largest = (secrets != Secrets::Random).then_some(secrets == Secrets::Largest);
         return crate::conformance::facade::round(&subject.module, facade, largest, script);
     }
-    for field in subject.module.fields() {
+    for field in subject.module.fields().filter(|field| subject.has(&format!("{}from_bytes", field.prefix))) {
         for register in 0..INPUTS {
             let value = hex(&secrets.below(field.prime, script), field.byte_count(), false);
             script.call(format!("{}from_bytes {register} {value}", field.prefix));
@@ -46,11 +46,11 @@ pub fn round(subject: &Subject, secrets: Secrets, script: &mut Script) {
     }
     for register in 0..LENGTH {
         let loads = [
-            ("fe2_mul", format!("fe2:join {register} {register} {}", register + 1)),
-            ("point_mul_base", format!("point_mul_base {register} {register}")),
-            ("fev_load", format!("fev_load {register} {register}")),
+            (subject.register_types().contains("fe2"), format!("fe2:join {register} {register} {}", register + 1)),
+            (subject.has("point_mul_base"), format!("point_mul_base {register} {register}")),
+            (subject.has("fev_load"), format!("fev_load {register} {register}")),
         ];
-        loads.into_iter().filter(|(sign, _)| subject.has(sign)).for_each(|(_, line)| script.call(line));
+        loads.into_iter().filter(|&(is_there, _)| is_there).for_each(|(_, line)| script.call(line));
     }
     let key = subject.curve.as_ref().map(sample_key);
     for function in subject.exported().filter(|function| !function.name.ends_with("_vartime")) {

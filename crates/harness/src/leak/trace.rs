@@ -6,7 +6,7 @@ use std::process::Stdio;
 
 use super::blind;
 use super::calls::{Secrets, round};
-use crate::conformance::{Script, Subject, Verdict};
+use crate::conformance::{NOTHING_TO_CALL, Script, Subject, Verdict, possible_lines};
 use crate::{Error, Program};
 
 const ROUNDS: [Secrets; 4] = [Secrets::Random, Secrets::Zeros, Secrets::Largest, Secrets::Random];
@@ -15,7 +15,13 @@ const CONTROLS: &str = "control:branch 0\ncontrol:branch 1\n";
 /// The driver's runner must be one of QEMU's user-mode emulators.
 pub fn trace(subject: &Subject, driver: &Program) -> Result<Verdict, Error> {
     let mut script = Script::new(0);
-    ROUNDS.into_iter().for_each(|secrets| round(subject, secrets, &mut script));
+    ROUNDS.into_iter().for_each(|secrets| round(subject.whole(), secrets, &mut script));
+    if subject.whole.is_some() {
+        script = possible_lines(subject, script);
+    }
+    if script.len() == 0 {
+        return Ok(Verdict::Skipped(NOTHING_TO_CALL.into()));
+    }
     let text = script.text();
     let calls: Vec<&str> =
         text.lines().filter_map(|line| line.split(' ').next()).filter(|name| !name.contains(':')).collect();

@@ -1,12 +1,10 @@
 //! The numbers that the parameters of a vector program hold.
 
-use serde::{Deserialize, Serialize};
-
 use super::Program;
 use crate::{Encoding, Expression, Interval, Limb, Node, Param, Storage, Type, pow2};
 
 /// How numbers lie in a struct. The struct's own encoding only gives the bounds of each word.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Packing {
     pub lanes: usize,
     /// Limb i of lane l is the word at `offsets[i]` + l · `stride`.

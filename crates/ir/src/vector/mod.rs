@@ -5,8 +5,6 @@
 
 mod lanes;
 
-use serde::{Deserialize, Serialize};
-
 pub use self::lanes::{Lane, Packing, lanewise, word_bits};
 use crate::{Encoding, Expression};
 
@@ -15,20 +13,18 @@ use crate::{Encoding, Expression};
 pub const HAS_VECTORS: &str = "has_vectors";
 
 /// The result of the operation at this index of [`Program::ops`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Value(pub usize);
 
 /// The parts of a vector on which an operation works, each by itself.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Width {
     Half,
     Word,
 }
 
 /// An operation on earlier values. Results wrap. Nothing here can branch or index on data.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     /// Each half.
     Const(Vec<u32>),
@@ -78,8 +74,7 @@ impl Op {
 }
 
 /// Advice on each word of a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Hint {
     /// Its terms cancel, so its expansion bounds it better than its operands do.
     Expand,
@@ -88,7 +83,7 @@ pub enum Hint {
 }
 
 /// A number on the way from the inputs to the outputs. It is proved from earlier ones, and later ones rely on it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Claim {
     /// The node of the program's expression that it equals mod p.
     pub node: usize,
@@ -101,7 +96,7 @@ pub struct Claim {
 }
 
 /// Advice to the checker. None of it is trusted: a wrong part can only make the proof fail.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Proof {
     pub hints: Vec<(Value, Hint)>,
     pub encodings: Vec<Encoding>,
@@ -111,7 +106,7 @@ pub struct Proof {
 }
 
 /// A function on vectors. Each parameter is an input or an output, and an output may be the same object as an input.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Program {
     /// How many halves a vector has.
     pub halves: usize,

@@ -1,15 +1,14 @@
 //! The back end for AArch64, ARMv7 and Cortex-M4. Its one file has the vector programs too.
 
-use limbsmith_check::Proved;
 use limbsmith_emit::arm;
-use limbsmith_emit::blocks::{self, Assembly};
+use limbsmith_emit::blocks::Assembly;
 use limbsmith_ir::{Arm, Capabilities, Function, Module, Multiply};
 use limbsmith_machine::Estimate;
-use limbsmith_machine::arm::{Core, Options};
+use limbsmith_machine::arm::{self as machine, Core, Options};
 use limbsmith_synth::vector::Cost;
 
-use super::{BackEnd, Refusal};
-use crate::File;
+use super::{BackEnd, Object, Order, Refusal};
+use crate::file::File;
 
 /// A formula of more operations crowds the instruction cache.
 const MOST_FUSED_OPERATIONS: usize = 2400;
@@ -29,10 +28,6 @@ impl BackEnd for ForArm {
             _ => Multiply::Accumulating,
         };
         Capabilities { word: self.0.arm.word(), carry_chains: 1, multiply }
-    }
-
-    fn file_suffix(&self) -> &'static str {
-        if self.0.arm == Arm::A64 { "_aarch64.S" } else { "_arm.S" }
     }
 
     fn estimate(&self, kernel: &Function) -> Option<Estimate> {
@@ -60,38 +55,36 @@ impl BackEnd for ForArm {
             && self.0.draft(function, Some(module)).is_ok()
     }
 
-    fn blocks(&self, proved: &Proved, functions: &[&str], variant: u32) -> Result<Assembly, blocks::Error> {
-        Assembly::for_aarch64(&Options { variant, ..self.0 }, proved, functions)
+    fn blocks(&self, order: Order) -> Result<Assembly, String> {
+        compile(Options { takes_constants: true, ..self.0 }, order).map(Assembly::for_aarch64)
     }
 
-    fn print(&self, proved: &Proved, prefix: &str, functions: &[&str], variant: u32) -> Result<Vec<File>, String> {
-        let text = arm::print(
-            &Options { variant, ..self.0 },
-            proved,
-            &crate::compat::prefix(proved.module(), prefix),
-            functions,
-        );
-        Ok(vec![File {
-            name: format!("{prefix}{}", self.file_suffix()),
-            text: text.map_err(|error| error.to_string())?,
-        }])
+    fn compile<'a>(&self, order: Order<'a>) -> Result<Box<dyn Object + 'a>, String> {
+        Ok(Box::new((self.0.arm, compile(self.0, order)?)))
     }
 
-    fn verify(
-        &self,
-        proved: &Proved,
-        prefix: &str,
-        functions: &[&str],
-        _: &[String],
-        read: &dyn Fn(&str) -> Result<String, String>,
-    ) -> Result<(), Refusal> {
-        let (module, file) = (proved.module(), format!("{prefix}{}", self.file_suffix()));
-        let outcome = read(&file).and_then(|text| {
-            let functions = arm::functions(module, functions).map_err(|error| error.to_string())?;
-            let symbols = crate::compat::prefix(module, prefix);
-            limbsmith_check::arm::verify(self.0.arm, &text, &symbols, &functions, Some(module))
-                .map_err(|error| error.to_string())
-        });
-        outcome.map_err(|reason| (file, reason))
+    fn file_names(&self, order: Order) -> Vec<String> {
+        vec![format!("{}_{}.S", order.name, if self.0.arm == Arm::A64 { "aarch64" } else { "arm" })]
     }
+
+    fn verify(&self, order: Order, files: &[File]) -> Result<(), Refusal> {
+        let (File { name, text }, module) = (&files[0], order.proved.module());
+        limbsmith_readback::arm::verify(self.0.arm, text, &order.prefix(), &functions(order), Some(module))
+            .map_err(|error| (name.clone(), error.to_string()))
+    }
+}
+
+impl Object for (Arm, machine::Object<'_>) {
+    fn print(&self, order: Order) -> Vec<String> {
+        vec![arm::print(self.0, order.proved, &order.prefix(), &self.1)]
+    }
+}
+
+fn functions(order: Order<'_>) -> Vec<&Function> {
+    order.named().chain(order.vector_programs()).collect()
+}
+
+fn compile(options: Options, order: Order<'_>) -> Result<machine::Object<'_>, String> {
+    let object = Options { variant: order.variant, ..options }.compile_all(&functions(order), order.proved.module());
+    object.map_err(|reason| format!("a function cannot be compiled to assembly: {reason}"))
 }

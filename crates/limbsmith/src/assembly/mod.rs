@@ -5,19 +5,23 @@ mod x86;
 
 use std::collections::HashSet;
 
-use limbsmith_check::Proved;
-use limbsmith_emit::blocks::{self, Assembly};
-use limbsmith_ir::routine::Statement;
-use limbsmith_ir::{Body, Capabilities, Function, Module, Operation, Optimize};
+use limbsmith_emit::blocks::Assembly;
+use limbsmith_ir::{Arm, Body, Capabilities, Function, Module, Operation, Optimize, X86};
 use limbsmith_machine::Estimate;
-use limbsmith_machine::x86::is_looped;
+use limbsmith_machine::arm::{self as arm_machine, Core};
+use limbsmith_machine::x86::{Processors, is_looped};
+use limbsmith_prove::Proved;
 use limbsmith_synth::curve::SCALAR_PREFIX;
 use limbsmith_synth::formula::is_piece;
 use limbsmith_synth::vector::Cost;
 
-pub(crate) use self::arm::ForArm;
-pub(crate) use self::x86::ForX86;
-use crate::{File, Language, Options};
+use self::arm::ForArm;
+use self::x86::ForX86;
+use crate::cpu::Cpu;
+use crate::file::File;
+use crate::language::Language;
+use crate::options::Options;
+use crate::target::Target;
 
 /// The kernels that a back end is offered, beside those that formulas are made of.
 const KERNELS: &[&str] = &["add", "sub", "neg", "half", "mul", "sqr", "dot2", "product", "carry_mul", "carry_square"];
@@ -28,11 +32,27 @@ const ROUTINES: &[&str] = &["divsteps", "jacobi_steps"];
 /// A text that was refused: the name of its file, and the reason.
 pub(crate) type Refusal = (String, String);
 
-/// Turns kernels and formulas into assembly, and reads it back. A `variant` seeds the scheduler.
+/// What a back end is asked to compile, or to read back.
+#[derive(Clone, Copy)]
+pub(crate) struct Order<'a> {
+    pub proved: &'a Proved,
+    /// The stem of each file's name.
+    pub name: &'a str,
+    /// Every vector program is compiled too.
+    pub functions: &'a [String],
+    /// Seeds the scheduler.
+    pub variant: u32,
+}
+
+/// Functions as instructions, ready to be printed beside C.
+pub(crate) trait Object {
+    /// One text for each of the back end's `file_names`.
+    fn print(&self, order: Order) -> Vec<String>;
+}
+
+/// Turns kernels and formulas into assembly, and reads it back.
 pub(crate) trait BackEnd: Sync {
     fn capabilities(&self) -> Capabilities;
-    /// What follows the field's name in the name of the assembly file.
-    fn file_suffix(&self) -> &'static str;
     /// The time of a call of a kernel, if it can be compiled.
     fn estimate(&self, kernel: &Function) -> Option<Estimate>;
     /// The cycles that a kernel adds to a formula.
@@ -46,19 +66,48 @@ pub(crate) trait BackEnd: Sync {
     fn takes_routine(&self, _function: &Function) -> bool {
         false
     }
-    /// The assembly for a Rust file.
-    fn blocks(&self, proved: &Proved, functions: &[&str], variant: u32) -> Result<Assembly, blocks::Error>;
-    /// The assembly file, and any header that goes with it.
-    fn print(&self, proved: &Proved, prefix: &str, functions: &[&str], variant: u32) -> Result<Vec<File>, String>;
-    /// Proves the assembly among `files`, of which `read` gives the texts.
-    fn verify(
-        &self,
-        proved: &Proved,
-        prefix: &str,
-        functions: &[&str],
-        files: &[String],
-        read: &dyn Fn(&str) -> Result<String, String>,
-    ) -> Result<(), Refusal>;
+    /// Compiles for a Rust file.
+    fn blocks(&self, order: Order) -> Result<Assembly, String>;
+    /// Compiles for files beside C.
+    fn compile<'a>(&self, order: Order<'a>) -> Result<Box<dyn Object + 'a>, String>;
+    /// The names of those files.
+    fn file_names(&self, order: Order) -> Vec<String>;
+    /// Proves `files`, which have those names.
+    fn verify(&self, order: Order, files: &[File]) -> Result<(), Refusal>;
+}
+
+/// The back end of `target`, which chooses and schedules for `cpu`.
+pub(crate) fn back_end(target: Target, cpu: Option<Cpu>) -> Option<&'static dyn BackEnd> {
+    const fn arm(arm: Arm, core: Core) -> ForArm {
+        ForArm(arm_machine::Options::new(arm, core))
+    }
+    Some(match target {
+        Target::Portable | Target::Native => return None,
+        Target::X86_64 => &ForX86(Processors::Kind(X86::Baseline)),
+        Target::X86_64Bmi2 => &ForX86(Processors::Kind(X86::Bmi2)),
+        Target::X86_64Adx | Target::X86_64Avx2 => &ForX86(Processors::Kind(X86::Adx)),
+        Target::X86_64Dispatch => &ForX86(Processors::Dispatch),
+        Target::Aarch64 if cpu == Some(Cpu::NeoverseN1) => &const { arm(Arm::A64, Core::NeoverseN1) },
+        Target::Aarch64 => &const { arm(Arm::A64, Core::NeoverseV1) },
+        Target::Armv7 => &const { arm(Arm::V7, Core::CortexA57) },
+        Target::Armv7Neon => &const { arm(Arm::V7Neon, Core::CortexA57) },
+        Target::CortexM4 => &const { arm(Arm::M4, Core::CortexM4) },
+    })
+}
+
+impl<'a> Order<'a> {
+    /// The start of each symbol.
+    fn prefix(self) -> String {
+        self.proved.module().facade.as_ref().map_or(self.name.into(), |facade| facade.core_prefix())
+    }
+
+    fn named(self) -> impl Iterator<Item = &'a Function> {
+        self.proved.module().functions.iter().filter(move |function| self.functions.contains(&function.name))
+    }
+
+    fn vector_programs(self) -> impl Iterator<Item = &'a Function> {
+        self.proved.module().functions.iter().filter(|function| matches!(function.body, Body::Vector(_)))
+    }
 }
 
 pub(crate) fn is_offered(kernel: &Function) -> bool {
@@ -71,7 +120,7 @@ fn is_among(names: &[&str], function: &Function) -> bool {
 
 impl dyn BackEnd {
     /// The functions of `module` that become assembly. Those that only they call are left out.
-    pub fn functions<'a>(&self, module: &'a Module, options: &Options) -> Vec<&'a str> {
+    pub fn functions(&self, module: &Module, options: &Options) -> Vec<String> {
         let (mut called, mut chosen) = (HashSet::new(), Vec::new());
         // A function calls only those before it.
         for function in module.functions.iter().rev() {
@@ -82,33 +131,20 @@ impl dyn BackEnd {
                 // Only the `.S` file can have loops.
                 Body::Kernel(..) if options.language != Language::C && is_looped(function) => {}
                 Body::Kernel(..) if is_offered(function) && self.takes_kernel(function) => {
-                    chosen.push(function.name.as_str())
+                    chosen.push(function.name.clone())
                 }
                 Body::Formula(Operation::Modular(_), _)
                     if options.goal() == Optimize::Speed && self.takes_formula(function, module) =>
                 {
-                    chosen.push(function.name.as_str());
+                    chosen.push(function.name.clone());
                 }
-                Body::Formula(_, formula) => called.extend(formula.steps.iter().map(|step| step.callee.as_str())),
                 Body::Routine(_) if is_among(ROUTINES, function) && self.takes_routine(function) => {
-                    chosen.push(function.name.as_str());
+                    chosen.push(function.name.clone());
                 }
-                Body::Routine(routine) => add_callees(&routine.body, &mut called),
-                _ => {}
+                _ => called.extend(function.callees()),
             }
         }
         chosen.reverse();
         chosen
-    }
-}
-
-fn add_callees<'a>(body: &'a [Statement], called: &mut HashSet<&'a str>) {
-    for statement in body {
-        match statement {
-            Statement::Call(callee, _) => _ = called.insert(callee),
-            Statement::For { body, .. } | Statement::Assuming { body, .. } => add_callees(body, called),
-            Statement::If { then, otherwise, .. } => [then, otherwise].iter().for_each(|it| add_callees(it, called)),
-            _ => {}
-        }
     }
 }

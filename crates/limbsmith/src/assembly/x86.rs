@@ -1,33 +1,41 @@
 //! The back end for x86-64.
 
-use limbsmith_check::Proved;
-use limbsmith_emit::blocks::{self, Assembly};
-use limbsmith_emit::x86::{self, INLINE_SUFFIX, Processors};
+use limbsmith_emit::blocks::Assembly;
+use limbsmith_emit::x86::{self, INLINE_SUFFIX};
 use limbsmith_ir::flat::Flat;
 use limbsmith_ir::{Capabilities, Function, Module, X86};
-use limbsmith_machine::Estimate;
-use limbsmith_machine::x86 as machine;
+use limbsmith_machine::x86::{self as machine, Processors};
+use limbsmith_machine::{Estimate, avx2};
 use limbsmith_synth::vector::Cost;
 
-use super::{BackEnd, Refusal};
-use crate::File;
+use super::{BackEnd, Object, Order, Refusal};
+use crate::file::File;
+
+const SUFFIX: &str = "_x86_64.S";
+const VECTOR_SUFFIX: &str = "_avx2.S";
 
 /// A formula of more operations is faster as calls, whose code stays in the cache of decoded instructions.
 const MOST_FUSED_OPERATIONS: usize = 2200;
 
-pub(crate) struct ForX86 {
-    pub processors: Processors,
+pub(crate) struct ForX86(pub Processors);
+
+/// The contents of the assembly file, of the inline header of a small field, and of the file of vector programs.
+struct Instructions {
+    processors: Processors,
+    functions: Vec<machine::Compiled>,
+    inline: Option<Vec<(Flat, machine::Program)>>,
+    vectors: Vec<(String, avx2::Listing)>,
 }
 
 impl ForX86 {
     /// The kind that the algorithms are chosen for.
     fn best(&self) -> X86 {
-        if let Processors::Kind(kind) = self.processors { kind } else { X86::Adx }
+        if let Processors::Kind(kind) = self.0 { kind } else { X86::Adx }
     }
 
     /// The kinds that a function may be compiled for.
     fn kinds(&self) -> impl Iterator<Item = X86> {
-        X86::ALL.into_iter().filter(|kind| self.processors == Processors::Dispatch || *kind == self.processors.least())
+        X86::ALL.into_iter().filter(|kind| self.0 == Processors::Dispatch || *kind == self.0.least())
     }
 
     fn can_compile(&self, flat: &Flat) -> bool {
@@ -40,10 +48,6 @@ impl BackEnd for ForX86 {
         Capabilities::plain(64, self.best() as u32)
     }
 
-    fn file_suffix(&self) -> &'static str {
-        "_x86_64.S"
-    }
-
     fn estimate(&self, kernel: &Function) -> Option<Estimate> {
         machine::estimate(kernel, self.best())
     }
@@ -53,7 +57,7 @@ impl BackEnd for ForX86 {
     }
 
     fn vector_cost(&self, program: &Function) -> Cost {
-        let listing = limbsmith_machine::avx2::compile(program).expect("the search makes programs on 256-bit vectors");
+        let listing = avx2::compile(program).expect("the search makes programs on 256-bit vectors");
         Cost { cycles: listing.cycles, stack_bytes: limbsmith_emit::avx2::frame_bytes(&listing) }
     }
 
@@ -74,49 +78,57 @@ impl BackEnd for ForX86 {
         Flat::of(function, None).is_ok_and(|flat| self.can_compile(&flat))
     }
 
-    fn blocks(&self, proved: &Proved, functions: &[&str], variant: u32) -> Result<Assembly, blocks::Error> {
-        Assembly::for_x86(proved, functions, self.processors.least(), variant)
+    fn blocks(&self, order: Order) -> Result<Assembly, String> {
+        Assembly::for_x86(order.proved, order.functions, self.0.least(), order.variant)
+            .map_err(|error| error.to_string())
     }
 
-    /// A small field also gets a header of inline assembly.
-    fn print(&self, proved: &Proved, prefix: &str, functions: &[&str], variant: u32) -> Result<Vec<File>, String> {
-        let symbols = &crate::compat::prefix(proved.module(), prefix);
-        let mut texts =
-            vec![(self.file_suffix(), x86::print_for(self.processors, proved, symbols, functions, variant))];
-        if x86::has_inline_header(proved.module(), functions) {
-            texts.push((INLINE_SUFFIX, x86::print_inline(self.processors, proved, prefix, functions, variant)));
-        }
-        let file = |(suffix, text): (&str, Result<String, x86::Error>)| {
-            Ok(File { name: format!("{prefix}{suffix}"), text: text.map_err(|error| error.to_string())? })
+    fn compile<'a>(&self, order: Order<'a>) -> Result<Box<dyn Object + 'a>, String> {
+        let (module, options) =
+            (order.proved.module(), machine::Options { variant: order.variant, ..Default::default() });
+        let compile = |function: &Function| {
+            let compiled = self.0.compile(function, Some(module), &options);
+            compiled.map_err(|reason| format!("{} cannot be compiled to assembly: {reason}", function.name))
         };
-        texts.into_iter().map(file).collect()
+        let inline = || self.0.compile_for_header(x86::inline_functions(module, order.functions), &options);
+        Ok(Box::new(Instructions {
+            processors: self.0,
+            functions: order.named().map(compile).collect::<Result<_, _>>()?,
+            inline: x86::has_inline_header(module, order.functions).then(inline),
+            vectors: order.vector_programs().filter_map(|it| Some((it.name.clone(), avx2::compile(it)?))).collect(),
+        }))
     }
 
-    fn verify(
-        &self,
-        proved: &Proved,
-        prefix: &str,
-        functions: &[&str],
-        files: &[String],
-        read: &dyn Fn(&str) -> Result<String, String>,
-    ) -> Result<(), Refusal> {
-        let (module, file) = (proved.module(), format!("{prefix}{}", self.file_suffix()));
-        let text = |name: &str| read(name).map_err(|reason| (name.to_owned(), reason));
-        let flat = |name: &&str| {
-            let flat = module.function(name).map_or(Err("there is none"), |function| Flat::of(function, Some(module)));
-            flat.map_err(|reason| (file.clone(), format!("{name:?} is listed as assembly, but {reason}")))
-        };
-        let flats = functions.iter().map(flat).collect::<Result<Vec<_>, _>>()?;
-        let symbols = crate::compat::prefix(module, prefix);
-        let claim = self.processors.claim(&symbols, &flats);
-        claim.verify(&text(&file)?).map_err(|error| (file, error.to_string()))?;
+    fn file_names(&self, order: Order) -> Vec<String> {
+        let inline = x86::has_inline_header(order.proved.module(), order.functions).then_some(INLINE_SUFFIX);
+        let suffixes = [Some(SUFFIX), inline, order.vector_programs().next().map(|_| VECTOR_SUFFIX)];
+        suffixes.into_iter().flatten().map(|suffix| format!("{}{suffix}", order.name)).collect()
+    }
 
-        let header = format!("{prefix}{INLINE_SUFFIX}");
-        if !files.contains(&header) {
-            return Ok(());
-        }
-        let replaced = x86::inline_functions(module, functions);
-        limbsmith_check::x86::verify_inline(&text(&header)?, prefix, &replaced, claim.kind)
-            .map_err(|error| (header, error.to_string()))
+    fn verify(&self, order: Order, files: &[File]) -> Result<(), Refusal> {
+        let (module, prefix) = (order.proved.module(), order.prefix());
+        let flats = order.named().map(|function| Flat::of(function, Some(module))).collect::<Result<Vec<_>, _>>();
+        let flats = flats.map_err(|reason| (files[0].name.clone(), reason.into()))?;
+        files.iter().try_for_each(|File { name, text }| {
+            let outcome = match &name[order.name.len()..] {
+                INLINE_SUFFIX => {
+                    let replaced = x86::inline_functions(module, order.functions);
+                    limbsmith_readback::x86::verify_inline(text, &prefix, &replaced, self.0.least())
+                }
+                VECTOR_SUFFIX => limbsmith_readback::avx2::verify(text, &prefix, order.proved),
+                _ => x86::claim(self.0, &prefix, &flats).verify(text),
+            };
+            outcome.map_err(|error| (name.clone(), error.to_string()))
+        })
+    }
+}
+
+impl Object for Instructions {
+    fn print(&self, order: Order) -> Vec<String> {
+        let (proved, prefix) = (order.proved, order.prefix());
+        let mut texts = vec![x86::print(self.processors, proved, &prefix, &self.functions)];
+        texts.extend(self.inline.as_ref().map(|functions| x86::print_inline(&prefix, functions)));
+        texts.extend((!self.vectors.is_empty()).then(|| limbsmith_emit::avx2::print(proved, &prefix, &self.vectors)));
+        texts
     }
 }

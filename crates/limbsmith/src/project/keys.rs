@@ -1,37 +1,11 @@
-//! The keys of `limbsmith.toml` that are options of `field`.
+//! The keys of `limbsmith.toml` that are options of `field`. The command line's parser reads their values.
 
-use std::str::FromStr;
+use std::error::Error as _;
 
-use crate::{Error, Options};
+use clap::{Arg, ArgAction, Args, Command, FromArgMatches, ValueHint};
 
-type Setter = fn(&mut Options, &str) -> Result<(), Error>;
-
-/// Each has the name of its option, and takes one value.
-pub(super) const OPTIONS: &[(&str, Setter)] = &[
-    ("name", |options, text| assign(&mut options.name, Some(text.into()))),
-    ("lang", |options, text| assign(&mut options.language, text.parse()?)),
-    ("traits", |options, text| assign(&mut options.traits, Some(text.parse()?))),
-    ("generator", |options, text| assign(&mut options.generator, number(text)?)),
-    ("scalar-generator", |options, text| assign(&mut options.scalar_generator, number(text)?)),
-    ("target", |options, text| assign(&mut options.target, text.parse()?)),
-    ("cpu", |options, text| assign(&mut options.cpu, Some(text.parse()?))),
-    ("word", |options, text| assign(&mut options.word, number(text)?)),
-    ("optimize", |options, text| assign(&mut options.optimize, text.parse()?)),
-    ("ext", |options, text| assign(&mut options.extension, number(text)?)),
-    ("compat", |options, text| assign(&mut options.compat, Some(text.parse()?))),
-    ("scmul", |options, text| assign(&mut options.scmul, Vec::from_iter(number::<u32>(text)?))),
-    ("lanes", |options, text| assign(&mut options.lanes, number(text)?)),
-    ("ladder", |options, text| assign(&mut options.ladder, Some(text.parse()?))),
-    ("fixed-base", |options, text| assign(&mut options.fixed_base, text.parse()?)),
-    ("strategy", |options, text| assign(&mut options.strategy, Some(text.into()))),
-    ("limbs", |options, text| assign(&mut options.limbs, number(text)?)),
-    ("radix", |options, text| assign(&mut options.radix, number(text)?)),
-    ("product", |options, text| assign(&mut options.product, Some(text.into()))),
-    ("reduction", |options, text| assign(&mut options.reduction, Some(text.into()))),
-    ("carry", |options, text| assign(&mut options.carry, Some(text.into()))),
-    ("code", |options, text| assign(&mut options.code, Some(text.parse()?))),
-    ("schedule", |options, text| assign(&mut options.schedule, number(text)?)),
-];
+use crate::error::Error;
+use crate::options::Options;
 
 /// Options of the command line that a project file cannot have, and why.
 pub(super) const REFUSED: [(&str, &str); 2] = [
@@ -42,11 +16,46 @@ pub(super) const REFUSED: [(&str, &str); 2] = [
     ("force", "pass --force to `limbsmith build`"),
 ];
 
-fn assign<T>(place: &mut T, value: T) -> Result<(), Error> {
-    *place = value;
-    Ok(())
+pub(super) struct Keys(Command);
+
+/// What a key takes.
+pub(super) struct Shape {
+    pub is_list: bool,
+    pub is_path: bool,
 }
 
-fn number<T: FromStr>(text: &str) -> Result<Option<T>, Error> {
-    text.parse().map(Some).map_err(|_| Error::Options(format!("`{text}` is not a number that this key can have")))
+impl Keys {
+    pub fn new() -> Self {
+        // One key must not reset the others to their defaults, and a list may be empty.
+        let relax = |option: Arg| if is_list(&option) { option.num_args(0..) } else { option.default_value(None) };
+        Self(
+            Options::augment_args_for_update(Command::new("").no_binary_name(true).disable_help_flag(true))
+                .mut_args(relax),
+        )
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.get_arguments().filter_map(Arg::get_long)
+    }
+
+    pub fn shape(&self, key: &str) -> Option<Shape> {
+        let option = self.0.get_arguments().find(|option| option.get_long() == Some(key))?;
+        Some(Shape { is_list: is_list(option), is_path: option.get_value_hint() == ValueHint::FilePath })
+    }
+
+    /// Gives `key` the values `texts`, in place of those that it had.
+    pub fn set(&mut self, options: &mut Options, key: &str, texts: &[String]) -> Result<(), Error> {
+        let words =
+            texts.iter().map(|text| format!("--{key}={text}")).chain(texts.is_empty().then(|| format!("--{key}")));
+        let outcome =
+            self.0.try_get_matches_from_mut(words).and_then(|matches| options.update_from_arg_matches(&matches));
+        outcome.map_err(|error| match error.source().and_then(|cause| cause.downcast_ref::<Error>()) {
+            Some(cause) => Error::Options(cause.to_string()),
+            None => Error::Options(format!("`{}` is not a number that this key can have", texts.join(", "))),
+        })
+    }
+}
+
+fn is_list(option: &Arg) -> bool {
+    matches!(option.get_action(), ArgAction::Append)
 }

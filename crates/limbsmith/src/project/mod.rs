@@ -8,9 +8,13 @@ use std::{env, fs};
 
 use serde::Serialize;
 
+use crate::error::Error;
+use crate::field::Field;
 use crate::neighbours::Tenant;
+use crate::options::Options;
+use crate::output::{self, Overwrite};
 use crate::report::FieldReport;
-use crate::{Curve, Error, Field, Options, Overwrite, Prime, output};
+use crate::subject::OwnedSubject;
 
 /// The fields and curves that a `limbsmith.toml` lists. `docs/build.md` gives the format.
 #[derive(Clone, Debug)]
@@ -27,15 +31,9 @@ pub struct Project {
 struct Entry {
     /// Where its table starts.
     line: usize,
-    subject: Subject,
+    subject: OwnedSubject,
     options: Options,
     out: Option<PathBuf>,
-}
-
-#[derive(Clone, Debug)]
-enum Subject {
-    Field(Prime),
-    Curve(Box<Curve>),
 }
 
 /// One field or curve of a project.
@@ -91,11 +89,7 @@ impl Project {
         let mut all: Vec<(Built, Field)> = Vec::new();
         for Entry { line, subject, options, out } in &self.entries {
             let place = format!("{}:{line}", self.path.display());
-            let field = match subject {
-                Subject::Field(prime) => crate::field(prime, options),
-                Subject::Curve(curve) => crate::curve(curve, options),
-            };
-            let field = field.map_err(|error| match error {
+            let field = subject.get().generate(options).map_err(|error| match error {
                 Error::Proof(cause) => Error::Proof(format!("{place}: {cause}")),
                 other => Error::Project(format!("{place}: {other}")),
             })?;

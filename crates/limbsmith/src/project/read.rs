@@ -4,13 +4,16 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use limbsmith_prime::{MAX_TEXT_BYTES, ReadError};
 use limbsmith_text::TextError;
 use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
 
-use super::keys::{OPTIONS, REFUSED};
-use super::{Entry, Project, Subject};
-use crate::{Error, Formula, MAX_TEXT_BYTES, Options, ReadError, read_curve};
+use super::keys::{Keys, REFUSED, Shape};
+use super::{Entry, Project};
+use crate::error::Error;
+use crate::options::Options;
+use crate::subject::{OwnedSubject, read_curve};
 
 pub(super) const MAX_BYTES: usize = 1 << 20;
 const FORMAT: &str = "1";
@@ -31,7 +34,7 @@ pub(super) fn project(text: &str, path: &Path) -> Result<Project, Error> {
     }
     // A path may hold any character, so a file that is TOML as it stands is left as it is.
     let text = if DeTable::parse(text).is_ok() { text.into() } else { limbsmith_text::tidy(text) };
-    let mut reader = Reader { text: &text, path, root, inputs: Vec::new() };
+    let mut reader = Reader { text: &text, path, root, inputs: Vec::new(), keys: Keys::new() };
     let table = DeTable::parse(reader.text).map_err(|error| {
         let help = "a word or an expression needs quotes: prime = \"2^255 - 19\"";
         reader.refuse(error.span(), &format!("the file is not TOML: {}", error.message()), help)
@@ -46,6 +49,7 @@ struct Reader<'t> {
     /// What the paths in the file are relative to.
     root: &'t Path,
     inputs: Vec<PathBuf>,
+    keys: Keys,
 }
 
 /// What the top of the file or one table has set.
@@ -110,7 +114,7 @@ impl Reader<'_> {
         Ok(Entry { line, subject: subject.ok_or_else(missing)?, options: settings.options, out: settings.out })
     }
 
-    fn subject(&mut self, kind: &str, value: &Value) -> Result<Subject, Error> {
+    fn subject(&mut self, kind: &str, value: &Value) -> Result<OwnedSubject, Error> {
         let text = self.text_of(value)?;
         let subject = match (kind, text.strip_prefix('@')) {
             ("field", None) => prime(&text),
@@ -118,7 +122,7 @@ impl Reader<'_> {
             (_, file) => {
                 let is_path = file.is_some() || text.contains(['.', '/', '\\']);
                 let path = is_path.then(|| format!("@{}", self.input(file.unwrap_or(&text)).display()));
-                read_curve(path.as_ref().unwrap_or(&text)).map(|curve| Subject::Curve(Box::new(curve)))
+                read_curve(path.as_ref().unwrap_or(&text)).map(|curve| OwnedSubject::Curve(Box::new(curve)))
             }
         };
         subject.map_err(|cause| self.blame(value, &cause))
@@ -127,22 +131,21 @@ impl Reader<'_> {
     /// `others` are the further keys that are allowed where this one stands.
     fn set(&mut self, settings: &mut Settings, key: &Key, value: &Value, others: &[&str]) -> Result<(), Error> {
         let name = key.get_ref().as_ref();
-        if let Some((_, set)) = OPTIONS.iter().find(|(known, _)| *known == name) {
-            return set(&mut settings.options, &self.text_of(value)?).map_err(|cause| self.blame(value, &cause));
+        if name == "out" {
+            settings.out = Some(self.text_of(value)?.into());
+            return Ok(());
         }
-        match (name, value.get_ref()) {
-            ("out", _) => settings.out = Some(self.text_of(value)?.into()),
-            ("formula", DeValue::Array(files)) => {
-                settings.options.formulas = files.iter().map(|file| self.formula(file)).collect::<Result<_, _>>()?;
-            }
-            ("formula", _) => settings.options.formulas = vec![self.formula(value)?],
-            _ => return Err(self.unknown(key, others)),
+        let Some(Shape { is_list, is_path }) = self.keys.shape(name) else { return Err(self.unknown(key, others)) };
+        let values = match value.get_ref() {
+            DeValue::Array(values) if is_list => values,
+            _ => std::slice::from_ref(value),
+        };
+        let mut texts = Vec::new();
+        for value in values {
+            let text = self.text_of(value)?;
+            texts.push(if is_path { self.input(&text).to_string_lossy().into() } else { text });
         }
-        Ok(())
-    }
-
-    fn formula(&mut self, file: &Value) -> Result<Formula, Error> {
-        Formula::read(self.input(&self.text_of(file)?)).map_err(|cause| self.blame(file, &cause))
+        self.keys.set(&mut settings.options, name, &texts).map_err(|cause| self.blame(value, &cause))
     }
 
     fn input(&mut self, file: &str) -> PathBuf {
@@ -164,8 +167,7 @@ impl Reader<'_> {
         if let Some((_, reason)) = REFUSED.iter().find(|(refused, _)| *refused == name) {
             return self.refuse(Some(key.span()), &format!("`{name}` cannot stand in a project file"), reason);
         }
-        let options = OPTIONS.iter().map(|(known, _)| *known);
-        let known: Vec<&str> = others.iter().copied().chain(["out", "formula"]).chain(options).collect();
+        let known: Vec<&str> = others.iter().copied().chain(["out"]).chain(self.keys.names()).collect();
         let distance = |known: &str| if name.starts_with(known) { 0 } else { strsim::osa_distance(known, &name) };
         let help = match known.iter().map(|known| (distance(known), known)).min() {
             Some((0..=2, nearest)) => format!("did you mean `{nearest}`?"),
@@ -195,7 +197,7 @@ impl Reader<'_> {
     }
 }
 
-fn prime(text: &str) -> Result<Subject, Error> {
+fn prime(text: &str) -> Result<OwnedSubject, Error> {
     let refuse = |error: ReadError| Error::Project(error.render().trim_start_matches("error: ").into());
-    text.parse().map(Subject::Field).map_err(refuse)
+    text.parse().map(OwnedSubject::Field).map_err(refuse)
 }

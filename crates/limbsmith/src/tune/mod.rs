@@ -9,9 +9,14 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 
 use self::trial::{Contestant, Track};
-use crate::rank::rank_by_products;
+use crate::choices::Code;
+use crate::error::Error;
+use crate::field::Field;
+use crate::options::Options;
+use crate::rank::{Ranked, Ranking, rank_by_products};
+use crate::recipe::resolve;
 use crate::report::Candidate;
-use crate::{Code, Curve, Error, Field, Options, Prime};
+use crate::subject::Subject;
 
 /// Candidates whose estimate is more than this times the best are not tried.
 const ESTIMATE_MARGIN: f64 = 1.6;
@@ -23,15 +28,6 @@ const FINALISTS: usize = 3;
 /// A rival must take less than this times the default's time, since a smaller gain may be noise.
 const WINNING_RATIO: f64 = 0.99;
 const HEAT: Duration = Duration::from_millis(30);
-
-/// What [`tune`] generates.
-#[derive(Clone, Copy, Debug)]
-pub enum Subject<'a> {
-    /// As [`field`](crate::field()) does.
-    Field(&'a Prime),
-    /// As [`curve`](crate::curve()) does.
-    Curve(&'a Curve),
-}
 
 /// What [`tune`] measured.
 #[derive(Clone, Debug, Serialize)]
@@ -59,23 +55,6 @@ pub struct Trial {
     pub ratio: f64,
 }
 
-impl<'a> Subject<'a> {
-    fn prime(self) -> &'a Prime {
-        match self {
-            Self::Field(prime) => prime,
-            Self::Curve(curve) => curve.prime(),
-        }
-    }
-
-    /// Generates it without tuning.
-    pub fn generate(self, options: &Options) -> Result<Field, Error> {
-        match self {
-            Self::Field(prime) => crate::field(prime, options),
-            Self::Curve(curve) => crate::curve(curve, options),
-        }
-    }
-}
-
 /// Searches for about `budget`, and generates the fastest code that it found. The pins in `options` are kept.
 ///
 /// It compiles C with `CC` and `CFLAGS`. `progress` is told the share of the time used, and what is being tried.
@@ -87,18 +66,14 @@ pub fn tune(
 ) -> Result<(Field, Tuning), Error> {
     let start = Instant::now();
     let used = || start.elapsed().div_duration_f64(budget);
-    crate::name::choose(options.name.as_deref(), subject.prime())?;
-    let options = &match subject {
-        Subject::Curve(curve) => crate::vector::for_host(curve, options)?,
-        Subject::Field(_) => options.clone(),
-    };
-    let explanation = rank_by_products(subject.prime(), options)?.explanation;
-    let options = Options { target: explanation.target, word: Some(explanation.word), ..options.clone() };
+    let options = resolve(subject, options, None)?.options;
+    let ranking = rank_by_products(subject.prime(), &options)?;
+    let options = Options { target: ranking.target, word: Some(ranking.word()), ..options };
     let track = Track::new(subject, &options)?;
     progress(used(), "the default");
     let mut race = Race::new(track.enter(&options)?);
 
-    let candidates = in_both_codes(subject, &options, explanation.candidates)?;
+    let candidates = in_both_codes(subject, &options, candidates(&ranking))?;
     let has_schedules = options.schedule.is_none() && candidates.iter().any(|it| it.assembly);
     let candidates_end = if has_schedules { CANDIDATES_SHARE } else { 1.0 - FINAL_SHARE };
     let default_pins = pins(&race.default.options);
@@ -125,13 +100,17 @@ pub fn tune(
     Ok((subject.generate(&winner)?, tuning))
 }
 
+fn candidates(ranking: &Ranking) -> Vec<Candidate> {
+    ranking.ranked.iter().map(Ranked::describe).collect()
+}
+
 /// The candidates both as assembly and as C, where the target has both and no pin decides.
 fn in_both_codes(subject: Subject, options: &Options, mut candidates: Vec<Candidate>) -> Result<Vec<Candidate>, Error> {
-    if options.target.back_end().is_some() && options.code.is_none() && options.schedule.is_none() {
+    if options.target.word().is_some() && options.code.is_none() && options.schedule.is_none() {
         candidates.clear();
         for code in [Code::Assembly, Code::C] {
             let options = Options { code: Some(code), ..options.clone() };
-            candidates.extend(rank_by_products(subject.prime(), &options)?.explanation.candidates);
+            candidates.extend(self::candidates(&rank_by_products(subject.prime(), &options)?));
         }
         candidates.sort_by(|a, b| a.cycles.total_cmp(&b.cycles));
     }
@@ -159,7 +138,7 @@ fn pinned(options: &Options, candidate: &Candidate) -> Options {
         product: Some(product),
         reduction: Some(reduction),
         carry: Some(carry),
-        code: options.target.back_end().map(|_| Code::of(candidate)),
+        code: options.target.word().map(|_| if candidate.assembly { Code::Assembly } else { Code::C }),
         ..options.clone()
     }
 }

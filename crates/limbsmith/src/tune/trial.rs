@@ -4,12 +4,17 @@ use std::time::Duration;
 
 use limbsmith_harness::timing::{Stopwatch, compare};
 use limbsmith_harness::{Sources, Toolchain};
-use limbsmith_synth::formula::Source;
 
-use super::{Subject, pinned};
-use crate::field::generate;
-use crate::rank::{MUL_SHARE, rank_by_products};
-use crate::{Error, Field, Language, Options};
+use super::pinned;
+use crate::additions::MUL_SHARE;
+use crate::error::Error;
+use crate::file::File;
+use crate::language::Language;
+use crate::options::Options;
+use crate::pipeline;
+use crate::recipe::resolve;
+use crate::report::Candidate;
+use crate::subject::Subject;
 
 const NAME: &str = "trial";
 /// `mul` and `sqr`, and the kernel behind them in rolled code.
@@ -69,7 +74,7 @@ impl<'a> Track<'a> {
         }
         let mut steps = Vec::new();
         for formula in &options.formulas {
-            let source = Source::read("", formula.text().as_bytes()).map_err(|it| Error::Formula(it.render("")))?;
+            let source = formula.source()?;
             let (element, counts) =
                 (if source.is_quadratic { "fe2" } else { "fe" }, (source.outputs.len(), source.inputs.len()));
             steps.push(Step::new(&source.name, element, counts, 1.0));
@@ -94,23 +99,28 @@ impl<'a> Track<'a> {
         self.steps.iter().map(|step| step.function.clone()).collect()
     }
 
-    fn generate(&self, options: &Options) -> Result<Field, Error> {
+    /// The files of a contestant, and the candidate that they are built on.
+    fn generate(&self, options: &Options) -> Result<(Vec<File>, Candidate), Error> {
         let options = Options {
             name: Some(NAME.into()),
             language: Language::C,
+            only: Vec::new(),
             traits: None,
             generator: None,
             scalar_generator: None,
             ..options.clone()
         };
         if !self.is_plain {
-            return self.subject.generate(&options);
+            return self.subject.generate(&options).map(|field| (field.files, field.report.choice));
         }
-        let options = Options { lanes: None, ..options };
-        let ranking = rank_by_products(self.subject.prime(), &options)?;
-        let mut module = limbsmith_synth::arithmetic(&ranking.request, &ranking.candidates[0]);
+        let recipe = resolve(self.subject, &options, None)?;
+        let choice = pipeline::choose(&recipe)?;
+        let mut module = limbsmith_synth::arithmetic(&choice.base.request, &choice.base.best().candidate);
         module.functions.retain(|function| PRODUCTS.contains(&function.name.as_str()));
-        generate(NAME.into(), module, ranking, &options, None)
+        let job = pipeline::prove(recipe, choice, module)?;
+        let (files, _) = pipeline::print(&job, &pipeline::compile(&job)?)?;
+        pipeline::verify(&job, &files)?;
+        Ok((files, job.choice.base.best().describe()))
     }
 
     fn driver(&self) -> String {
@@ -123,16 +133,20 @@ impl<'a> Track<'a> {
     }
 
     pub fn enter(&self, options: &Options) -> Result<Contestant, Error> {
-        let field = self.generate(options)?;
-        let (scratch, report) = (tempfile::tempdir().map_err(Error::io(&std::env::temp_dir()))?, field.report());
-        for file in field.files() {
+        let (files, choice) = self.generate(options)?;
+        let scratch = tempfile::tempdir().map_err(Error::io(&std::env::temp_dir()))?;
+        for file in &files {
             let path = scratch.path().join(&file.name);
             std::fs::write(&path, &file.text).map_err(Error::io(&path))?;
         }
-        let sources = Sources { folder: scratch.path().into(), name: NAME.into(), files: report.files.clone() };
+        let sources = Sources {
+            folder: scratch.path().into(),
+            name: NAME.into(),
+            files: files.into_iter().map(|file| file.name).collect(),
+        };
         Ok(Contestant {
-            options: pinned(options, &report.choice),
-            has_assembly: report.choice.assembly,
+            options: pinned(options, &choice),
+            has_assembly: choice.assembly,
             stopwatch: Stopwatch::with_driver(&self.toolchain, &sources, &self.driver()).map_err(failed)?,
             weights: self.steps.iter().map(|step| step.weight).collect(),
         })

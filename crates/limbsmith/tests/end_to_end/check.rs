@@ -89,7 +89,7 @@ fn c_is_read_not_compared() {
 fn what_is_not_read_is_matched_token_by_token() {
     let folder = Folder::new("2^127 - 1", &options(64));
     let bracket = |start| check_edited(&folder, "f.c", |text| replace_after(text, start, "= 0;", "= (0);"));
-    bracket("void f_batch_inv_apart(").fails(1, "`(` stands where the recorded program has `0`");
+    bracket("void f_batch_inv_apart(").fails(1, "`(` stands where the generated program has `0`");
     check_edited(&folder, "f.c", |text| format!("{text}int extra;")).fails(1, "`int` stands where");
     bracket("void f_zero(").success();
 }
@@ -108,11 +108,40 @@ fn only_long_routines_are_left_to_tests_and_primality_is_named() {
 }
 
 #[test]
-fn a_wrong_program_fails_even_if_the_text_agrees() {
+fn the_text_must_compute_the_prime_of_the_recipe() {
     let folder = Folder::new("2^127 - 1", &options(64));
-    // The C still computes the recorded kernels.
-    with_manifest(&folder, |manifest| manifest["module"]["prime"] = "0x7fffffffffffffffffffffffffffffe7".into())
-        .fails(1, "f.limbsmith.json: cannot prove");
+    with_manifest(&folder, |manifest| manifest["prime"] = "2^127 - 25".into()).fails(1, "f.c: line");
+    with_manifest(&folder, |manifest| manifest["options"]["word"] = 32.into()).fails(1, "line");
+}
+
+#[test]
+fn a_table_is_held_against_the_curve_and_not_against_a_record() {
+    let scratch = tempfile::tempdir().unwrap();
+    run(scratch.path(), "curve p192 --name f --out .").success();
+    let (source, manifest) = (scratch.path().join("f.c"), scratch.path().join(MANIFEST));
+    fs::write(&source, change_constant(&fs::read_to_string(&source).unwrap(), "f_const_base_table[")).unwrap();
+    run(scratch.path(), "check .").fails(1, "f.c: line");
+    assert!(fs::metadata(manifest).unwrap().len() < 4000);
+}
+
+#[test]
+fn one_proof_serves_several_threads() {
+    let folder = Folder::new("251", &options(64));
+    let recorded = limbsmith::Recorded::open(folder.path(MANIFEST)).unwrap();
+    let check = || recorded.check(|file| Ok(fs::read_to_string(folder.path(file)).unwrap())).is_ok();
+    assert!(std::thread::scope(|scope| scope.spawn(check).join().unwrap()));
+}
+
+#[test]
+fn a_manifest_is_short_and_may_be_saved_in_any_way() {
+    let folder = Folder::new("2^1279 - 1", &options(16));
+    assert!(fs::metadata(folder.path(MANIFEST)).unwrap().len() < 2000);
+    assert_eq!(
+        [&folder.manifest()["prime"], &folder.manifest()["options"]],
+        [&json!("2^1279 - 1"), &json!({"name": "f", "word": 16})]
+    );
+    check_edited(&Folder::new("251", &options(64)), MANIFEST, |text| format!("\u{feff}{}", text.replace('\n', "\r\n")))
+        .success();
 }
 
 #[test]
@@ -121,12 +150,18 @@ fn a_damaged_or_newer_manifest_is_named_as_such() {
     check_edited(&folder, MANIFEST, |text| text[..text.len() / 2].into()).fails(2, "damaged");
     check_edited(&folder, MANIFEST, |_| "[".repeat(100_000)).fails(2, "damaged");
     check_edited(&folder, MANIFEST, |_| r#"{"format": 99, "files": 7}"#.into()).fails(2, "newer release");
-    with_manifest(&folder, |manifest| manifest["c_printer"] = 99.into()).fails(2, "newer release");
-    with_manifest(&folder, |manifest| manifest["c_printer"] = 0.into()).fails(2, "damaged");
+    with_manifest(&folder, |manifest| manifest["options"]["new"] = 1.into()).fails(2, "damaged");
+    with_manifest(&folder, |manifest| {
+        manifest["options"]["new"] = 1.into();
+        manifest["generator"] = "limbsmith 99.0.0".into();
+    })
+    .fails(2, "newer release");
+    with_manifest(&folder, |manifest| manifest["files"][0]["name"] = "../f.h".into()).fails(2, "damaged");
     with_manifest(&folder, |manifest| manifest["files"] = json!([])).fails(2, "damaged");
     with_manifest(&folder, |manifest| manifest["name"] = "../f".into()).fails(2, "damaged");
-    with_manifest(&folder, |manifest| manifest["assembly"] = json!(["mul"])).fails(2, "damaged");
-    with_manifest(&folder, |manifest| manifest["module"]["prime"] = "0xf".into()).fails(2, "damaged");
+    with_manifest(&folder, |manifest| manifest["functions"]["batch_inv"] = "proved".into()).fails(2, "its functions");
+    with_manifest(&folder, |manifest| manifest["choices"]["limbs"] = 9.into()).fails(2, "its choices");
+    with_manifest(&folder, |manifest| manifest["prime"] = "0xf".into()).fails(2, "damaged");
     fs::remove_file(folder.path(MANIFEST)).unwrap();
     run(folder.scratch.path(), "check .").fails(2, "no *.limbsmith.json");
     run(folder.scratch.path(), "check nowhere").fails(2, "nowhere");
@@ -144,10 +179,7 @@ fn damage(json: &mut Value, rng: &mut SmallRng) -> String {
             (index.to_string(), &mut items[index])
         }
         Value::Object(fields) if !fields.is_empty() => {
-            let key = match fields.contains_key("body") && rng.random() {
-                true => "body".into(),
-                false => fields.keys().nth(rng.random_range(0..fields.len())).unwrap().clone(),
-            };
+            let key = fields.keys().nth(rng.random_range(0..fields.len())).unwrap().clone();
             (key.clone(), &mut fields[&key])
         }
         _ => {
@@ -171,13 +203,13 @@ fn no_damage_makes_it_panic() {
     options.optimize = limbsmith::Optimize::Size;
     let (folder, rng) = (Folder::new("2^61 - 1", &options), &mut SmallRng::seed_from_u64(1));
     let (original, mut refused) = (folder.manifest(), 0);
-    for round in 0..160 {
+    for _ in 0..160 {
         let mut manifest = original.clone();
-        let change = damage(if round % 8 == 0 { &mut manifest } else { &mut manifest["module"]["functions"] }, rng);
+        let change = damage(&mut manifest, rng);
         fs::write(folder.path(MANIFEST), manifest.to_string()).unwrap();
         let outcome = std::panic::catch_unwind(|| limbsmith::check(folder.scratch.path())).expect(&change);
         refused += usize::from(matches!(outcome, Err(Error::Proof(_) | Error::Manifest { .. })));
     }
-    // The rest changed a comment, a hint that was not needed, or nothing.
+    // The rest changed a digest, the release, or nothing.
     assert!(refused > 80, "only {refused} were refused");
 }

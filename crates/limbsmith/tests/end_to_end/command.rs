@@ -78,7 +78,7 @@ fn bad_input_exits_with_2_and_writes_nothing() {
         ("field 13 --word 8", "64, 32 or 16"),
         ("field 13 --target x86-64-adx --word 32", "64-bit words"),
         ("field 13 --target mips", "is not a target"),
-        ("field 13 --cpu cortex-a9", "take the nearest of"),
+        ("field 13 --cpu cortex-a9", "the choices are neoverse-n1"),
         ("field 13 --target armv7 --cpu neoverse-n1", "is for --target aarch64 or portable"),
         ("field 13 --target cortex-m4 --word 64", "32-bit words"),
         ("field 13 --target armv7 --lang rust", "no assembly for armv7"),
@@ -202,7 +202,7 @@ fn bench_compares_folders_and_draws_them() {
         let results = field["results"].as_array().unwrap();
         assert!(results.len() == 8 && results.iter().all(|result| result["nanoseconds"].as_f64().unwrap() > 0.0));
     }
-    assert!(fs::read_to_string(here.path().join("chart.svg")).unwrap().contains(">a&amp;b, 61 bits"));
+    assert!(fs::read_to_string(here.path().join("chart.svg")).unwrap().contains("a&amp;b, 61 bits"));
 
     let sizes = run(here.path(), "bench a&b --size --functions mul,pow --json").json();
     let bytes = |row: usize| sizes["fields"][0]["results"][row]["code_bytes"].as_u64().unwrap();

@@ -4,7 +4,6 @@ use std::fs;
 
 use limbsmith::report::Status;
 use limbsmith::{Compat, Language, Options, TestMethod, TestOutcome};
-use serde_json::Value;
 
 use crate::support::{Folder, assembly, clang, command, finish, options, run};
 
@@ -145,23 +144,22 @@ fn check_refuses_a_changed_wrapper_kernel_or_binding() {
     refused(
         "f.c",
         &|text| text.replace("    fiat_f_core_loose_sub(", "    fiat_f_core_loose_add("),
-        "recorded program",
+        "generated program",
     );
     refused("f.c", &|text| text.replace("struct FIAT_F_CORE_MAY_ALIAS", "struct"), "the element is missing");
     refused("f.c", &|text| text.replace("0x1ffffffffff6", "0x1ffffffffff7"), "in fiat_f_core_loose");
-    refused("f.h", &|text| text.replace("tight_field_element[3]", "tight_field_element[2]"), "recorded program");
-    let rebound = |name: &'static str, callee: &'static str| {
-        move |text: &str| {
-            let mut manifest: Value = serde_json::from_str(text).unwrap();
-            let entries = manifest["module"]["facade"]["entries"].as_array_mut().unwrap();
-            entries.iter_mut().find(|entry| entry["name"] == name).unwrap()["callee"] = callee.into();
-            manifest.to_string()
-        }
-    };
-    refused("f.limbsmith.json", &rebound("add", "loose_sub"), "not the one that its name promises");
-    refused("f.limbsmith.json", &rebound("carry_add", "loose_add"), "`out1` does not suit its type");
-    refused("f.limbsmith.json", &rebound("carry_square", "neg"), "`arg1` does not suit its type");
-    refused("f.limbsmith.json", &rebound("add", "carry"), "has other parameters");
+    refused("f.h", &|text| text.replace("tight_field_element[3]", "tight_field_element[2]"), "generated program");
+    assert!(rebound(&folder, "add", "loose_sub").contains("not the one that its name promises"));
+    assert!(rebound(&folder, "carry_add", "loose_add").contains("`out1` does not suit its type"));
+    assert!(rebound(&folder, "carry_square", "neg").contains("`arg1` does not suit its type"));
+    assert!(rebound(&folder, "add", "carry").contains("has other parameters"));
+}
+
+/// Why the prover refuses the folder's module, once its entry `name` calls `callee`.
+fn rebound(folder: &Folder, name: &str, callee: &str) -> String {
+    let mut module = folder.module();
+    module.facade.as_mut().unwrap().entries.iter_mut().find(|entry| entry.name == name).unwrap().callee = callee.into();
+    limbsmith_prove::prove(module).unwrap_err().to_string()
 }
 
 #[test]
@@ -169,9 +167,7 @@ fn a_proved_routine_cannot_stand_for_another() {
     let folder = Folder::new("2^61 - 1", &with(Compat::Modarith, 64, ""));
     let status = |name| folder.report.functions.iter().find(|function| function.name == name).unwrap().status;
     assert_eq!(["modis1", "modimp", "modsqrt"].map(status), [Status::Proved, Status::Proved, Status::Tested]);
-    let text = fs::read_to_string(folder.path("f.limbsmith.json")).unwrap();
-    fs::write(folder.path("f.limbsmith.json"), text.replace(r#""callee":"is_odd""#, r#""callee":"is_zero""#)).unwrap();
-    run(folder.scratch.path(), "check .").fails(1, "`modsign`: its contract is not the one that its name promises");
+    assert!(rebound(&folder, "modsign", "is_zero").contains("`modsign`: its contract is not the one that its name"));
 }
 
 #[test]

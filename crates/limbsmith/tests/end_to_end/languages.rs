@@ -133,7 +133,7 @@ fn check_matches_go_token_by_token() {
     let report = edited("func mul(", "/* A remark. */ func  mul(").json();
     assert_eq!(report["files"][0]["status"], "matched");
     assert!(report["functions"].as_array().unwrap().iter().all(|function| function["status"] == "matched"));
-    edited("0x1fffffffffffffff", "0x1ffffffffffffffe").fails(1, "where the recorded program has");
+    edited("0x1fffffffffffffff", "0x1ffffffffffffffe").fails(1, "where the generated program has");
     edited("package f", "//go:build ignore\npackage f").fails(1, "go:build");
 }
 
@@ -150,15 +150,15 @@ fn check_proves_the_assembly_in_rust() {
         assert_eq!([status("f_mul"), status("f_select")], ["proved", "matched"]);
         edited(place, "\"adc ", "\"add ").fails(1, "departs from the proved kernel");
         edited(place, "\"adc ", "\"nop; adc ").fails(1, "no operand");
-        edited(place, "\"adc ", "\"ret\", \"adc ").fails(1, "where the recorded program has");
+        edited(place, "\"adc ", "\"ret\", \"adc ").fails(1, "where the generated program has");
     }
     edited(" asm!(\n", "a.limb[0]", "a.limb[1]").fails(1, "departs from the proved kernel");
     edited(" asm!(\n", "=> r0", "=> _").fails(1, "");
     edited(" asm!(\n", "\",\n", "\", \"mov %rax, %rbx\",\n").fails(1, "no operand");
-    edited(" asm!(\n", "nostack", "nostack, preserves_flags").fails(1, "where the recorded program has");
+    edited(" asm!(\n", "nostack", "nostack, preserves_flags").fails(1, "where the generated program has");
     edited("naked_asm!(\n", "\"ret\"", "\"xor %ebx, %ebx\", \"ret\"").fails(1, "%rbx is changed");
-    edited("fn mul(a", "has_bmi2_and(", "has_bmi2_and(false && ").fails(1, "where the recorded program has");
-    edited("fn mul_portable", "a.limb[0]", "a.limb[1]").fails(1, "where the recorded program has");
+    edited("fn mul(a", "has_bmi2_and(", "has_bmi2_and(false && ").fails(1, "where the generated program has");
+    edited("fn mul_portable", "a.limb[0]", "a.limb[1]").fails(1, "where the generated program has");
 }
 
 #[test]

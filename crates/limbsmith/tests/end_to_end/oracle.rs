@@ -7,7 +7,6 @@ use limbsmith_harness::Toolchain;
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
-use serde_json::Value;
 
 use crate::support::Folder;
 
@@ -83,9 +82,8 @@ impl Step {
 struct Bounds(IBig, IBig);
 
 impl Bounds {
-    fn read(json: &Value) -> Self {
-        let end = |name| IBig::from_str_with_radix_prefix(json[name].as_str().unwrap()).unwrap();
-        Self(end("min"), end("max"))
+    fn read(interval: &limbsmith_ir::Interval) -> Self {
+        Self(interval.min.to_string().parse().unwrap(), interval.max.to_string().parse().unwrap())
     }
 
     fn contains(&self, value: &IBig) -> bool {
@@ -93,7 +91,7 @@ impl Bounds {
     }
 }
 
-/// A generated field, and what its manifest promises of an element.
+/// A generated field, and what its contracts promise of an element.
 pub struct Oracle<'a> {
     folder: &'a Folder,
     pub p: UBig,
@@ -111,15 +109,15 @@ pub fn random_bits(rng: &mut SmallRng, bits: usize) -> UBig {
 
 impl<'a> Oracle<'a> {
     pub fn of(folder: &'a Folder) -> Self {
-        let (p, element) = (folder.prime(), &folder.manifest()["module"]["element"]);
-        let limb = |limb: &Value| (limb["weight"].as_u64().unwrap() as usize, Bounds::read(&limb["bounds"]));
+        let (p, element) = (folder.prime(), folder.module().element);
+        let limb = |limb: &limbsmith_ir::Limb| (limb.weight as usize, Bounds::read(&limb.bounds));
         Self {
             folder,
             byte_count: p.bit_len().div_ceil(8),
             p,
             word: folder.report.word as usize,
-            limbs: element["limbs"].as_array().unwrap().iter().map(limb).collect(),
-            value: Bounds::read(&element["value"]),
+            limbs: element.limbs.iter().map(limb).collect(),
+            value: Bounds::read(&element.value),
         }
     }
 

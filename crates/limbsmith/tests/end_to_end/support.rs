@@ -82,6 +82,10 @@ impl Folder {
         serde_json::from_slice(&fs::read(self.path(&format!("{}.limbsmith.json", self.report.name))).unwrap()).unwrap()
     }
 
+    pub fn module(&self) -> limbsmith_ir::Module {
+        limbsmith::Recorded::open(self.path(&format!("{}.limbsmith.json", self.report.name))).unwrap().module().clone()
+    }
+
     pub fn sources(&self) -> Sources {
         Sources { folder: self.scratch.path().into(), name: self.report.name.clone(), files: self.report.files.clone() }
     }

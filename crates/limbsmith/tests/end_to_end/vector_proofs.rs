@@ -3,7 +3,7 @@
 use std::fs;
 
 use limbsmith::{Ladder, Target};
-use limbsmith_ir::interpret::run_vector;
+use limbsmith_harness::interpret::run_vector;
 use limbsmith_ir::vector::{Op, Program, Value};
 use limbsmith_ir::{Body, Function, Mode, Module};
 use num_bigint::BigInt;
@@ -14,14 +14,9 @@ use rand::{Rng, SeedableRng};
 use crate::support::{Folder, run};
 use crate::vectors::with_lanes;
 
-fn module_of(manifest: &[u8]) -> Module {
-    let mut manifest: serde_json::Value = serde_json::from_slice(manifest).unwrap();
-    serde_json::from_value(manifest["module"].take()).unwrap()
-}
-
 fn lanes(prime: &str, count: usize) -> (Folder, Module) {
     let folder = Folder::new(prime, &with_lanes(Target::X86_64Avx2, count));
-    let module = module_of(&fs::read(folder.path("f.limbsmith.json")).unwrap());
+    let module = folder.module();
     (folder, module)
 }
 
@@ -90,7 +85,7 @@ fn refused(prime: &BigInt, function: &Function, mutate: fn(&Op) -> Option<Op>, m
         let mutant = Function { body: Body::Vector(mutant), ..function.clone() };
         let is_wrong = !works(prime, &mutant, &mut rng);
         assert!(
-            !is_wrong || limbsmith_check::vector::prove(prime, &mutant).is_err(),
+            !is_wrong || limbsmith_prove::vector::prove(prime, &mutant).is_err(),
             "{}: {op:?} at {index}",
             function.name
         );
@@ -104,7 +99,10 @@ fn a_ladder_step_with_a_wrong_shuffle_or_a_lost_carry_is_refused() {
     let mut options = with_lanes(Target::X86_64Avx2, 4);
     (options.lanes, options.ladder) = (None, Some(Ladder::Vector));
     let curve = limbsmith::curve(&limbsmith::read_curve("x25519").unwrap(), &options).unwrap();
-    let module = module_of(curve.files().last().unwrap().text.as_bytes());
+    let scratch = tempfile::tempdir().unwrap();
+    curve.write(scratch.path(), limbsmith::Overwrite::Generated).unwrap();
+    let manifest = scratch.path().join(&curve.files().last().unwrap().name);
+    let module = limbsmith::Recorded::open(manifest).unwrap().module().clone();
     for (name, mutate, least) in [
         ("vector_step", wrong_lanes as fn(&Op) -> _, 15),
         ("vector_step", lost_carry, 15),
@@ -125,14 +123,14 @@ fn lanes_with_a_lost_carry_or_another_contract_are_refused() {
         let place = |name| module.functions.iter().position(|function| function.name == name).unwrap();
         let mut renamed = module.clone();
         renamed.functions[place("fev_sub")].body = module.functions[place("fev_add")].body.clone();
-        assert!(limbsmith_check::prove(renamed).unwrap_err().reason.contains("its name promises"));
+        assert!(limbsmith_prove::prove(renamed).unwrap_err().reason.contains("its name promises"));
         let mut misnamed = module.clone();
         misnamed.functions[place("fev_sub")].name = "difference".into();
-        assert!(limbsmith_check::prove(misnamed).unwrap_err().reason.contains("its name promises"));
+        assert!(limbsmith_prove::prove(misnamed).unwrap_err().reason.contains("its name promises"));
         let mut reweighed = module.clone();
         let Body::Vector(sum) = &mut reweighed.functions[place("fev_add")].body else { panic!("it is in vectors") };
         sum.packings.iter_mut().flatten().for_each(|packing| packing.montgomery_bits += 1);
-        assert!(limbsmith_check::prove(reweighed).unwrap_err().reason.contains("other functions"));
+        assert!(limbsmith_prove::prove(reweighed).unwrap_err().reason.contains("other functions"));
     }
 }
 
@@ -140,8 +138,8 @@ fn lanes_with_a_lost_carry_or_another_contract_are_refused() {
 fn assembly_that_departs_from_its_program_is_refused() {
     let (folder, module) = lanes("babybear", 8);
     let (text, proved) =
-        (fs::read_to_string(folder.path("f_avx2.S")).unwrap(), limbsmith_check::prove(module).unwrap());
-    let verify = |text: &str| limbsmith_check::avx2::verify(text, "f", &proved).map_err(|error| error.reason);
+        (fs::read_to_string(folder.path("f_avx2.S")).unwrap(), limbsmith_prove::prove(module).unwrap());
+    let verify = |text: &str| limbsmith_readback::avx2::verify(text, "f", &proved).map_err(|error| error.reason);
     assert_eq!(verify(&text.replace("vzeroupper", "nop\n    vzeroupper /* a remark */")), Ok(()));
 
     let lines: Vec<&str> = text.lines().collect();

@@ -1,8 +1,9 @@
-//! Changes to the recorded routines. One that is still called proved must compute what it did.
+//! Changes to routines. One that is still called proved must compute what it did.
 
-use limbsmith_check::{Status, prove};
-use limbsmith_ir::interpret::{Input, run};
+use limbsmith_harness::interpret::{Input, run};
+use limbsmith_ir::routine::Statement;
 use limbsmith_ir::{Body, Function, Mode, Module, Storage, Type};
+use limbsmith_prove::{Status, prove};
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
@@ -12,14 +13,14 @@ use crate::subject::Subject;
 
 /// The functions that `name` needs, and itself last.
 fn part(module: &Module, name: &str) -> Module {
-    let (mut needed, mut functions) = (format!("{name:?}"), Vec::new());
-    for function in module.functions.iter().rev() {
-        if needed.contains(&format!("{:?}", function.name)) {
-            needed.extend(function.kernel().is_none().then(|| serde_json::to_string(&function.body).unwrap()));
-            functions.insert(0, function.clone());
-        }
-    }
-    Module { functions, ..module.clone() }
+    let (needed, mut part) = (module.needed_by(|function| function.name == name), module.clone());
+    part.functions.retain(|function| needed.contains(&function.name));
+    part
+}
+
+fn statements(function: &mut Function) -> &mut Vec<Statement> {
+    let Body::Routine(routine) = &mut function.body else { panic!("{} is no routine", function.name) };
+    &mut routine.body
 }
 
 /// The JSON pointer and value of everything within `json`.
@@ -33,8 +34,9 @@ fn parts(json: &Value, path: String, all: &mut Vec<(String, Value)>) {
 }
 
 fn mutant(function: &Function, rng: &mut SmallRng) -> Option<Function> {
-    let (mut json, mut all) = (serde_json::to_value(function).unwrap(), Vec::new());
-    parts(&json["body"]["routine"]["body"], "/body/routine/body".into(), &mut all);
+    let mut mutant = function.clone();
+    let (mut json, mut all) = (serde_json::to_value(statements(&mut mutant)).unwrap(), Vec::new());
+    parts(&json, String::new(), &mut all);
     let (path, old) = all.choose(rng)?;
     let key = |path: &str| path.rsplit('/').next().map(String::from);
     let alike: Vec<_> = all.iter().filter(|(other, value)| key(other) == key(path) && value.is_string()).collect();
@@ -42,6 +44,7 @@ fn mutant(function: &Function, rng: &mut SmallRng) -> Option<Function> {
         Value::Number(number) => number.as_u64()?.checked_add_signed(*[1, -1].choose(rng)?)?.into(),
         Value::Bool(flag) => (!flag).into(),
         Value::String(name) if name == "add" || name == "sub" => ["add", "sub", "mul"].choose(rng).copied().into(),
+        Value::String(name) if name == "Add" || name == "Sub" => ["Add", "Sub", "Mul"].choose(rng).copied().into(),
         Value::String(_) => alike.choose(rng)?.1.clone(),
         Value::Array(items) if items.len() > 1 => {
             let (mut items, place) = (items.clone(), rng.random_range(1..items.len()));
@@ -55,7 +58,8 @@ fn mutant(function: &Function, rng: &mut SmallRng) -> Option<Function> {
         _ => return None,
     };
     (new != *old).then(|| json.pointer_mut(path).map(|slot| *slot = new))??;
-    serde_json::from_value(json).ok()
+    *statements(&mut mutant) = serde_json::from_value(json).ok()?;
+    Some(mutant)
 }
 
 /// Edge values and random ones. Often the output is an input too.
@@ -139,14 +143,17 @@ fn a_wrong_routine_is_an_error_with_a_reason() {
     let refusal = |name: &str, from: &str, to: &str| {
         let mut module = module.clone();
         let function = module.functions.iter_mut().find(|function| function.name == name).unwrap();
-        let text = serde_json::to_string(function).unwrap();
+        let text = serde_json::to_string(statements(function)).unwrap();
         assert!(text.contains(from), "{text}");
-        *function = serde_json::from_str(&text.replacen(from, to, 1)).unwrap();
+        *statements(function) = serde_json::from_str(&text.replacen(from, to, 1)).unwrap();
         prove(module).unwrap_err().to_string()
     };
     assert_eq!(refusal("eq", r#"["sub""#, r#"["add""#), "cannot prove `eq`: its result is not what `eq` promises");
-    assert!(refusal("inv", r#""end":{"size":5}"#, r#""end":{"size":4}"#).contains("too few for this prime"));
-    assert!(refusal("batch_inv", r#""name":"batch_inv""#, r#""name":"batch_inverse""#).contains("has no goal"));
+    assert!(refusal("inv", r#""end":{"Size":5}"#, r#""end":{"Size":4}"#).contains("too few for this prime"));
+
+    let mut renamed = module.clone();
+    renamed.functions.iter_mut().find(|function| function.name == "batch_inv").unwrap().name = "batch_inverse".into();
+    assert!(prove(renamed).unwrap_err().reason.contains("has no goal"));
 }
 
 #[test]

@@ -80,8 +80,7 @@ impl Subject {
         assert!(output.status.success(), "{arguments}: {}", String::from_utf8_lossy(&output.stderr));
         let read = |name: &str| fs::read_to_string(folder.path().join(name)).unwrap();
         let generated = limbsmith::generated_in(folder.path()).unwrap().remove(0);
-        let mut manifest: serde_json::Value = serde_json::from_str(&read("f.limbsmith.json")).unwrap();
-        let module = serde_json::from_value(manifest["module"].take()).unwrap();
+        let module = Recorded::open(folder.path().join("f.limbsmith.json")).unwrap().module().clone();
         let files = generated.files.iter().map(|name| (name.clone(), read(name))).collect();
         Self { arguments: arguments.into(), folder, generated, module, files }
     }
@@ -105,7 +104,7 @@ impl Subject {
             let text = |name: &str| if name == file { &edited } else { self.text(name) };
             match recorded.check(|name| Ok(text(name).clone())) {
                 Ok(()) => accepted.push((file, edit)),
-                Err(Error::Proof(reason)) if reason.contains("stands where the recorded program has") => {
+                Err(Error::Proof(reason)) if reason.contains("stands where the generated program has") => {
                     tally.unmatched += 1
                 }
                 Err(Error::Proof(reason)) => {
@@ -165,7 +164,7 @@ impl Subject {
         let (compiler, runner) = if runs_here { ("cc", "") } else { crate::cross::tools(*target) };
         let toolchain = Toolchain::new(&format!("{compiler} {flags}"), runner)?;
         let sources = Sources { folder: folder.into(), name: name.clone(), files: files.clone() };
-        let subject = conformance::Subject { sources, module: self.module.clone(), curve: None, formulas: Vec::new() };
+        let subject = conformance::Subject { sources, module: self.module.clone(), curve: None, whole: None };
         fs::write(folder.join(file), text)?;
         let objects = toolchain.objects(&subject.sources.units());
         let driver = objects.and_then(|objects| conformance::c::build(&subject, &toolchain, &objects));

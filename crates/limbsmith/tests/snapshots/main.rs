@@ -7,7 +7,8 @@ use std::path::Path;
 use std::process::Command;
 
 fn assert_snapshot(name: &str, arguments: &str) {
-    let (inputs, out) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/snapshots/inputs"), tempfile::tempdir().unwrap());
+    let (inputs, out) =
+        (Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/snapshots/inputs"), tempfile::tempdir().unwrap());
     let mut command = Command::new(env!("CARGO_BIN_EXE_limbsmith"));
     command.current_dir(inputs).args(arguments.split(' ')).args(["--name", "f", "--out"]).arg(out.path());
     let output = command.output().unwrap();

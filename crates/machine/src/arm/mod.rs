@@ -47,6 +47,12 @@ pub struct Options {
     pub takes_constants: bool,
 }
 
+/// The functions of one assembly file as instructions, and the words that they read.
+pub struct Object<'m> {
+    pub programs: Vec<(&'m Function, Program)>,
+    pub constants: Vec<u64>,
+}
+
 impl Options {
     pub const fn new(arm: Arm, core: Core) -> Self {
         Self { arm, core, variant: 0, takes_constants: false }
@@ -118,6 +124,14 @@ impl Options {
         };
         self.best(function, module, windows, constants)
             .or_else(|_| self.best(function, module, &WINDOWS[..1], constants))
+    }
+
+    /// Compiles `functions`, which belong to `module`, with one table of constants.
+    pub fn compile_all<'m>(&self, functions: &[&'m Function], module: &Module) -> Result<Object<'m>, Unsupported> {
+        let mut constants = Constants::default();
+        let compile = |&function| Ok((function, self.compile(function, Some(module), &mut constants)?));
+        let programs = functions.iter().map(compile).collect::<Result<_, _>>()?;
+        Ok(Object { programs, constants: constants.words() })
     }
 
     /// As [`compile`](Self::compile), in a first order only. If this succeeds, so does that.

@@ -9,6 +9,7 @@ mod flags;
 mod instruction;
 mod loops;
 mod model;
+mod object;
 mod registers;
 mod search;
 
@@ -18,6 +19,7 @@ use limbsmith_ir::flat::Flat;
 use limbsmith_ir::{Function, Mode, X86};
 
 pub use self::instruction::{Address, Binary, Flag, Instruction, Operand, Program, Register};
+pub use self::object::{Compiled, Processors};
 use self::registers::RegisterSet;
 use self::search::{Problem, Schedule};
 use crate::Estimate;

@@ -1,4 +1,4 @@
-//! Looks for the order and the habits with which the model is best pleased.
+//! Varies the order of the instructions and the allocator's settings, and keeps what the model times as fastest.
 
 use limbsmith_ir::X86;
 

@@ -1,6 +1,6 @@
 //! Runs whole fields through the checker and the interpreter, against big integers.
 
-use limbsmith_ir::interpret::{Input, run};
+use limbsmith_harness::interpret::{Input, run};
 use limbsmith_ir::{Capabilities, Function, Module, Optimize, pow2};
 use num_bigint::{BigInt, Sign};
 use rand::rngs::SmallRng;
@@ -30,7 +30,7 @@ impl Field {
         };
         let module = crate::field(&request, &candidates[rng.next_u32() as usize % candidates.len()], &costs);
         let proved =
-            limbsmith_check::prove(module).unwrap_or_else(|error| panic!("{prime}, {word}, {prefer:?}: {error}"));
+            limbsmith_prove::prove(module).unwrap_or_else(|error| panic!("{prime}, {word}, {prefer:?}: {error}"));
         Self(proved.module().clone())
     }
 

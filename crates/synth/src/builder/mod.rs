@@ -34,13 +34,15 @@ pub struct Builder {
     known: HashMap<(Op, u32), Value>,
     depth: usize,
     ghosts: u32,
+    /// How the names of the present phase start.
+    phase: String,
     refusal: Option<String>,
 }
 
 impl Builder {
     pub fn new(word: u32, params: Vec<Param>) -> Self {
-        let (kernel, known) = (Kernel::default(), HashMap::new());
-        Self { word, params, kernel, ranges: Vec::new(), ops: Vec::new(), known, depth: 0, ghosts: 0, refusal: None }
+        let (kernel, ranges, ops, known, phase) = Default::default();
+        Self { word, params, kernel, ranges, ops, known, depth: 0, ghosts: 0, phase, refusal: None }
     }
 
     /// The private function that was built, or why it cannot work.
@@ -90,7 +92,7 @@ impl Builder {
     /// Names `value` for the reader, unless it has a name or is a constant.
     pub fn name(&mut self, value: Value, name: impl Into<String>) -> Value {
         if self.kernel.name(value).is_empty() && self.constant_of(value).is_none() {
-            self.kernel.values[value.0 as usize].1 = name.into();
+            self.kernel.values[value.0 as usize].1 = self.phase.clone() + &name.into();
         }
         value
     }
@@ -99,11 +101,19 @@ impl Builder {
     pub fn name_after(&mut self, value: Value, source: Value, suffix: &str) -> Value {
         match self.kernel.name(source) {
             "" => value,
-            stem => self.name(value, format!("{stem}{suffix}")),
+            stem => self.name(value, format!("{}{suffix}", stem.strip_prefix(&self.phase).unwrap_or(stem))),
         }
     }
 
+    /// Opens a phase that is one of many alike, such as a row of products. Its values have names that start with `tag`.
+    pub fn phase(&mut self, tag: impl std::fmt::Display, text: impl Into<String>) {
+        self.comment(text);
+        self.phase = format!("{tag}_");
+    }
+
+    /// Opens a phase whose values have plain names.
     pub fn comment(&mut self, text: impl Into<String>) {
+        self.phase.clear();
         self.push(Statement::Comment(text.into()));
     }
 

@@ -5,11 +5,8 @@ mod kernels;
 mod modarith;
 mod relaid;
 
-use std::collections::HashSet;
-
 use limbsmith_ir::facade::{Entry, Facade, Formal, Kind, Tool};
-use limbsmith_ir::routine::Statement;
-use limbsmith_ir::{Body, Function, Mode, Module};
+use limbsmith_ir::{Function, Mode, Module};
 
 use crate::{Candidate, Pins, Refusal, Request, Survey};
 
@@ -58,30 +55,10 @@ pub fn field(
 
 /// Makes every function private, and drops those that `facade` does not reach.
 fn hide_behind(mut module: Module, facade: Facade) -> Module {
-    let mut reached: HashSet<String> = facade.entries.iter().flat_map(Entry::callees).map(String::from).collect();
-    for function in module.functions.iter_mut().rev() {
-        function.exported = false;
-        if reached.contains(&function.name) {
-            match &function.body {
-                Body::Formula(_, formula) => reached.extend(formula.steps.iter().map(|step| step.callee.clone())),
-                Body::Routine(routine) => add_callees(&routine.body, &mut reached),
-                _ => {}
-            }
-        }
-    }
-    module.functions.retain(|function| reached.contains(&function.name));
-    Module { facade: Some(facade), ..module }
-}
-
-fn add_callees(body: &[Statement], callees: &mut HashSet<String>) {
-    for statement in body {
-        match statement {
-            Statement::Call(callee, _) => _ = callees.insert(callee.clone()),
-            Statement::For { body, .. } | Statement::Assuming { body, .. } => add_callees(body, callees),
-            Statement::If { then, otherwise, .. } => [then, otherwise].iter().for_each(|arm| add_callees(arm, callees)),
-            _ => {}
-        }
-    }
+    module.functions.iter_mut().for_each(|function| function.exported = false);
+    module.facade = Some(facade);
+    module.drop_unneeded();
+    module
 }
 
 /// The candidates of `strategy` under `layout`'s pins and the user's pins of methods.

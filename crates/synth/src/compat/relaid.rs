@@ -1,6 +1,6 @@
 //! The Solinas strategy under another tool's bounds.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use limbsmith_ir::kernel::Value;
 use limbsmith_ir::{Encoding, pow2};
@@ -12,7 +12,7 @@ use crate::strategy::{Arithmetic, Design};
 
 /// Each step is that of `inner`, followed by whatever carries the bounds of `element` still need.
 pub struct Relaid {
-    inner: Rc<dyn Design>,
+    inner: Arc<dyn Design>,
     element: Encoding,
     prime: BigInt,
 }
@@ -28,7 +28,7 @@ impl Relaid {
     pub fn candidate(mut candidate: Candidate, element: &Encoding, prime: &BigInt) -> Result<Candidate, String> {
         let relaid = Self::of(&candidate, element, prime).ok_or("no method has this layout")?;
         (candidate.mul, candidate.sqr) = (relaid.mul()?, relaid.sqr()?);
-        (candidate.element, candidate.design) = (element.clone(), Rc::new(relaid));
+        (candidate.element, candidate.design) = (element.clone(), Arc::new(relaid));
         Ok(candidate)
     }
 

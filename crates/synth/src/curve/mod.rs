@@ -1,6 +1,6 @@
 //! Key agreement and the group of an elliptic curve, on top of its two fields.
 //!
-//! A form is one file with a [`Design`]. Its arithmetic is formula text, which `formulas` hands to the compiler that
+//! A form is one file with a [`FormCode`]. Its arithmetic is formula text, which `formulas` hands to the compiler that
 //! users' formulas get. `windows` and `vartime` multiply points by scalars for any form that has a `law`,
 //! unless the form has a faster way of its own.
 
@@ -25,14 +25,14 @@ pub use self::scalar::PREFIX as SCALAR_PREFIX;
 use crate::formula::Compiler;
 
 /// The code of one form of curve.
-trait Design {
+trait FormCode {
     /// The estimated cycles of the formulas and selections in one key agreement.
     fn cycles(&self, module: &Module, compiler: Compiler) -> f64;
     /// Adds the curve's functions to a module that has both fields.
     fn add(&self, module: &mut Module, compiler: Compiler);
 }
 
-fn design(curve: &Curve) -> Box<dyn Design + '_> {
+fn code_of(curve: &Curve) -> Box<dyn FormCode + '_> {
     match curve.form() {
         Form::Weierstrass { a, b, base } => Box::new(weierstrass::Weierstrass::new(curve, a, b, base)),
         Form::Montgomery { a, b, u } => Box::new(montgomery::Montgomery { curve, a, b, u }),
@@ -42,7 +42,7 @@ fn design(curve: &Curve) -> Box<dyn Design + '_> {
 
 /// The estimated cycles of a key agreement on the compiler's candidate, to choose between candidates.
 pub fn cycles(curve: &Curve, compiler: Compiler) -> f64 {
-    design(curve).cycles(&crate::arithmetic(compiler.request, compiler.candidate), compiler)
+    code_of(curve).cycles(&crate::arithmetic(compiler.request, compiler.candidate), compiler)
 }
 
 /// The memory that the tables of the base point's multiples take, or 0 if `module` has none.
@@ -54,5 +54,5 @@ pub fn table_bytes(module: &Module) -> usize {
 /// Adds `scalars`, the field of the curve's order, and then the curve to `module`, which has its whole base field.
 pub fn add(module: &mut Module, scalars: Module, curve: &Curve, compiler: Compiler) {
     scalar::import(module, scalars);
-    design(curve).add(module, compiler);
+    code_of(curve).add(module, compiler);
 }

@@ -4,7 +4,7 @@ use limbsmith_curve::{Curve, Point};
 use limbsmith_ir::Module;
 use num_bigint::BigInt;
 
-use super::Design;
+use super::FormCode;
 use super::edwards::{Combs, Edwards, Scalars};
 use super::formulas::choose;
 use super::keys::{Format, Formats};
@@ -118,7 +118,7 @@ fn add_write_quotient(module: &mut Module) {
     f.finish(module);
 }
 
-impl Design for Montgomery<'_> {
+impl FormCode for Montgomery<'_> {
     fn cycles(&self, module: &Module, compiler: Compiler) -> f64 {
         self.ladder().cycles(module, compiler)
     }

@@ -53,19 +53,16 @@ pub(super) fn seal(module: &mut Module, functions: Vec<Sealed>) {
 fn depths(module: &Module) -> HashMap<String, usize> {
     let mut depths: HashMap<String, usize> = HashMap::new();
     for function in &module.functions {
-        let (own, callees): (usize, Vec<&str>) = match &function.body {
+        let own: usize = match &function.body {
             Body::Kernel(..) | Body::Vector(_) => {
-                (SPILL_FACTOR * function.params.iter().map(|param| size(&param.ty)).sum::<usize>(), vec![])
+                SPILL_FACTOR * function.params.iter().map(|param| size(&param.ty)).sum::<usize>()
             }
-            Body::Formula(_, formula) => (
-                formula.locals.iter().map(|(_, number)| number.limbs.len() * number.bits as usize / 8).sum(),
-                formula.steps.iter().map(|step| &*step.callee).collect(),
-            ),
-            Body::Routine(routine) => {
-                (routine.locals.iter().map(|local| size(&local.ty)).sum(), callees(&routine.body))
+            Body::Formula(_, formula) => {
+                formula.locals.iter().map(|(_, number)| number.limbs.len() * number.bits as usize / 8).sum()
             }
+            Body::Routine(routine) => routine.locals.iter().map(|local| size(&local.ty)).sum(),
         };
-        let below = callees.into_iter().map(|callee| depths[callee]).max().unwrap_or(0);
+        let below = function.callees().into_iter().map(|callee| depths[callee]).max().unwrap_or(0);
         depths.insert(function.name.clone(), FRAME_WORDS * module.element.bits as usize / 8 + own + below);
     }
     depths
@@ -78,21 +75,4 @@ fn size(ty: &Type) -> usize {
         Type::Array(item, count) => count * size(item),
         Type::Size | Type::Slice(..) => 8,
     }
-}
-
-fn callees(body: &[Statement]) -> Vec<&str> {
-    let mut names = Vec::new();
-    for statement in body {
-        match statement {
-            Statement::Call(callee, _) => names.push(callee.as_str()),
-            Statement::For { body, .. } | Statement::Assuming { body, .. } => names.extend(callees(body)),
-            Statement::If { then, otherwise, .. } => names.extend([callees(then), callees(otherwise)].concat()),
-            Statement::Set(..)
-            | Statement::Copy(..)
-            | Statement::Wipe(_)
-            | Statement::ClearRegisters
-            | Statement::Comment(_) => {}
-        }
-    }
-    names
 }

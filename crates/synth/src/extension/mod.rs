@@ -64,6 +64,7 @@ pub fn add(module: &mut Module, compiler: &Compiler) {
     }
     tasks.push(sqr);
     compiler.add(module, &tasks);
+    module.nonresidue = Some(beta);
     routines::add(module);
     sqrt::add(module, &compiler.context(), beta);
 }

@@ -85,7 +85,7 @@ pub fn add_back(b: &mut Builder, (difference, negative): (Number, Value), modulu
 
 /// x mod `modulus`, fully carried, for x below twice that.
 pub fn reduce_once(b: &mut Builder, x: &Number, modulus: &BigInt) -> Number {
-    b.comment("Subtract the modulus.");
+    b.comment("Subtract the modulus, limb by limb. A constant that is added is the negative of a limb.");
     let difference = subtract_constant(b, x, modulus);
     add_back(b, difference, modulus)
 }

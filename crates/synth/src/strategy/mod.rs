@@ -13,7 +13,7 @@ mod solinas;
 mod straight;
 mod words;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use limbsmith_ir::{Encoding, Function, Module};
 
@@ -21,7 +21,7 @@ pub use self::straight::Arithmetic;
 use crate::{Piece, Request};
 
 /// A representation with all its choices made.
-pub trait Design {
+pub trait Design: Send + Sync {
     fn element(&self) -> &Encoding;
     /// The kernel that multiplies, or why there can be none.
     fn mul(&self) -> Result<Function, String>;
@@ -44,13 +44,13 @@ pub struct Plan {
     pub product: &'static str,
     pub reduction: &'static str,
     pub carry: &'static str,
-    pub design: Rc<dyn Design>,
+    pub design: Arc<dyn Design>,
 }
 
 impl Plan {
     /// A plan with the plain product and carries.
     fn plain(radix: u32, reduction: &'static str, design: impl Design + 'static) -> Self {
-        Self { radix: radix.into(), product: "schoolbook", reduction, carry: "sequential", design: Rc::new(design) }
+        Self { radix: radix.into(), product: "schoolbook", reduction, carry: "sequential", design: Arc::new(design) }
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! The reduction runs column by column with the product. A zero digit of p costs nothing, and ±1 no multiplication.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use limbsmith_ir::hint::Hint;
 use limbsmith_ir::kernel::Value;
@@ -76,7 +76,7 @@ pub fn plans(request: &Request) -> Result<Vec<Plan>, String> {
         for (karatsuba_product, karatsuba_reduction) in [(false, false), (true, false), (true, true), (false, true)] {
             let [product, reduction] =
                 [karatsuba_product, karatsuba_reduction].map(|on| if on { "karatsuba" } else { "schoolbook" });
-            let design = Rc::new(Montgomery { karatsuba_product, karatsuba_reduction, ..plain.clone() });
+            let design = Arc::new(Montgomery { karatsuba_product, karatsuba_reduction, ..plain.clone() });
             plans.push(Plan { radix: plain.radix.into(), product, reduction, carry: "sequential", design });
         }
     }

@@ -82,10 +82,13 @@ impl SaturatedSolinas {
     fn fold(&self, b: &mut Builder, x: &Number) -> Number {
         let point = self.fold_point(b, x);
         let factor = &self.shape.excess << (point - self.shape.bits);
-        b.comment(match factor.bits() {
-            0..=64 => format!("Fold: 2^{point} = {factor} (mod p)."),
-            _ => format!("Fold what lies from 2^{point} up."),
-        });
+        b.phase(
+            "fold",
+            match factor.bits() {
+                0..=64 => format!("Fold: 2^{point} = {factor} (mod p)."),
+                _ => format!("Fold what lies from 2^{point} up."),
+            },
+        );
         let (low, high) = words::split_at(b, &x.limbs, point);
         b.name_limbs(&high, "high");
         let (low, high) = (words::number(b, &low), words::number(b, &high));
@@ -100,7 +103,10 @@ impl SaturatedSolinas {
     /// Two folds in one, for p = φ² − φ − 1: with φ³ = 2φ + 1, the top C + D·φ is worth (C + D·φ) + (D + C·φ) + D·φ.
     fn fold_golden(&self, b: &mut Builder, x: &Number) -> Number {
         let (middle, bit) = (self.shape.bits / 2, self.shape.bits / 2 % b.word);
-        b.comment(format!("Fold: add the top, the top with its halves swapped, and the top's bits from {middle} up."));
+        b.phase(
+            "fold",
+            format!("Fold: add the top, the top with its halves swapped, and the top's bits from {middle} up."),
+        );
         let (low, top) = words::split_at(b, &x.limbs, self.shape.bits);
         b.name_limbs(&top, "high");
         let (first, second) = words::split_at(b, &top, middle);
@@ -117,7 +123,10 @@ impl SaturatedSolinas {
 
     /// Folds a last carry out of full words. Where it is set the rest is small, so only its low words change.
     fn fold_carry(&self, b: &mut Builder, x: &Number) -> Number {
-        b.comment("Fold the last carry. If it is set, the words below are small, and adding c cannot carry again.");
+        b.phase(
+            "last",
+            "Fold the last carry. If it is set, the words below are small, and adding c cannot carry again.",
+        );
         let count = self.count();
         let carry = b.non_zero(x.limbs[count]);
         let carried = b.mask(carry);
@@ -158,7 +167,7 @@ impl SaturatedSolinas {
         let (count, bit) = (self.count(), self.shape.bits % b.word);
         let (mut total, top) = self.multiplier.rows.product_but_top(b, x, y);
         let upper = total.split_off(count);
-        b.comment(format!("Fold the word kept apart, and then what reaches past 2^{}.", self.shape.bits));
+        b.phase("top", format!("Fold the word kept apart, and then what reaches past 2^{}.", self.shape.bits));
         let (worth, excess) = (b.word(factor.clone()), b.word(self.shape.excess.clone()));
         let (low, high) = b.mul_wide(top, worth);
         let mut ends = [total[count - 1], high];
@@ -166,7 +175,7 @@ impl SaturatedSolinas {
         let over = words::shifted_right(b, &ends, bit)[0];
         total[count - 1] = b.low(ends[0], bit);
         let mut from_below = b.mul(over, excess);
-        b.comment(format!("Fold the rest: 2^{} = {factor} (mod p).", count as u32 * b.word));
+        b.phase("fold", format!("Fold the rest: 2^{} = {factor} (mod p).", count as u32 * b.word));
         let (mut lows, mut highs) = (Chain::new(b), Chain::new(b));
         for (place, &word) in upper.iter().enumerate() {
             let (low, high) = b.mul_wide(word, worth);

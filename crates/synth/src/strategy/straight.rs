@@ -34,7 +34,7 @@ pub fn falling_multiples(most: &BigInt, limit: &BigInt) -> Option<Vec<BigInt>> {
 }
 
 /// Every step takes elements and yields one, unless it says otherwise.
-pub trait Arithmetic {
+pub trait Arithmetic: Send + Sync {
     fn element(&self) -> &Encoding;
     /// How products are made and reduced, for the reader.
     fn describe(&self, squaring: bool) -> String;

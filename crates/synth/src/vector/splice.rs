@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use limbsmith_ir::formula::Slot;
 use limbsmith_ir::routine::{Argument, Condition, Expr, Place, Routine, Statement};
 use limbsmith_ir::vector::HAS_VECTORS;
 use limbsmith_ir::{Body, Function, Mode, Module, Type};
@@ -104,79 +103,10 @@ pub fn deepen_wipe(module: &mut Module, bytes: usize) {
     }
 }
 
-/// The names of the functions and constants that the exported functions use, their own too.
-pub fn reachable(module: &Module) -> BTreeSet<String> {
-    let mut names = BTreeSet::new();
-    for function in module.functions.iter().rev() {
-        if !module.is_root(function) && !names.contains(&function.name) {
-            continue;
-        }
-        names.insert(function.name.clone());
-        match &function.body {
-            Body::Kernel(..) | Body::Vector(_) => {}
-            Body::Routine(routine) => in_block(&routine.body, &mut names),
-            Body::Formula(_, formula) => {
-                for step in &formula.steps {
-                    names.insert(step.callee.clone());
-                    let constant =
-                        |slot: &Slot| if let Slot::Constant(name) = slot { Some(name.clone()) } else { None };
-                    names.extend(step.arguments.iter().filter_map(constant));
-                }
-            }
-        }
-    }
-    names
-}
-
-fn in_block(body: &[Statement], names: &mut BTreeSet<String>) {
-    for statement in body {
-        match statement {
-            Statement::Set(_, value) => in_expr(value, names),
-            Statement::Copy(_, from) => in_place(from, names),
-            Statement::Call(callee, arguments) => {
-                names.insert(callee.clone());
-                arguments.iter().for_each(|argument| match argument {
-                    Argument::Place(place) => in_place(place, names),
-                    Argument::Value(value) => in_expr(value, names),
-                });
-            }
-            Statement::For { body, .. } | Statement::Assuming { body, .. } => in_block(body, names),
-            Statement::If { condition, then, otherwise } => {
-                condition.words().iter().flatten().for_each(|side| in_expr(side, names));
-                [then, otherwise].iter().for_each(|body| in_block(body, names));
-            }
-            Statement::Wipe(_) | Statement::ClearRegisters | Statement::Comment(_) => {}
-        }
-    }
-}
-
-fn in_place(place: &Place, names: &mut BTreeSet<String>) {
-    match place {
-        Place::Variable(_) => {}
-        Place::Constant(name) => _ = names.insert(name.clone()),
-        Place::Field(whole, _) => in_place(whole, names),
-        Place::Item(whole, index) | Place::From(whole, index) => {
-            in_place(whole, names);
-            in_expr(index, names);
-        }
-    }
-}
-
-fn in_expr(expr: &Expr, names: &mut BTreeSet<String>) {
-    match expr {
-        Expr::Word(..) | Expr::Size(_) => {}
-        Expr::Read(place) => in_place(place, names),
-        Expr::Binary(_, a, b) => [a, b].iter().for_each(|side| in_expr(side, names)),
-        Expr::ToWord(a, _) | Expr::ToSize(a) | Expr::Barrier(a) => in_expr(a, names),
-    }
-}
-
 /// Drops what was among the `reached` names and is now of no use.
 pub fn prune(module: &mut Module, reached: &BTreeSet<String>) {
     // What was never reached is kept for formulas that are added later, and so must be all that it uses.
-    let mut kept = module.clone();
-    kept.functions.iter_mut().for_each(|function| function.exported |= !reached.contains(&function.name));
-    let used = reachable(&kept);
+    let used = module.needed_by(|function| function.exported || !reached.contains(&function.name));
     module.functions.retain(|function| used.contains(&function.name));
     module.constants.retain(|constant| used.contains(&constant.name) || !reached.contains(&constant.name));
 }

@@ -1,7 +1,7 @@
 //! A curve's module, proved, and run in the interpreter, which also tests every bound and index.
 
 use limbsmith_curve::Curve;
-use limbsmith_ir::interpret::{Input, run};
+use limbsmith_harness::interpret::{Input, run};
 use limbsmith_ir::{Capabilities, Function, Mode, Module, Optimize};
 use limbsmith_machine::portable;
 use limbsmith_synth::formula::Compiler;
@@ -27,7 +27,7 @@ pub struct Code(pub Module);
 
 impl Code {
     pub fn new(curve: &Curve, optimize: Optimize) -> Self {
-        Self(limbsmith_check::prove(build(curve, optimize)).unwrap().module().clone())
+        Self(limbsmith_prove::prove(build(curve, optimize)).unwrap().module().clone())
     }
 
     /// The outputs for these inputs.

@@ -1,11 +1,11 @@
 //! The checker's rules for inversion by divsteps: they take what we generate, and no wrong change to it.
 
-use limbsmith_check::{Status, prove};
+use limbsmith_harness::interpret::{Input, run, run_kernel};
 use limbsmith_ir::flat::Flat;
-use limbsmith_ir::interpret::{Input, run, run_kernel};
 use limbsmith_ir::routine::{Argument, BinaryOp, Expr, Statement};
 use limbsmith_ir::{Body, Capabilities, Function, Module, Optimize, pow2};
 use limbsmith_machine::portable;
+use limbsmith_prove::{Status, prove};
 use limbsmith_synth::{Pins, Request, field, survey};
 use num_bigint::BigInt;
 use rand::rngs::SmallRng;

@@ -1,9 +1,9 @@
 //! The checker keeps the two primes of a curve apart.
 
-use limbsmith_check::prove;
 use limbsmith_ir::formula::{Formula, Slot, Step};
 use limbsmith_ir::routine::{Argument, Place, Statement};
 use limbsmith_ir::{Body, Function, Module, Operation, Optimize};
+use limbsmith_prove::prove;
 
 use crate::code::build;
 use crate::toy::{Equation, Toy};

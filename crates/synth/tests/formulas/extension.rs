@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use limbsmith_ir::interpret::Input;
+use limbsmith_harness::interpret::Input;
 use limbsmith_ir::{Module, Optimize, pow2};
 use limbsmith_synth::formula::Compiler;
 use limbsmith_synth::{extension, field, survey};

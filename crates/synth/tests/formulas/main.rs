@@ -5,7 +5,7 @@ mod extension;
 mod random;
 mod reader;
 
-use limbsmith_ir::interpret::{Input, run};
+use limbsmith_harness::interpret::{Input, run};
 use limbsmith_ir::{Capabilities, Function, Module, Optimize};
 use limbsmith_synth::formula::{Compiler, Source, Task};
 use limbsmith_synth::{Candidate, Pins, Request, arithmetic};
@@ -27,7 +27,7 @@ fn portable(function: &Function) -> f64 {
 }
 
 fn proved(module: Module, context: &str) -> Module {
-    limbsmith_check::prove(module).unwrap_or_else(|error| panic!("{error}\n{context}")).module().clone()
+    limbsmith_prove::prove(module).unwrap_or_else(|error| panic!("{error}\n{context}")).module().clone()
 }
 
 fn describe(request: &Request, c: &Candidate) -> String {

@@ -1,6 +1,6 @@
 //! Random formulas, on every strategy and word size, with outputs that overwrite inputs.
 
-use limbsmith_ir::interpret::Input;
+use limbsmith_harness::interpret::Input;
 use limbsmith_ir::{Function, Module, Optimize, pow2};
 use limbsmith_synth::extension::nonresidue;
 use limbsmith_synth::formula::{Compiler, is_piece};

@@ -2,8 +2,8 @@
 
 mod edit;
 
-use limbsmith_check::prove_kernel;
 use limbsmith_ir::{Function, pow2};
+use limbsmith_prove::prove_kernel;
 use limbsmith_synth::{Candidate, Piece, Request, arithmetic, survey};
 use num_bigint::BigInt;
 use rand::{SeedableRng, rngs::SmallRng};

@@ -19,10 +19,10 @@ fn failures(request: &Request, is_wanted: fn(&Candidate) -> bool) -> Vec<String>
         let proof = if layouts.contains(&layout) {
             [&candidate.mul, &candidate.sqr]
                 .into_iter()
-                .try_for_each(|f| limbsmith_check::prove_kernel(&request.prime, f))
+                .try_for_each(|f| limbsmith_prove::prove_kernel(&request.prime, f))
         } else {
             layouts.push(layout);
-            limbsmith_check::prove(arithmetic(request, &candidate)).map(drop)
+            limbsmith_prove::prove(arithmetic(request, &candidate)).map(drop)
         };
         if let Err(error) = proof {
             let c = &candidate;
@@ -124,7 +124,7 @@ fn pieces_on_unreduced_inputs() {
             for (piece, input) in pieces.iter().flat_map(|piece| encodings.iter().map(move |input| (piece, input))) {
                 let Some(kernel) = candidate.piece(piece, &[input, input]) else { continue };
                 built += 1;
-                if let Err(error) = limbsmith_check::prove_kernel(&request.prime, &kernel) {
+                if let Err(error) = limbsmith_prove::prove_kernel(&request.prime, &kernel) {
                     let c = candidate;
                     failures.push(format!(
                         "{:#x} {} {}x{} {} {} {piece:?}: {error}",
@@ -183,7 +183,7 @@ fn whole_fields_with_empty_limbs() {
         let costs = |kernel: &Function| limbsmith_machine::portable::estimate(kernel, 32).cycles;
         let module = field(&request, &survey(&request).candidates[0], &costs);
         assert!(module.function("from_signed").is_some());
-        assert_eq!(limbsmith_check::prove(module).err(), None);
+        assert_eq!(limbsmith_prove::prove(module).err(), None);
     }
 }
 
@@ -201,7 +201,7 @@ fn products_in_fp2_as_one_kernel() {
     for (request, nonresidue) in requests(&primes, &[(64, 2), (64, 0)]).iter().zip([-1, -2, 3].into_iter().cycle()) {
         for candidate in survey(request).candidates.iter().filter(|candidate| candidate.is_saturated()) {
             let kernel = quadratic_kernel(candidate, nonresidue).expect("full words keep whole products");
-            assert_eq!(limbsmith_check::prove_kernel(&request.prime, &kernel).err(), None, "{request:?}");
+            assert_eq!(limbsmith_prove::prove_kernel(&request.prime, &kernel).err(), None, "{request:?}");
         }
     }
 }

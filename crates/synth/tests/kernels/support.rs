@@ -1,6 +1,6 @@
 //! An oracle for kernels that shares nothing with the checker: it runs them, and compares with big integers.
 
-use limbsmith_ir::interpret::run_kernel;
+use limbsmith_harness::interpret::run_kernel;
 use limbsmith_ir::{Capabilities, Encoding, Function, Mode, Operation, Optimize};
 use limbsmith_synth::{Pins, Request};
 use num_bigint::BigInt;

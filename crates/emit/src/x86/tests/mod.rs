@@ -5,11 +5,11 @@ mod mutants;
 mod runner;
 
 use limbsmith_ir::flat::Flat;
-use limbsmith_ir::{Function, X86, pow2};
+use limbsmith_ir::{Encoding, Function, Module, X86, pow2};
 use limbsmith_machine::x86::{Options, Register, compile, estimate};
 use limbsmith_synth::Candidate;
 
-use super::print_checked;
+use super::{Claim, Processors, claim, print_claim};
 
 /// A short search, which still shuffles each kernel.
 fn quick() -> Options {
@@ -17,8 +17,13 @@ fn quick() -> Options {
 }
 
 fn text_of(functions: &[Function], options: &Options) -> String {
-    let listings: Vec<_> = functions.iter().map(|function| (function, Vec::new())).collect();
-    print_checked("f", &listings, &[], options).unwrap_or_else(|error| panic!("{error}"))
+    let processors = Processors::Kind(options.kind);
+    let compiled: Vec<_> = functions.iter().map(|it| processors.compile(it, None, options).unwrap()).collect();
+    let flats: Vec<_> = functions.iter().map(|function| Flat::of(function, None).unwrap()).collect();
+    let claim = Claim { both_conventions: false, ..claim(processors, "f", &flats) };
+    let text = print_claim(&claim, &Module::new(0.into(), Encoding::flag()), &compiled);
+    claim.verify(&text).unwrap_or_else(|error| panic!("{error}"));
+    text
 }
 
 fn assert_agrees(functions: &[Function], options: &Options) -> String {

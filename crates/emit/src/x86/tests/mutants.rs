@@ -1,12 +1,12 @@
 //! Damages printed text. Whatever the checker still accepts must still be right.
 
-use limbsmith_check::x86::{AssemblyError, verify, verify_inline};
 use limbsmith_ir::flat::Flat;
 use limbsmith_ir::{Function, X86, pow2};
 use limbsmith_machine::x86::Options;
+use limbsmith_readback::x86::{AssemblyError, verify, verify_inline};
 
 use super::{kernels, quick, runner, text_of};
-use crate::x86::inline::header;
+use crate::x86::{Processors, print_inline};
 
 /// Words that are easily taken for one another.
 const KIN: [&[&str]; 12] = [
@@ -66,7 +66,7 @@ fn mutants(text: &str) -> Vec<String> {
 
 /// Returns how many mutants were accepted and how many were tried, which is one in `rarity`.
 fn assert_accepted_mutants_are_right(functions: &[Function], kind: X86, rarity: usize) -> (usize, usize) {
-    let (mut merged, mut subjects, mut total) = (limbsmith_check::x86::PRELUDE.to_owned(), Vec::new(), 0);
+    let (mut merged, mut subjects, mut total) = (limbsmith_readback::x86::PRELUDE.to_owned(), Vec::new(), 0);
     for function in functions {
         for mutant in
             mutants(&text_of(std::slice::from_ref(function), &Options { kind, ..quick() })).into_iter().step_by(rarity)
@@ -111,7 +111,8 @@ fn no_wrong_mutant_of_inline_assembly_is_accepted() {
     for (prime, kind, rarity) in [(pow2(127) - 25, X86::Baseline, 3), (pow2(255) - 19, X86::Adx, 11)] {
         let function = kernels::real(&prime, &["mul"]).swap_remove(0);
         let flats = [Flat::of(&function, None).unwrap()];
-        let text = header("f", &flats, &Options { kind, ..quick() }).unwrap();
+        let text = print_inline("f", &Processors::Kind(kind).compile_for_header(flats.to_vec(), &quick()));
+        verify_inline(&text, "f", &flats, kind).unwrap();
         let limbs = flats[0].params[0].limbs.len();
         let mut source = format!("#include <stdint.h>\ntypedef struct {{ uint64_t limb[{limbs}]; }} f_fe;\n");
         let (all, mut subjects) = (mutants(&text), Vec::new());

@@ -3,8 +3,8 @@
 use std::fs;
 use std::process::Command;
 
+use limbsmith_harness::interpret::run_kernel;
 use limbsmith_ir::Function;
-use limbsmith_ir::interpret::run_kernel;
 use rand::SeedableRng;
 use rand::rngs::SmallRng;
 

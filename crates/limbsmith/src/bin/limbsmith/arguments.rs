@@ -1,9 +1,10 @@
 //! The command line and its help.
 
+use std::error::Error as _;
 use std::path::{Path, PathBuf};
 
 use clap::{Arg, Args, Parser, Subcommand};
-use limbsmith::{Formula, Language, Optimize, Options, Target};
+use limbsmith::{Cpu, Error, Options, Target};
 
 use crate::Failure;
 use crate::list::Topic;
@@ -79,7 +80,7 @@ Examples:
     Build(crate::build::Arguments),
     /// Prove the files in a generated folder again
     #[command(after_help = "\
-The recorded programs are proved, and the C and the assembly are read and proved against them. Rust, Go and the \
+The programs are built again from the manifest and proved, and the C and the assembly are read and proved against them. Rust, Go and the \
 functions that are only tested are compared with them token by token. Comments and layout may change.
 
 Example:
@@ -92,6 +93,13 @@ Example:
         #[arg(long)]
         rocq: bool,
     },
+    /// Generate folders again with this release, and say what changed
+    #[command(after_help = "\
+Each field and curve keeps its name and its options. Nothing is written unless all of them are proved.
+
+Example:
+  limbsmith upgrade src/p256 src/x25519")]
+    Upgrade(crate::upgrade::Arguments),
     /// Compile generated code with your toolchain, and test its results and its timing behaviour
     #[command(after_help = "\
 C is compiled by $CC (default cc) with $CFLAGS (default -O2). $LIMBSMITH_RUNNER names an emulator.
@@ -132,121 +140,60 @@ Example:
     Man,
 }
 
-const PINS: &str = "Pins (each is otherwise chosen by the cost model; see `list strategies`)";
-
 #[derive(Args)]
+#[command(mut_args(with_choices))]
 pub struct FieldArguments {
     /// A preset, an expression such as "2^255 - 19", @FILE, or - for standard input
     prime: String,
     #[arg(hide = true)]
     unquoted: Vec<String>,
-    /// The stem of each file and the start of each symbol [default: the preset's name, else from the prime]
-    #[arg(long)]
-    name: Option<String>,
     /// The output folder [default: ./NAME]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
     /// Replace files that limbsmith did not write, or that were edited since
     #[arg(long)]
     pub force: bool,
-    /// The language of the code: c, rust or go
-    #[arg(long, default_value = "c")]
-    lang: Language,
-    /// For Rust: ff, to implement ff::PrimeField and the traits of subtle
-    #[arg(long, value_name = "CRATE")]
-    traits: Option<limbsmith::Traits>,
-    /// For --traits ff: a generator of the multiplicative group [default: the least, if p - 1 can be factored]
-    #[arg(long, value_name = "G")]
-    generator: Option<u64>,
-    /// The same for the scalar field of a curve
-    #[arg(long, value_name = "G")]
-    scalar_generator: Option<u64>,
-    #[arg(long, default_value = "portable", help = target_help())]
-    target: Target,
-    #[arg(long, value_name = "CORE", help = cpu_help())]
-    cpu: Option<limbsmith::Cpu>,
-    /// The bits in a word: 64, 32 or 16 [default: the target's or the core's, else 64]
-    #[arg(long, value_name = "BITS")]
-    word: Option<u32>,
-    /// speed, or size to keep loops rolled
-    #[arg(long, default_value = "speed", value_name = "GOAL")]
-    optimize: Optimize,
-    /// Add the extension field of this degree: 2
-    #[arg(long, value_name = "DEGREE")]
-    ext: Option<u32>,
-    /// Compile the formula in this file into one function; it may be given again
-    #[arg(long, value_name = "FILE")]
-    formula: Vec<PathBuf>,
-    /// Have another tool's names, limbs and Montgomery radix: fiat or modarith
-    #[arg(long, value_name = "TOOL")]
-    compat: Option<limbsmith::Compat>,
-    /// With --compat fiat, add carry_scmul_K; it may be given again
-    #[arg(long, value_name = "K")]
-    scmul: Vec<u32>,
-    /// Add a type of N independent elements, and dh_batch; vectors hold 4 (NEON also 2), or twice as many below 2^31
-    #[arg(long, value_name = "N")]
-    lanes: Option<usize>,
-    /// For a Montgomery curve: scalar or vector [default: the faster]
-    #[arg(long, value_name = "KIND")]
-    ladder: Option<limbsmith::Ladder>,
-    /// For a Montgomery curve: public keys from a table, or from the ladder
-    #[arg(long, default_value = "table", value_name = "METHOD")]
-    fixed_base: limbsmith::FixedBase,
-    /// The representation of elements
-    #[arg(long, value_name = "NAME", help_heading = PINS)]
-    strategy: Option<String>,
-    /// The count of limbs
-    #[arg(long, value_name = "N", help_heading = PINS)]
-    limbs: Option<usize>,
-    /// The bits in a limb; 25.5 is a mixed radix
-    #[arg(long, value_name = "BITS", help_heading = PINS)]
-    radix: Option<f64>,
-    /// How limbs are multiplied
-    #[arg(long, value_name = "NAME", help_heading = PINS)]
-    product: Option<String>,
-    /// How products are reduced
-    #[arg(long, value_name = "NAME", help_heading = PINS)]
-    reduction: Option<String>,
-    /// The order of the carries
-    #[arg(long, value_name = "NAME", help_heading = PINS)]
-    carry: Option<String>,
-    /// c or assembly, on a target that has both
-    #[arg(long, value_name = "KIND", help_heading = PINS)]
-    code: Option<limbsmith::Code>,
-    /// Seeds the search for the order of the assembly's instructions [default: 0]
-    #[arg(long, value_name = "N", help_heading = PINS)]
-    schedule: Option<u32>,
     /// Time candidates and schedules with $CC for about this long, take the fastest, and print its pins
     #[arg(long, value_name = "SECONDS", value_parser = crate::tune::seconds)]
     pub tune: Option<std::time::Duration>,
+    #[command(flatten)]
+    pub options: Options,
 }
 
 /// `curve` takes the arguments of `field`, of which two need other words.
 fn for_curve(argument: Arg) -> Arg {
     match argument.get_id().as_str() {
         "prime" => argument.value_name("CURVE").help("A name from `list curves`, or a TOML file"),
-        "name" => argument.help("The stem of each file and the start of each symbol [default: the curve's name]"),
+        "name" => {
+            argument.help("The stem of each file and the start of each symbol. By default it is the curve's name")
+        }
         _ => argument,
     }
 }
 
-fn cpu_help() -> String {
-    let names: Vec<&str> = limbsmith::Cpu::ALL.iter().map(|cpu| cpu.name()).collect();
-    format!("The core to choose methods for, on a target with several or in portable code: {}", names.join(", "))
-}
-
-fn target_help() -> String {
-    let names: Vec<&str> = Target::ALL.iter().map(|target| target.name()).collect();
-    format!("The processors that the code is for: {}", names.join(", "))
+/// Adds the names in a registry to the help of its option.
+fn with_choices(argument: Arg) -> Arg {
+    let names: Vec<&str> = match argument.get_id().as_str() {
+        "target" => Target::ALL.iter().map(|target| target.name()).collect(),
+        "cpu" => Cpu::ALL.iter().map(|cpu| cpu.name()).collect(),
+        _ => return argument,
+    };
+    let help = format!("{}: {}", argument.get_help().unwrap_or_default(), names.join(", "));
+    argument.help(help)
 }
 
 impl Cli {
-    pub fn read() -> Self {
+    pub fn read() -> Result<Self, Failure> {
         // No option starts with a digit, so `-1 + 2^127` is a value. A space keeps it from being taken for a flag.
-        Self::parse_from(std::env::args_os().map(|word| match word.as_encoded_bytes() {
+        let words = std::env::args_os().map(|word| match word.as_encoded_bytes() {
             [b'-', b'0'..=b'9' | b'(' | b' ', ..] => [" ".as_ref(), &*word].into_iter().collect(),
             _ => word,
-        }))
+        });
+        Self::try_parse_from(words).map_err(|error| match error.source().and_then(|cause| cause.downcast_ref()) {
+            // These name their file, and may show lines of it.
+            Some(cause @ (Error::Formula(_) | Error::Io { .. })) => Failure::BadInput(cause.to_string()),
+            _ => error.exit(),
+        })
     }
 }
 
@@ -263,34 +210,10 @@ impl FieldArguments {
         if self.unquoted.is_empty() {
             return Ok(&self.prime);
         }
-        if !self.formula.is_empty() && self.unquoted.iter().all(|word| Path::new(word).is_file()) {
+        if !self.options.formulas.is_empty() && self.unquoted.iter().all(|word| Path::new(word).is_file()) {
             return Err(Failure::BadInput(format!("each file needs its own option: --formula {}", self.unquoted[0])));
         }
         let whole = format!("{} {}", self.prime, self.unquoted.join(" "));
         Err(Failure::BadInput(format!("the {noun} must be one argument; if it has spaces, quote it: \"{whole}\"")))
-    }
-
-    pub fn options(&self) -> Result<Options, Failure> {
-        let mut options = Options::default();
-        options.name = self.name.clone();
-        options.language = self.lang;
-        (options.traits, options.generator, options.scalar_generator) =
-            (self.traits, self.generator, self.scalar_generator);
-        (options.target, options.cpu) = (self.target, self.cpu);
-        options.word = self.word;
-        options.optimize = self.optimize;
-        options.strategy = self.strategy.clone();
-        options.limbs = self.limbs;
-        options.radix = self.radix;
-        options.product = self.product.clone();
-        options.reduction = self.reduction.clone();
-        options.carry = self.carry.clone();
-        (options.code, options.schedule) = (self.code, self.schedule);
-        options.extension = self.ext;
-        options.compat = self.compat;
-        options.scmul = self.scmul.clone();
-        (options.lanes, options.ladder, options.fixed_base) = (self.lanes, self.ladder, self.fixed_base);
-        options.formulas = self.formula.iter().map(Formula::read).collect::<Result<_, _>>()?;
-        Ok(options)
     }
 }

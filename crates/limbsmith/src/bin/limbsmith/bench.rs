@@ -109,6 +109,10 @@ pub fn bench(arguments: &Arguments, json: bool) -> Result<String, Failure> {
             if field.compat.is_some() {
                 return Err(Failure::BadInput(format!("{} was made with --compat, so it lacks our API", field.name)));
             }
+            if !field.only.is_empty() && !arguments.size {
+                let reason = "was made with --only, and timing needs the whole API; --size works";
+                return Err(Failure::BadInput(format!("{} {reason}", field.name)));
+            }
             if field.language != limbsmith::Language::C {
                 let reason = format!("{} is {}, and `bench` measures only C", field.name, field.language);
                 return Err(limbsmith::Error::Options(reason).into());
@@ -128,7 +132,7 @@ pub fn bench(arguments: &Arguments, json: bool) -> Result<String, Failure> {
     let title = format!("{what} ({})", report.compiler);
     if let Some(path) = &arguments.svg {
         let legend: Vec<String> = report.fields.iter().map(|field| report.heading(field).join(", ")).collect();
-        let written = fs::write(path, chart::draw(&title, &legend, &report.panels()));
+        let written = chart::draw(&title, &legend, &report.panels()).and_then(|svg| Ok(fs::write(path, svg)?));
         written.map_err(|error| Failure::BadInput(format!("{}: {error}", path.display())))?;
     }
     Ok(render(json, &report, |report| format!("{title}\n\n{}", report.table())))

@@ -1,15 +1,13 @@
 //! Draws groups of horizontal bars as SVG.
 
-const SIGNATURE: &str = "<!-- Drawn by limbsmith bench. -->";
-/// Okabe and Ito's palette, which the colour-blind can tell apart.
-const COLOURS: [&str; 8] = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#555555"];
+use plotters::prelude::*;
 
-const MARGIN: usize = 20;
-const ROW: usize = 18;
-const GAP: usize = 12;
+const SIGNATURE: &str = "<!-- Drawn by limbsmith bench. -->";
+const ROW: i32 = 18;
+const MARGIN: i32 = 20;
 /// A generous width for one character.
-const CHARACTER: usize = 8;
-const LONGEST_BAR: usize = 480;
+const CHARACTER: i32 = 8;
+const LONGEST_BAR: i32 = 480;
 
 pub struct Bar {
     pub length: f64,
@@ -27,49 +25,39 @@ pub fn is_ours(text: &str) -> bool {
 }
 
 /// `legend` names the bars of each panel, in order.
-pub fn draw(title: &str, legend: &[String], panels: &[Panel]) -> String {
-    let start = MARGIN + widest(panels.iter().map(|panel| &panel.title)) + GAP;
-    let labels = widest(panels.iter().flat_map(|panel| &panel.bars).map(|bar| &bar.label));
-    let text_width = widest(legend.iter()).max(title.chars().count() * (CHARACTER + 1));
-    let width = (start + LONGEST_BAR + labels).max(2 * MARGIN + text_width) + MARGIN;
-
-    let mut body = text(MARGIN, MARGIN, r#" font-size="15" font-weight="bold""#, title);
-    let mut y = MARGIN + ROW;
-    body += &text(MARGIN, y, r##" fill="#666""##, "Shorter is better. Each function has its own scale.");
-    y += ROW + GAP;
-    for (series, name) in legend.iter().enumerate() {
-        body += &(rectangle(MARGIN, y, 14.0, series) + &text(MARGIN + 20, y, "", name));
-        y += ROW;
-    }
-    for panel in panels {
-        y += GAP;
-        body += &text(MARGIN, y, r#" font-weight="bold""#, &panel.title);
-        let longest = panel.bars.iter().map(|bar| bar.length).fold(f64::MIN_POSITIVE, f64::max);
-        for (series, bar) in panel.bars.iter().enumerate() {
-            let length = (LONGEST_BAR as f64 * bar.length / longest).max(1.0);
-            body += &(rectangle(start, y, length, series) + &text(start + length as usize + 6, y, "", &bar.label));
-            y += ROW;
+pub fn draw(title: &str, legend: &[String], panels: &[Panel]) -> Result<String, Box<dyn std::error::Error>> {
+    let rows = 3 + legend.len() + panels.iter().map(|panel| 1 + panel.bars.len()).sum::<usize>();
+    let texts = legend.iter().map(String::as_str).chain([title]);
+    let width = texts.map(|text| CHARACTER * text.len() as i32).fold(2 * LONGEST_BAR, i32::max) + 2 * MARGIN;
+    let mut svg = String::new();
+    {
+        let area =
+            SVGBackend::with_string(&mut svg, (width as u32, (ROW * (rows as i32 + 2)) as u32)).into_drawing_area();
+        area.fill(&WHITE)?;
+        let style = TextStyle::from(("sans-serif", 16));
+        let text = |text: &str, x, row| area.draw_text(text, &style, (x, ROW * row));
+        let bar = |series, x, row, length, label: &str| {
+            let corners = [(x, ROW * row), (x + length, ROW * (row + 1) - 3)];
+            area.draw(&Rectangle::new(corners, Palette99::pick(series).filled()))?;
+            text(label, x + length + 6, row)
+        };
+        text(title, MARGIN, 1)?;
+        text("Shorter is better. Each function has its own scale.", MARGIN, 2)?;
+        (4..)
+            .zip(legend.iter().enumerate())
+            .try_for_each(|(row, (series, name))| bar(series, MARGIN, row, 14, name))?;
+        let start = MARGIN + panels.iter().map(|panel| CHARACTER * panel.title.len() as i32).max().unwrap_or(0) + ROW;
+        let mut row = 4 + legend.len() as i32;
+        for panel in panels {
+            row += 1;
+            text(&panel.title, MARGIN, row)?;
+            let longest = panel.bars.iter().map(|bar| bar.length).fold(f64::MIN_POSITIVE, f64::max);
+            for (series, Bar { length, label }) in panel.bars.iter().enumerate() {
+                bar(series, start, row, (f64::from(LONGEST_BAR) * length / longest).max(1.0) as i32, label)?;
+                row += 1;
+            }
         }
+        area.present()?;
     }
-    let height = y + MARGIN;
-    format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
-         viewBox=\"0 0 {width} {height}\" font-family=\"sans-serif\" font-size=\"13\">\n{SIGNATURE}\n\
-         <rect width=\"{width}\" height=\"{height}\" fill=\"white\"/>\n{body}</svg>\n"
-    )
-}
-
-fn widest<'a>(texts: impl Iterator<Item = &'a String>) -> usize {
-    texts.map(|text| text.chars().count() * CHARACTER).max().unwrap_or(0)
-}
-
-/// Text in the row whose top is `y`.
-fn text(x: usize, y: usize, attributes: &str, text: &str) -> String {
-    let escaped = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace(char::is_control, " ");
-    format!("<text x=\"{x}\" y=\"{}\"{attributes}>{escaped}</text>\n", y + 12)
-}
-
-fn rectangle(x: usize, y: usize, width: f64, series: usize) -> String {
-    let colour = COLOURS[series % COLOURS.len()];
-    format!("<rect x=\"{x}\" y=\"{y}\" width=\"{width:.1}\" height=\"{}\" fill=\"{colour}\"/>\n", ROW - 3)
+    Ok(format!("{svg}{SIGNATURE}\n"))
 }

@@ -9,13 +9,14 @@ mod manual;
 mod show;
 mod test;
 mod tune;
+mod upgrade;
 mod usage;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use limbsmith::{Error, MAX_TEXT_BYTES, Options, Overwrite, Prime, Subject};
+use limbsmith::{Error, MAX_TEXT_BYTES, Overwrite, Prime, Subject};
 use serde::Serialize;
 
 use arguments::{Cli, Command, FieldArguments};
@@ -37,7 +38,7 @@ impl From<Error> for Failure {
 }
 
 fn main() -> ExitCode {
-    let (status, message) = match run(Cli::read()).and_then(|report| print(&report)) {
+    let (status, message) = match Cli::read().and_then(run).and_then(|report| print(&report)) {
         Ok(()) => return ExitCode::SUCCESS,
         Err(Failure::Wrong(message)) => (1, message),
         Err(Failure::BadInput(message)) => (2, message),
@@ -49,26 +50,22 @@ fn main() -> ExitCode {
 /// The text for standard output.
 fn run(Cli { json, command }: Cli) -> Result<String, Failure> {
     match command {
-        Command::Field(arguments) => {
-            let options = arguments.options()?;
-            write(Subject::Field(&read_prime(arguments.prime()?)?), &options, arguments, json)
-        }
+        Command::Field(arguments) => write(Subject::Field(&read_prime(arguments.prime()?)?), arguments, json),
         Command::Curve(arguments) => {
-            let options = arguments.options()?;
             let curve = limbsmith::read_curve(arguments.curve()?)?;
             curve.warnings().iter().for_each(|warning| _ = writeln!(io::stderr(), "warning: {warning}"));
-            write(Subject::Curve(&curve), &options, arguments, json)
+            write(Subject::Curve(&curve), arguments, json)
         }
         Command::Explain { arguments, .. } if arguments.tune.is_some() => Err(Failure::BadInput(
             "`explain` only estimates; `field --tune` measures, and its --json lists the trials".into(),
         )),
         Command::Explain { arguments, all } => {
-            let options = arguments.options()?;
-            let explanation = limbsmith::explain(&read_prime(arguments.prime()?)?, &options)?;
+            let explanation = limbsmith::explain(&read_prime(arguments.prime()?)?, &arguments.options)?;
             Ok(render(json, &explanation, |explanation| show::explanation(explanation, all)))
         }
         Command::Check { folder, rocq: true } => Ok(render(json, &limbsmith::check_with_rocq(folder)?, show::check)),
         Command::Check { folder, .. } => Ok(render(json, &limbsmith::check(folder)?, show::check)),
+        Command::Upgrade(arguments) => upgrade::upgrade(&arguments, json),
         Command::Bench(arguments) => bench::bench(&arguments, json),
         Command::List { topic } => Ok(list::list(topic, json)),
         Command::Build(arguments) => build::build(arguments, json),
@@ -78,8 +75,8 @@ fn run(Cli { json, command }: Cli) -> Result<String, Failure> {
     }
 }
 
-fn write(subject: Subject, options: &Options, arguments: FieldArguments, json: bool) -> Result<String, Failure> {
-    let (field, tuning) = tune::generate(subject, options, arguments.tune)?;
+fn write(subject: Subject, arguments: FieldArguments, json: bool) -> Result<String, Failure> {
+    let (field, tuning) = tune::generate(subject, &arguments.options, arguments.tune)?;
     let folder = arguments.out.unwrap_or_else(|| PathBuf::from(&field.report().name));
     field.write(&folder, if arguments.force { Overwrite::Any } else { Overwrite::Generated })?;
     let report = tune::Report { field: field.report(), tuning: tuning.as_ref() };

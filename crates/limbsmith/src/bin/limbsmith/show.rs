@@ -11,7 +11,7 @@ const BEST_FEW: usize = 3;
 
 /// Paragraphs with a label in the margin.
 #[derive(Default)]
-struct Sheet(String);
+pub struct Sheet(pub String);
 
 impl Sheet {
     /// A line that is never broken, so that it can be copied.
@@ -19,7 +19,7 @@ impl Sheet {
         self.0 += &format!("{label:LABEL_WIDTH$}{}\n", text.as_ref());
     }
 
-    fn add(&mut self, mut label: &str, text: impl AsRef<str>) {
+    pub fn add(&mut self, mut label: &str, text: impl AsRef<str>) {
         let mut line = String::new();
         for word in text.as_ref().split(' ') {
             if !line.is_empty() && LABEL_WIDTH + line.chars().count() + word.len() > WIDTH {
@@ -107,7 +107,8 @@ pub fn field(report: &FieldReport, folder: &Path) -> String {
     let sources = report.files.iter().filter(|file| file.ends_with(".c") || file.ends_with(".S"));
     sheet.add("Wrote", format!("{} in {}", report.files.join(", "), folder.display()));
     if let Some(lines) = crate::usage::lines(report, folder) {
-        lines.iter().for_each(|(label, line)| sheet.exact(label, line));
+        let shown = if has_example(report) || report.compat.is_some() { &lines[..] } else { &lines[..1] };
+        shown.iter().for_each(|(label, line)| sheet.exact(label, line));
         sheet.exact("Next", format!("limbsmith check {0}    limbsmith test {0}", quoted(folder)));
         return sheet.0;
     }
@@ -117,9 +118,17 @@ pub fn field(report: &FieldReport, folder: &Path) -> String {
         Some(_) => format!("ok = {name}_public_key(mine, secret);  ok = {name}_dh(shared, secret, peer, peer_len);"),
         None => format!("{name}_fe x;  {name}_from_u32(&x, 9);  {name}_mul(&x, &x, &x);"),
     };
-    sheet.exact("", example);
-    sheet.exact("Next", format!("limbsmith check {0}    limbsmith bench {0}", quoted(folder)));
+    if has_example(report) {
+        sheet.exact("", example);
+    }
+    sheet.exact("Next", format!("limbsmith check {0}    limbsmith test {0}", quoted(folder)));
     sheet.0
+}
+
+/// Whether `--only` has kept the functions that the first lines of use call.
+fn has_example(report: &FieldReport) -> bool {
+    let called: &[&str] = if report.curve.is_some() { &["public_key", "dh"] } else { &["from_u32", "mul", "inv"] };
+    called.iter().all(|name| report.functions.iter().any(|it| it.name == format!("{}_{name}", report.name)))
 }
 
 pub fn explanation(explanation: &Explanation, all: bool) -> String {
@@ -174,15 +183,14 @@ pub fn check(report: &CheckReport) -> String {
     let mut sheet = Sheet::default();
     for field in &report.fields {
         sheet.prime(&field.prime);
-        sheet.add("Proved", format!("the programs recorded in {}.limbsmith.json", field.name));
+        sheet.add("Proved", format!("the programs that come of {}.limbsmith.json", field.name));
         for file in report.files.iter().filter(|file| field.files.contains(&file.name)) {
             let (label, how) = match file.status {
                 Status::Proved if field.files.iter().take(2).any(|c| *c == file.name) => {
                     ("Proved", "its C computes the proved programs; tested functions are matched token by token")
                 }
                 Status::Proved => ("Proved", "its instructions compute the proved kernels"),
-                _ if file.by_digest => ("Matched", "its tokens have the digest that an older release recorded"),
-                _ => ("Matched", "token for token the recorded program"),
+                _ => ("Matched", "token for token the proved programs, as they are printed"),
             };
             sheet.add(label, format!("{}: {how}", file.name));
             let is_read = |it: &limbsmith::report::CheckedFunction| {

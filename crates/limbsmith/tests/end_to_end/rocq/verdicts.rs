@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
+use limbsmith_harness::interpret::run_kernel;
 use limbsmith_ir::formula::Slot;
-use limbsmith_ir::interpret::run_kernel;
 use limbsmith_ir::{Body, Function, Module, Node, Operation};
 use limbsmith_rocq::{Coqc, CoqcError, Source, export, library};
 use rand::{Rng, SeedableRng, rngs::SmallRng, seq::IndexedRandom};
@@ -19,7 +19,7 @@ fn modules(primes: &[(&str, u32)]) -> Vec<Module> {
             if seen.insert((options.strategy.clone(), word)) {
                 options.formulas = vec![limbsmith::Formula::parse("step", STEP).unwrap()];
                 options.extension = Some(2);
-                modules.push(serde_json::from_value(Folder::new(prime, &options).manifest()["module"].take()).unwrap());
+                modules.push(Folder::new(prime, &options).module());
             }
         }
     }
@@ -76,10 +76,10 @@ fn add_mutants(module: &mut Module, count: usize, rng: &mut SmallRng) -> Vec<(St
         }
         let mutant = Function { name: format!("{}_mutant{}", mutant.name, verdicts.len()), exported: false, ..mutant };
         let accepted = if mutant.kernel().is_some() {
-            limbsmith_check::prove_kernel(&original.prime, &mutant).is_ok()
+            limbsmith_prove::prove_kernel(&original.prime, &mutant).is_ok()
         } else {
             let functions = original.functions.iter().chain([&mutant]).cloned().collect();
-            limbsmith_check::prove(Module { functions, ..original.clone() }).is_ok()
+            limbsmith_prove::prove(Module { functions, ..original.clone() }).is_ok()
         };
         verdicts.push((mutant.name.clone(), accepted));
         module.functions.push(mutant);

@@ -12,7 +12,7 @@ use num_bigint::BigInt;
 use num_traits::One;
 
 pub(super) use self::comb::{COMB_TABLE, Combs, Scalars};
-use super::Design;
+use super::FormCode;
 use super::formulas::{Variants, choose, plus};
 use super::keys::{self, Multiplications};
 use super::law::{self, ADD, DOUBLE, Law, Layout, Operands, Prices, Table};
@@ -193,7 +193,7 @@ impl Law for Edwards<'_> {
     }
 }
 
-impl Design for Edwards<'_> {
+impl FormCode for Edwards<'_> {
     fn cycles(&self, module: &Module, compiler: Compiler) -> f64 {
         keys::multiply_cycles(module, compiler, self, self.choose(module, compiler).1, self.curve)
     }

@@ -9,7 +9,7 @@ use num_bigint::BigInt;
 use num_traits::{One, Zero};
 
 use self::odd::OddWindows;
-use super::Design;
+use super::FormCode;
 use super::formulas::{Variants, plus};
 use super::keys::{self, Multiplications};
 use super::law::{self, ADD, ADD_AFFINE, DOUBLE, Law, Layout, Operands, Prices, Table};
@@ -203,7 +203,7 @@ impl Law for Weierstrass<'_> {
     }
 }
 
-impl Design for Weierstrass<'_> {
+impl FormCode for Weierstrass<'_> {
     fn cycles(&self, module: &Module, compiler: Compiler) -> f64 {
         let (_, prices) = self.choose(module, compiler);
         match OddWindows::choose(module, &compiler.context(), self, prices) {

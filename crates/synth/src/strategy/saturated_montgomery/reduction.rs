@@ -95,12 +95,16 @@ impl Reduction {
     fn round(&self, b: &mut Builder, total: &Number, added: &mut Added, left: usize) -> Number {
         let (round, is_scaled) = (added.words, self.scales && left >= PLAIN_ROUNDS);
         let (modulus, deficit, m) = if is_scaled {
-            b.comment(format!("Reduction {round}: drop the low word, and add it times 2^-{} mod p.", b.word));
+            b.phase(
+                format!("red{round}"),
+                format!("Reduction {round}: drop the low word, and add it times 2^-{} mod p.", b.word),
+            );
             (&self.prime * &self.factor, &BigInt::one(), total.limbs[0])
         } else {
-            b.comment(format!(
-                "Reduction {round}: add the multiple of p that clears the low word, and drop that word."
-            ));
+            b.phase(
+                format!("red{round}"),
+                format!("Reduction {round}: add the multiple of p that clears the low word, and drop that word."),
+            );
             (self.prime.clone(), &self.deficit, times_word(b, total.limbs[0], &self.factor))
         };
         b.name(m, format!("m{round}"));
@@ -130,7 +134,7 @@ impl Reduction {
     pub fn interleave(&self, b: &mut Builder, pairs: &[(&Number, &Number)]) -> Number {
         let (mut total, mut added, rounds) = (words::number(b, &[]), Added::default(), pairs[0].0.limbs.len());
         for i in 0..rounds {
-            b.comment(format!("Row {i} of the products."));
+            b.phase(format!("row{i}"), format!("Row {i} of the products."));
             for (x, y) in pairs {
                 total = self.rows.mul_add(b, &total, y, x.limbs[i], 0);
             }

@@ -6,7 +6,7 @@ mod carry;
 mod layout;
 mod product;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use limbsmith_ir::kernel::Value;
 use limbsmith_ir::{Encoding, pow2};
@@ -26,7 +26,7 @@ const USUAL_MAX_LIMBS: usize = 32;
 
 #[derive(Clone)]
 struct Solinas {
-    layout: Rc<Layout>,
+    layout: Arc<Layout>,
     product: Product,
     fold: Fold,
     chain: Chain,
@@ -49,14 +49,14 @@ const CHAINS: [(&str, Chain); 4] = [
 /// Every combination of methods on `layout`, if anything works there.
 fn plans_on(layout: Layout, request: &Request) -> Result<Vec<Plan>, String> {
     let plain =
-        Solinas { layout: Rc::new(layout), product: Product::Schoolbook, fold: Fold::Split, chain: Chain::Sequential };
+        Solinas { layout: Arc::new(layout), product: Product::Schoolbook, fold: Fold::Split, chain: Chain::Sequential };
     linear_kernels(&plain, request.prime.bits())?;
     FOLDS.iter().map(|&(_, fold)| Solinas { fold, ..plain.clone() }.mul()).reduce(|a, b| a.or(b)).transpose()?;
     let mut plans = Vec::new();
     for (product_name, product) in PRODUCTS {
         for (reduction, fold) in FOLDS.into_iter().filter(|(_, fold)| product.suits(*fold)) {
             for (carry, chain) in CHAINS.into_iter().filter(|(_, chain)| chain.suits(plain.layout.len())) {
-                let design = Rc::new(Solinas { product, fold, chain, ..plain.clone() });
+                let design = Arc::new(Solinas { product, fold, chain, ..plain.clone() });
                 plans.push(Plan { radix: plain.layout.radix, product: product_name, reduction, carry, design });
             }
         }

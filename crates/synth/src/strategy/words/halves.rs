@@ -48,7 +48,7 @@ pub fn add_product(b: &mut Builder, total: &Number, x: &[Value], y: &[Value], of
     let (mut like, mut unlike) = (total.clone(), number(b, &[]));
     for (place, (&low, &high)) in (offset..).zip(y_low.iter().zip(&y_high)) {
         if y.len() > 1 {
-            b.comment(format!("Row {} of the products, in halves.", place - offset));
+            b.phase(format!("row{}", place - offset), format!("Row {} of the products, in halves.", place - offset));
         }
         like = add_multiple(b, &like, &x_low, low, place);
         unlike = add_multiple(b, &unlike, &x_high, low, place);
@@ -64,7 +64,7 @@ pub fn square(b: &mut Builder, x: &Number) -> Vec<Value> {
     let ([low, high], count) = (halves(b, &x.limbs), x.limbs.len());
     let (mut like, mut unlike) = (number(b, &[]), number(b, &[]));
     for i in 0..count {
-        b.comment(format!("The mixed products of word {i}, in halves."));
+        b.phase(format!("row{i}"), format!("The mixed products of word {i}, in halves."));
         like = add_multiple(b, &like, &low[i + 1..], low[i], 2 * i + 1);
         unlike = add_multiple(b, &unlike, &low, high[i], i);
         like = add_multiple(b, &like, &high[i + 1..], high[i], 2 * i + 2);

@@ -59,6 +59,8 @@ pub fn widened(b: &mut Builder, words: &[Value], most: &BigInt, length: usize) -
 pub struct Chain {
     carry: Value,
     next: usize,
+    /// How the names of its words start.
+    stem: &'static str,
 }
 
 impl Chain {
@@ -67,7 +69,11 @@ impl Chain {
     }
 
     pub fn with_carry(carry: Value) -> Self {
-        Self { carry, next: 0 }
+        Self { carry, next: 0, stem: "sum" }
+    }
+
+    pub fn named(b: &mut Builder, stem: &'static str) -> Self {
+        Self { stem, ..Self::new(b) }
     }
 
     /// Adds `word` at `place`, once the carry has reached it. Past the end of `total` it must be zero.
@@ -75,7 +81,8 @@ impl Chain {
         while self.next <= place && self.next < total.len() {
             let addend = if self.next == place { word } else { b.word(0) };
             (total[self.next], self.carry) = b.add_carry(total[self.next], addend, self.carry);
-            b.name(total[self.next], format!("t{}", self.next));
+            b.name(total[self.next], format!("{}{}", self.stem, self.next));
+            b.name(self.carry, format!("{}{}_carry", self.stem, self.next));
             self.next += 1;
         }
     }
@@ -101,6 +108,7 @@ pub fn subtract_from(b: &mut Builder, total: &mut [Value], words: &[Value]) -> V
         let word = words.get(place).copied().unwrap_or_else(|| b.word(0));
         (*minuend, borrow) = b.sub_borrow(*minuend, word, borrow);
         b.name(*minuend, format!("diff{place}"));
+        b.name(borrow, format!("diff{place}_borrow"));
     }
     borrow
 }

@@ -121,7 +121,8 @@ impl Pile {
                 (strip.start..strip.end.min(j)).for_each(|i| mixed.add_product(b, i + j, x[i], x[j]));
             }
         }
-        let (mut doubled, mut doubling, mut squares) = (mixed.finish(b, 0..count), Chain::new(b), Self::default());
+        let (mut doubled, mut doubling, mut squares) =
+            (mixed.finish(b, 0..count), Chain::named(b, "twice"), Self::default());
         b.comment("Double that, and add the square of each word.");
         let word = |place: usize| {
             let word = doubled[place];

@@ -58,7 +58,7 @@ impl Rows {
         if self.carry_chains == 0 && x.iter().filter(|&&word| !b.is_zero(word)).count() > SHORT_ROW {
             return ripple(b, total, x, y, offset);
         }
-        let (mut row, mut chain) = (vec![b.word(0); total.len()], Chain::new(b));
+        let (mut row, mut chain) = (vec![b.word(0); total.len()], Chain::named(b, "word"));
         for (i, &word) in x.iter().enumerate() {
             let (low, high) = self.wide_product(b, word, y);
             b.name(high, format!("hi{i}"));
@@ -117,7 +117,7 @@ impl Rows {
         let mut sum = total.clone();
         for &(offset, word) in &rows {
             if rows.len() > 1 {
-                b.comment(format!("Row {offset} of the products."));
+                b.phase(format!("row{offset}"), format!("Row {offset} of the products."));
             }
             sum = self.mul_add(b, &sum, x, word, offset);
         }
@@ -156,7 +156,7 @@ impl Rows {
     fn mixed(self, b: &mut Builder, x: &Number) -> Number {
         let mut mixed = number(b, &[]);
         for i in 1..x.limbs.len() {
-            b.comment(format!("Word {} times the words above it.", i - 1));
+            b.phase(format!("row{}", i - 1), format!("Word {} times the words above it.", i - 1));
             let above = number(b, &x.limbs[i..]);
             mixed = self.mul_add(b, &mixed, &above, x.limbs[i - 1], 2 * i - 1);
         }
@@ -168,7 +168,7 @@ impl Rows {
         let mixed = if self.is_roomy && x.limbs.len() == 4 { mixed_in_layers(b, &x.limbs) } else { self.mixed(b, x) };
         b.comment("Double that, and add the square of each word.");
         let mut total = widened(b, &mixed.limbs, &(&x.range.max * &x.range.max), 2 * x.limbs.len() - 1);
-        let (mut doubling, mut squares) = (Chain::new(b), Chain::new(b));
+        let (mut doubling, mut squares) = (Chain::named(b, "twice"), Chain::new(b));
         let mut double_to = |b: &mut Builder, total: &mut [Value], end: usize| {
             while doubling.next < end.min(total.len()) {
                 doubling.add(b, total, doubling.next, total[doubling.next]);
@@ -204,8 +204,8 @@ impl Rows {
         let (zero, lower) = (number(b, &[]), number(b, &x.limbs[..top]));
         let mut total = self.add_product(b, &zero, y, &lower).limbs;
         total.resize(2 * top + 2, b.word(0));
-        b.comment(format!("Row {top} of the products."));
-        let (mut row, mut chain) = (vec![b.word(0); total.len()], Chain::new(b));
+        b.phase(format!("row{top}"), format!("Row {top} of the products."));
+        let (mut row, mut chain) = (vec![b.word(0); total.len()], Chain::named(b, "word"));
         for (place, &word) in (top..).zip(&y.limbs[..top]) {
             let pending = row[place];
             (row[place], row[place + 1]) = b.mul_wide(word, x.limbs[top]);

@@ -54,7 +54,7 @@ impl Column {
 
     /// Adds the terms at `place` of the products of the pairs.
     pub fn add_dot_terms(&mut self, b: &mut Builder, pairs: &[(&Number, &Number)], place: usize) {
-        b.comment(format!("Column {place}."));
+        b.phase(format!("col{place}"), format!("Column {place}."));
         for (x, y) in pairs {
             if x.limbs == y.limbs {
                 self.add_square_terms(b, &x.limbs, place);

@@ -77,7 +77,7 @@ pub fn choose_ladders(module: &mut Module, curve: &Curve, pins: Pins, guard: Gua
     let layout = best.as_ref().map(|(plan, ..)| super::field::Field::describe(&plan.limbs));
     let has_table = crate::curve::table_bytes(module) > 0;
     let has_base_ladder = if has_table { pins.has_base_ladder } else { best.is_some() };
-    let reached = splice::reachable(module);
+    let reached = module.needed_by(|function| function.exported);
     if has_base_ladder {
         constants::add_element(module, "ladder_base_u", "The u-coordinate of the base point.", base_u);
         splice::replace(module, DERIVE, Guard::Always, |module, name| add_derive(module, name, None));

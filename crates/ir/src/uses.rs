@@ -1,0 +1,114 @@
+//! What each function uses: its callees and its constants.
+
+use std::collections::BTreeSet;
+
+use crate::formula::Slot;
+use crate::routine::{Argument, Expr, Place, Routine, Statement};
+use crate::{Body, Function, Module};
+
+impl Routine {
+    /// Every statement, in the order of the text. One that holds others comes before them.
+    pub fn statements(&self) -> impl Iterator<Item = &Statement> {
+        let mut pending: Vec<&Statement> = self.body.iter().rev().collect();
+        std::iter::from_fn(move || {
+            let statement = pending.pop()?;
+            match statement {
+                Statement::For { body, .. } | Statement::Assuming { body, .. } => pending.extend(body.iter().rev()),
+                Statement::If { then, otherwise, .. } => pending.extend(then.iter().chain(otherwise).rev()),
+                _ => {}
+            }
+            Some(statement)
+        })
+    }
+}
+
+impl Function {
+    /// The name of the callee in each of its calls.
+    pub fn callees(&self) -> Vec<&str> {
+        match &self.body {
+            Body::Kernel(..) | Body::Vector(_) => Vec::new(),
+            Body::Formula(_, formula) => formula.steps.iter().map(|step| &*step.callee).collect(),
+            Body::Routine(routine) => routine
+                .statements()
+                .filter_map(|statement| if let Statement::Call(callee, _) = statement { Some(&**callee) } else { None })
+                .collect(),
+        }
+    }
+
+    /// The names of the module's constants that it reads.
+    pub fn constants(&self) -> Vec<&str> {
+        match &self.body {
+            Body::Kernel(..) | Body::Vector(_) => Vec::new(),
+            Body::Formula(_, formula) => (formula.steps.iter().flat_map(|step| &step.arguments))
+                .filter_map(|slot| if let Slot::Constant(name) = slot { Some(&**name) } else { None })
+                .collect(),
+            Body::Routine(routine) => routine.statements().flat_map(constants_in_statement).collect(),
+        }
+    }
+}
+
+impl Module {
+    /// The names of the functions that `is_root` picks, and of all the functions and constants that those use.
+    pub fn needed_by(&self, is_root: impl Fn(&Function) -> bool) -> BTreeSet<String> {
+        let mut names = BTreeSet::new();
+        // A function calls only those before it, so one pass backwards finds them all.
+        for function in self.functions.iter().rev() {
+            if is_root(function) || names.contains(&function.name) {
+                names.extend(
+                    [vec![&*function.name], function.callees(), function.constants()]
+                        .concat()
+                        .into_iter()
+                        .map(String::from),
+                );
+            }
+        }
+        names
+    }
+
+    /// Drops the functions, constants and fields that users cannot reach.
+    pub fn drop_unneeded(&mut self) {
+        let needed = self.needed_by(|function| self.is_root(function));
+        self.functions.retain(|function| needed.contains(&function.name));
+        self.constants.retain(|constant| needed.contains(&constant.name));
+        self.side_fields.retain(|side| needed.iter().any(|name| name.starts_with(&side.prefix)));
+    }
+}
+
+/// Those of the statements inside it do not count.
+fn constants_in_statement(statement: &Statement) -> Vec<&str> {
+    match statement {
+        Statement::Set(place, value) => [constants_in_place(place), constants_in(value)].concat(),
+        Statement::Copy(to, from) => [to, from].map(constants_in_place).concat(),
+        Statement::Call(_, arguments) => (arguments.iter())
+            .flat_map(|argument| match argument {
+                Argument::Place(place) => constants_in_place(place),
+                Argument::Value(value) => constants_in(value),
+            })
+            .collect(),
+        Statement::For { start, end, .. } => [start, end].map(constants_in).concat(),
+        Statement::If { condition, .. } => condition.words().into_iter().flatten().flat_map(constants_in).collect(),
+        Statement::Assuming { .. } | Statement::Wipe(_) | Statement::ClearRegisters | Statement::Comment(_) => {
+            Vec::new()
+        }
+    }
+}
+
+fn constants_in_place(place: &Place) -> Vec<&str> {
+    match place {
+        Place::Variable(_) => Vec::new(),
+        Place::Constant(name) => vec![name],
+        Place::Field(whole, _) => constants_in_place(whole),
+        Place::Item(whole, index) | Place::From(whole, index) => {
+            [constants_in_place(whole), constants_in(index)].concat()
+        }
+    }
+}
+
+fn constants_in(expr: &Expr) -> Vec<&str> {
+    match expr {
+        Expr::Word(..) | Expr::Size(_) => Vec::new(),
+        Expr::Read(place) => constants_in_place(place),
+        Expr::Binary(_, a, b) => [constants_in(a), constants_in(b)].concat(),
+        Expr::ToWord(inner, _) | Expr::ToSize(inner) | Expr::Barrier(inner) => constants_in(inner),
+    }
+}

@@ -1,0 +1,57 @@
+//! The registry of languages: the words and targets that each has.
+
+use std::fmt;
+
+use limbsmith_machine::{go, portable};
+
+use crate::cpu::CostModel;
+use crate::spelling::spelled;
+use crate::target::Target;
+
+spelled! {
+    /// The language of the generated code.
+    #[derive(Default)]
+    #[non_exhaustive]
+    pub enum Language: "a language" {
+        /// Freestanding C99 that C++ can use.
+        #[default]
+        C,
+        /// One `no_std` module without dependencies.
+        Rust,
+        /// One package on `math/bits`.
+        Go,
+    }
+}
+
+impl Language {
+    /// The widths that a word can have, widest first.
+    pub(crate) fn words(self) -> &'static [u32] {
+        if self == Self::Go { &[64, 32] } else { &[64, 32, 16] }
+    }
+
+    pub(crate) fn cost_model(self) -> CostModel {
+        if self == Self::Go { go::estimate } else { portable::estimate }
+    }
+
+    /// The narrowest word of the language that has at least `bits`.
+    pub(crate) fn nearest_word(self, bits: u32) -> u32 {
+        self.words().iter().copied().rfind(|&word| word >= bits).unwrap_or(bits)
+    }
+
+    /// The target that stands for `target` in this language, if one does.
+    pub(crate) fn target_for(self, target: Target) -> Option<Target> {
+        match (self, target) {
+            (Self::C, _) | (_, Target::Portable) => Some(target),
+            (Self::Rust, Target::X86_64 | Target::X86_64Bmi2 | Target::X86_64Adx | Target::Aarch64) => Some(target),
+            // All assembly in Rust is chosen at run time, and none has vectors.
+            (Self::Rust, Target::X86_64Avx2 | Target::X86_64Dispatch) => Some(Target::X86_64Adx),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Language {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(&format!("{self:?}"))
+    }
+}

@@ -1,0 +1,57 @@
+//! The paragraphs that say what a file holds, and how it was made.
+
+use limbsmith_curve::Curve;
+use limbsmith_synth::Candidate;
+
+use crate::choices::Optimize;
+use crate::job::Job;
+use crate::language::Language;
+
+pub(super) fn introduction(job: &Job) -> Vec<String> {
+    let (subject, options) = (job.recipe.subject.get(), &job.recipe.options);
+    let mut paragraphs = subject.curve().map(|curve| of_curve(curve, options.only.is_empty())).unwrap_or_default();
+    if let Some(square) = job.module().nonresidue.filter(|_| options.language == Language::C) {
+        let name = &job.recipe.name;
+        paragraphs
+            .extend([format!("The field Fp2: the type {name}_fe2 is c0 + c1*i, where i^2 = {square}."), String::new()]);
+    }
+    let prime = subject.prime();
+    paragraphs.push(format!("Constant-time arithmetic modulo the {}-bit prime p = {prime}.", prime.value().bits()));
+    paragraphs.push(String::new());
+    paragraphs.extend(method(job));
+    paragraphs
+}
+
+fn of_curve(curve: &Curve, is_whole: bool) -> Vec<String> {
+    // A file may give any name, and this is to stand in a comment.
+    let name = curve.name().replace(|c: char| !c.is_ascii_alphanumeric() && !" -.".contains(c), "_");
+    let mut paragraphs = vec![
+        format!("Key agreement on the elliptic curve {name}: {}.", curve.equation()),
+        format!("Its base point G has the order {}, and the cofactor is {}.", curve.order(), curve.cofactor()),
+    ];
+    let order = "The functions on keys come last, after those of the base field and the scalar field.";
+    paragraphs.extend(is_whole.then(|| order.into()));
+    paragraphs.extend(curve.warnings().iter().map(|warning| format!("WARNING: {warning}.")));
+    paragraphs.push(String::new());
+    paragraphs
+}
+
+/// The options that pin each choice.
+fn method(job: &Job) -> [String; 2] {
+    let (ranking, options) = (&job.choice.base, &job.recipe.options);
+    let candidate @ Candidate { strategy, radix, product, reduction, carry, .. } = &ranking.best().candidate;
+    let (target, word, limbs) = (ranking.target, ranking.word(), candidate.limbs());
+    let cpu = options.cpu.map_or(String::new(), |cpu| format!(" --cpu {cpu}"));
+    let size = if options.optimize == Optimize::Size { " --optimize size" } else { "" };
+    let mode = options.compat.map_or(size.into(), |compat| format!(" --compat {}", compat.name()));
+    let code = ranking.back_end().map_or(String::new(), |_| format!(" --code {}", ranking.best().code.name()));
+    let schedule = options.schedule.map_or(String::new(), |schedule| format!(" --schedule {schedule}"));
+    [
+        format!(
+            "Made with --target {target}{cpu} --word {word}{mode} --strategy {strategy} --limbs {limbs} --radix {radix}"
+        ),
+        format!(
+            "--product {product} --reduction {reduction} --carry {carry}{code}{schedule}. `limbsmith check` checks it again."
+        ),
+    ]
+}

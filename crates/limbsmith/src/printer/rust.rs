@@ -1,0 +1,53 @@
+//! Rust: one file, with any assembly in blocks.
+
+use limbsmith_emit::{rust, tokens};
+use num_bigint::BigInt;
+
+use super::introduction::introduction;
+use super::{Compiled, Printed, Printer, cannot_print, match_tokens};
+use crate::assembly::Refusal;
+use crate::error::Error;
+use crate::file::File;
+use crate::job::Job;
+use crate::target::Target;
+
+pub(super) struct Rust;
+
+impl Printer for Rust {
+    fn file_names(&self, job: &Job) -> Vec<String> {
+        vec![format!("{}.rs", job.recipe.name)]
+    }
+
+    fn compile<'a>(&self, job: &'a Job) -> Result<Compiled<'a>, String> {
+        let blocks = job.order().map(|(back_end, order)| back_end.blocks(order)).transpose()?;
+        Ok(Compiled { blocks: blocks.unwrap_or_default(), object: None })
+    }
+
+    fn print(&self, job: &Job, compiled: &Compiled) -> Result<Printed, Error> {
+        let name = &job.recipe.name;
+        if rust::is_keyword(name) {
+            return Err(Error::Options(format!("a Rust module cannot have the name `{name}`; choose one with --name")));
+        }
+        let options = rust::Options {
+            introduction: &introduction(job),
+            generators: &job.recipe.generators.iter().copied().map(BigInt::from).collect::<Vec<_>>(),
+            optimize: job.recipe.options.goal(),
+            assembly: Some(&compiled.blocks),
+            constant: &[],
+        };
+        let rust::Printed { text, functions } = rust::print(&job.proved, &options).map_err(cannot_print)?;
+        Ok(Printed { texts: vec![text], functions })
+    }
+
+    /// The blocks are taken from the text and proved. The file must then be what is printed around those blocks.
+    fn verify(&self, job: &Job, files: &[File]) -> Result<(), Refusal> {
+        let verify = || -> Result<(), Box<dyn std::error::Error>> {
+            let found = tokens::rust(&files[0].text)?;
+            let blocks = rust::read::assembly(&found, &job.assembly, job.choice.base.target == Target::Aarch64)?;
+            blocks.verify(&job.proved)?;
+            let expected = self.print(job, &Compiled { blocks, object: None })?;
+            Ok(match_tokens(&found, &tokens::rust(&expected.texts[0])?)?)
+        };
+        verify().map_err(|error| (files[0].name.clone(), error.to_string()))
+    }
+}

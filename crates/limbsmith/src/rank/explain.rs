@@ -1,0 +1,52 @@
+//! Describes a ranking for the reports.
+
+use limbsmith_machine::Estimate;
+use limbsmith_prime::Prime;
+use limbsmith_synth::Shape;
+
+use super::{Ranked, rank, round};
+use crate::choices::Code;
+use crate::error::Error;
+use crate::options::Options;
+use crate::report::{Candidate, Cost, Explanation, PrimeReport, Refusal};
+
+/// The shape of `prime`, every way to build its field under `options`, and why the other methods do not apply.
+pub fn explain(prime: &Prime, options: &Options) -> Result<Explanation, Error> {
+    let ranking = rank(prime, options)?;
+    let shape = Shape::of(&ranking.request.prime);
+    Ok(Explanation {
+        prime: PrimeReport::of(prime),
+        shape: shape.to_string(),
+        kinds: shape.kinds().into_iter().map(String::from).collect(),
+        two_adicity: shape.two_adicity().into(),
+        target: ranking.target,
+        word: ranking.word(),
+        candidates: ranking.ranked.iter().map(Ranked::describe).collect(),
+        refusals: ranking.refusals.into_iter().map(|no| Refusal { method: no.method, reason: no.reason }).collect(),
+        notes: ranking.notes,
+    })
+}
+
+impl Ranked {
+    pub fn describe(&self) -> Candidate {
+        let [mul, sqr] = self.estimates.map(|Estimate { products, cycles }| Cost { products, cycles: round(cycles) });
+        let candidate = &self.candidate;
+        Candidate {
+            strategy: candidate.strategy.into(),
+            limbs: candidate.limbs(),
+            radix: candidate.radix,
+            weights: candidate.element.weights(),
+            saturated: candidate.is_saturated(),
+            spare_bits: candidate.spare_bits() as i64,
+            montgomery_bits: candidate.element.montgomery_bits,
+            product: candidate.product.into(),
+            reduction: candidate.reduction.into(),
+            carry: candidate.carry.into(),
+            assembly: self.code == Code::Assembly,
+            mul,
+            sqr,
+            cycles: self.cycles(),
+            formula_cycles: self.formula_cycles,
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! A request with all that depends on the host settled. The same recipe gives the same files on every machine.
+
+use serde::{Deserialize, Serialize};
+
+use crate::choices::FixedBase;
+use crate::cpu::Cpu;
+use crate::error::Error;
+use crate::generator::generators;
+use crate::language::Language;
+use crate::name;
+use crate::options::Options;
+use crate::subject::{OwnedSubject, Subject};
+use crate::target::Target;
+
+const MAX_LANES: usize = 64;
+pub(crate) const VECTOR_LANES: &str =
+    "vectors have 4 lanes for primes of up to 1024 bits and 8 below 2^31, and with NEON also half as many";
+
+/// What `--target` and `--cpu` came to on the machine that first generated the code.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Machine {
+    pub target: Target,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cpu: Option<Cpu>,
+}
+
+pub(crate) struct Recipe {
+    pub name: String,
+    pub subject: OwnedSubject,
+    /// The options as they were given.
+    pub given: Options,
+    /// The same with the target and the core of the [`Machine`].
+    pub options: Options,
+    /// For the traits of `ff`: a generator of each field's multiplicative group.
+    pub generators: Vec<u64>,
+    /// Says why, if the target is less than was asked for.
+    pub note: Option<String>,
+}
+
+/// Refuses options that cannot go together, and settles what they leave open. A manifest gives the `earlier` name and
+/// machine.
+pub(crate) fn resolve(subject: Subject, given: &Options, earlier: Option<(&str, Machine)>) -> Result<Recipe, Error> {
+    refuse_conflicts(subject, given)?;
+    let (name, options) = match earlier {
+        Some((name, Machine { target, cpu })) => (name.into(), Options { target, cpu, ..given.clone() }),
+        None => {
+            let curve_name =
+                subject.curve().map(|curve| Some(curve.name()).filter(|it| !it.is_empty()).unwrap_or("curve"));
+            let name = name::choose(given.name.as_deref().or(curve_name), subject.prime())?;
+            (name, Options { cpu: core(subject, given)?, ..given.clone() })
+        }
+    };
+    let (target, note) = options.resolve_target()?;
+    let (options, generators) = (Options { target, ..options }, generators(subject, given)?);
+    Ok(Recipe { name, subject: OwnedSubject::of(subject), given: given.clone(), options, generators, note })
+}
+
+/// The core that is named. Else it is the host's, if the options ask for the host and leave it the choice of a ladder.
+fn core(subject: Subject, options: &Options) -> Result<Option<Cpu>, Error> {
+    let chooses = subject.has_ladder() && options.ladder.is_none() && options.language == Language::C;
+    let is_host = options.target == Target::Native && options.resolve_target()?.0 == Target::X86_64Avx2;
+    Ok(options.cpu.or(Cpu::of_host().filter(|_| chooses && is_host)))
+}
+
+fn refuse_conflicts(subject: Subject, options: &Options) -> Result<(), Error> {
+    let for_ladders = |option| format!("{option} is for `limbsmith curve` with a Montgomery curve, such as x25519");
+    let has_lanes = options.lanes.is_some();
+    Err(Error::Options(match options.lanes {
+        _ if options.compat.is_some() && subject.curve().is_some() => {
+            "--compat is for `field`: those tools generate no curves".into()
+        }
+        Some(lanes) if !(1..=MAX_LANES).contains(&lanes) => {
+            format!("--lanes {lanes}: there are from 1 to {MAX_LANES} lanes; {VECTOR_LANES}")
+        }
+        _ if options.ladder.is_some() && !subject.has_ladder() => for_ladders("--ladder"),
+        _ if options.fixed_base != FixedBase::Table && !subject.has_ladder() => for_ladders("--fixed-base"),
+        _ if has_lanes && options.language != Language::C => "--lanes needs --lang c".into(),
+        _ if has_lanes && options.compat.is_some() => "--compat has no --lanes".into(),
+        _ if options.traits.is_some() && !options.only.is_empty() => {
+            "the traits of ff need nearly every function, so --traits does not go with --only".into()
+        }
+        _ => return Ok(()),
+    }))
+}

@@ -1,0 +1,16 @@
+//! Reads printed C and assembly, and accepts it only if it computes the proved programs. This crate is trusted;
+//! `docs/soundness.md` says how far.
+//!
+//! It imports nothing from the printers or the back ends. Each reader has a model of its own for every construct or
+//! instruction that it accepts, and refuses all others.
+
+pub mod arm;
+pub mod avx2;
+pub mod c;
+mod symbolic;
+pub mod x86;
+
+/// `Ok` if `holds`, else the reason.
+fn require(holds: bool, reason: impl FnOnce() -> String) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(reason()) }
+}
