@@ -117,6 +117,9 @@ fn read_header(path: &str) -> Result<String, Error> {
     let refuse = |cause: &dyn std::fmt::Display| Error::Options(format!("{path}: {cause}"));
     let bytes = limbsmith_text::read_file(Path::new(path), MAX_HEADER_BYTES).map_err(Error::io(Path::new(path)))?;
     let text = limbsmith_text::decode(&bytes, MAX_HEADER_BYTES).map_err(|cause| refuse(&cause))?;
+    if text.trim().is_empty() {
+        return Err(refuse(&"the file is empty"));
+    }
     if text.contains(char::REPLACEMENT_CHARACTER) {
         return Err(refuse(&"the file is not UTF-8, so some of its characters would be lost; save it as UTF-8"));
     }

@@ -312,7 +312,13 @@ impl Printer<'_> {
 
     fn define(&mut self, value: Value, expr: Expr, wish: &str) {
         let (word, name) = (self.unit.word(self.kernel.bits(value)), self.name(value, wish));
-        self.out.line(format!("const {word} {name} = {};", self.unit.value(expr)));
+        let (ty, value) = (format!("const {word}"), self.unit.value(expr).to_string());
+        // Plain loads of one element's limbs share a line.
+        let source =
+            value.split_inclusive('[').next().filter(|it| it.ends_with("->limb[") && !value.contains([' ', '(']));
+        if !source.is_some_and(|source| self.out.extend_declaration(&ty, source, &format!("{name} = {value}"))) {
+            self.out.line(format!("{ty} {name} = {value};"));
+        }
     }
 
     fn default_name(&self, op: &Op) -> String {

@@ -34,6 +34,22 @@ impl Writer {
         self.push(depth, rest);
     }
 
+    /// Adds `declarator` to the declaration on the last line, if that is of the type `ty`, ends in a limb of `source`,
+    /// and has room.
+    pub fn extend_declaration(&mut self, ty: &str, source: &str, declarator: &str) -> bool {
+        let last = self.text.lines().next_back().unwrap_or_default();
+        let loads_source =
+            last.rsplit_once(" = ").is_some_and(|(_, value)| value.starts_with(source) && !value.contains(' '));
+        let fits = last.trim_start().starts_with(&format!("{ty} "))
+            && loads_source
+            && last.len() + declarator.len() + 2 <= WIDTH;
+        if fits {
+            self.text.truncate(self.text.len() - ";\n".len());
+            self.text += &format!(", {declarator};\n");
+        }
+        fits
+    }
+
     /// An empty line, unless this is the start of a block or there is one already.
     pub fn gap(&mut self) {
         if !(self.text.is_empty() || self.text.ends_with("\n\n") || self.text.ends_with("{\n")) {

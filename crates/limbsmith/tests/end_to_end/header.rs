@@ -51,6 +51,7 @@ fn the_file_may_be_saved_in_any_way() {
         assert!(generate(contents).1 == clean);
     }
     generate(b"\xa9 Me").0.fails(2, "not UTF-8");
+    generate(b"\n").0.fails(2, "is empty");
     generate(&[b'x'; 70_000]).0.fails(2, "64 KiB");
     run(scratch.path(), "field 251 --header nowhere").fails(2, "nowhere");
 }

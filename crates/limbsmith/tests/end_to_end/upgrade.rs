@@ -132,3 +132,17 @@ fn a_newer_release_is_not_undone() {
     run(scratch.path(), "upgrade .").fails(2, "newer release");
     run(scratch.path(), "check .").success();
 }
+
+/// If this fails after a change to the generated code, raise the version.
+#[test]
+fn an_untouched_folder_of_format_2_is_never_called_wrong() {
+    for name in ["c-curve", "rust-formula"] {
+        let folder = old(&format!("format-2/{name}"));
+        let outcome = run(folder.path(), "check .");
+        if outcome.status != 0 {
+            outcome.fails(2, "`limbsmith upgrade .`");
+        }
+        run(folder.path(), "upgrade .").success();
+        run(folder.path(), "check .").success();
+    }
+}

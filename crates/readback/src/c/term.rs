@@ -7,6 +7,8 @@ use super::hash::FastMap;
 
 /// Beyond this depth a truncation is not passed down, which keeps the stack small.
 const MAX_DESCENT: u32 = 2000;
+/// How many consecutive terms have one table for the terms that are built on them.
+const GROUP: u32 = 1 << 12;
 /// The width of a sum or product that is known not to wrap.
 const WHOLE: u32 = 128;
 
@@ -45,7 +47,8 @@ pub struct Terms {
     pub(super) forms: Vec<Form>,
     /// No value of the term is greater. For a constant, this is its value.
     maxima: Vec<u128>,
-    known: FastMap<Form, Term>,
+    /// Grouped by their later operand. One table for millions of terms would need twice its size to grow.
+    known: FastMap<u32, FastMap<Form, Term>>,
     constants: FastMap<u128, Term>,
 }
 
@@ -77,6 +80,14 @@ impl Terms {
         Term(self.forms.len() as u32 - 1)
     }
 
+    fn table(&mut self, Form(_, _, a, b): Form) -> &mut FastMap<Form, Term> {
+        self.known.entry(a.max(b).0 / GROUP).or_default()
+    }
+
+    fn find(&self, form @ Form(_, _, a, b): Form) -> Option<Term> {
+        self.known.get(&(a.max(b).0 / GROUP))?.get(&form).copied()
+    }
+
     /// A term that is at most 0 is 0.
     fn share(&mut self, kind: Kind, bits: u32, a: Term, b: Term, max: u128) -> Term {
         if max == 0 {
@@ -85,7 +96,7 @@ impl Terms {
         let commutes = matches!(kind, Kind::Add | Kind::Mul | Kind::And | Kind::Or | Kind::Xor);
         let (a, b) = if commutes { (a.min(b), a.max(b)) } else { (a, b) };
         let (form, next) = (Form(kind, bits as u8, a, b), Term(self.forms.len() as u32));
-        let term = *self.known.entry(form).or_insert(next);
+        let term = *self.table(form).entry(form).or_insert(next);
         if term == next { self.push(form, max) } else { term }
     }
 
@@ -180,7 +191,7 @@ impl Terms {
         let (Form(kind, _, a, b), key) = (self.form(term), Form(Kind::Low, bits as u8, term, ZERO));
         if kind == Kind::Constant {
             return self.constant(self.max(term) & ones(bits));
-        } else if let Some(&known) = self.known.get(&key) {
+        } else if let Some(known) = self.find(key) {
             return known;
         }
         // The term exceeds `bits`, so its own width does too.
@@ -206,7 +217,7 @@ impl Terms {
             }
             _ => return self.share(Kind::Low, bits, term, ZERO, ones(bits)),
         };
-        self.known.insert(key, result);
+        self.table(key).insert(key, result);
         result
     }
 
@@ -245,7 +256,7 @@ impl Terms {
         let (upper, scale) = if self.value(a).is_some() { (b, a) } else { (a, b) };
         let Form(Kind::ShiftRight, _, whole, count) = self.form(upper) else { return None };
         let count = self.value(count)? as u8;
-        let is_rest = self.known.get(&Form(Kind::Low, count, whole, ZERO)) == Some(&low);
+        let is_rest = self.find(Form(Kind::Low, count, whole, ZERO)) == Some(low);
         (self.value(scale)? == 1 << count && is_rest).then_some(whole)
     }
 

@@ -183,8 +183,9 @@ impl<'a> Library<'a> {
         self.piece(piece, inputs).filter(|&both| self.cycles(both) <= most && self.output(both) == Bounds::ELEMENT)
     }
 
-    /// Adds `callee` to the module unless the same function is there, and returns its name.
-    pub fn install(&self, callee: Callee, module: &mut Module, reserved: &[&str]) -> String {
+    /// Adds `callee` to the module unless the same function is there, and returns its name. If its own name is
+    /// taken, it is named after the formula `user` too.
+    pub fn install(&self, callee: Callee, user: &str, module: &mut Module, reserved: &[&str]) -> String {
         let (function, (stem, summary)) = match callee {
             Callee::Plain(name) => return name.into(),
             Callee::Copy => (&self.copy.0, ("copy".into(), "")),
@@ -194,6 +195,7 @@ impl<'a> Library<'a> {
         if let Some(known) = module.functions.iter().find(is_same) {
             return known.name.clone();
         }
+        let stem = if module.function(&stem).is_some() { format!("{stem}_for_{user}") } else { stem };
         let name = super::unused_name(module, &stem, reserved);
         module.functions.push(Function { name: name.clone(), summary: summary.into(), ..function.clone() });
         name

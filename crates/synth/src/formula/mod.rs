@@ -90,9 +90,14 @@ impl Compiler<'_> {
         let compiled: Vec<_> = tasks.iter().map(|task| compile(module, &mut library, task)).collect();
         let callees = compiled.iter().flat_map(|(_, schedule)| &schedule.calls).map(|(_, call)| call.callee);
         let reserved: Vec<&str> = tasks.iter().map(|task| &*task.source.name).collect();
+        let user = |callee| {
+            let place =
+                compiled.iter().position(|(_, schedule)| schedule.calls.iter().any(|(_, call)| call.callee == callee));
+            reserved[place.unwrap_or(0)]
+        };
         let names: BTreeMap<_, _> = assemble::merge(&mut library, callees.collect())
             .into_iter()
-            .map(|(callee, merged)| (callee, library.install(merged, module, &reserved)))
+            .map(|(callee, merged)| (callee, library.install(merged, user(callee), module, &reserved)))
             .collect();
         for (task, (contract, schedule)) in tasks.iter().zip(compiled) {
             assemble::add(module, (task, contract, schedule), &names, &reserved);
