@@ -95,12 +95,23 @@ impl Recorded {
     /// People read the manifest, so what it says of the code must be true too.
     fn check_record(&self) -> Result<(), Error> {
         let (found, truth) = (&self.manifest, manifest_of(&self.job, &[]));
+        // Format 1 names no methods, and an earlier release may have proved less than this one does.
         let is_own = found.generator == RELEASE;
-        let part = match found.summary().files == printer(&self.job).file_names(&self.job) {
-            false => "files",
-            true if is_own && found.choices != truth.choices => "choices",
-            true if is_own && found.functions != truth.functions => "functions",
-            true => return Ok(()),
+        let same_layout =
+            (&found.choices.element, &found.choices.scalar) == (&truth.choices.element, &truth.choices.scalar);
+        let holds = |(claimed, status): (&Option<Status>, &Option<Status>)| {
+            claimed == status
+                || !is_own && (*status == Some(Status::Proved) || matches!(claimed, None | Some(Status::Tested)))
+        };
+        let same_api = found.functions.keys().eq(truth.functions.keys());
+        let part = if found.summary().files != printer(&self.job).file_names(&self.job) {
+            "files"
+        } else if !same_layout || is_own && found.choices != truth.choices {
+            "choices"
+        } else if !same_api || !found.functions.values().zip(truth.functions.values()).all(holds) {
+            "functions"
+        } else {
+            return Ok(());
         };
         let reason = format!("it is damaged: its {part} are not those that its recipe gives");
         Err(Error::Manifest { path: self.path.clone(), reason })

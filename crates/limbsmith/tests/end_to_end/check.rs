@@ -125,6 +125,20 @@ fn a_table_is_held_against_the_curve_and_not_against_a_record() {
 }
 
 #[test]
+fn another_release_is_no_excuse_for_a_false_record() {
+    let folder = Folder::new("251", &options(16));
+    let claim = |part: &str, key: &str, value: Value| {
+        with_manifest(&folder, |manifest| {
+            manifest["generator"] = "0x0".into();
+            manifest[part][key] = value;
+        })
+    };
+    claim("choices", "limbs", 2.into()).fails(2, "its choices");
+    claim("functions", "batch_inv", "proved".into()).fails(2, "its functions");
+    claim("functions", "mul", "tested".into()).success();
+}
+
+#[test]
 fn one_proof_serves_several_threads() {
     let folder = Folder::new("251", &options(64));
     let recorded = limbsmith::Recorded::open(folder.path(MANIFEST)).unwrap();
