@@ -90,8 +90,10 @@ fn aarch64() -> Result<()> {
             let text = preprocessed("aarch64-linux-gnu", &folder.path().join("f_aarch64.S"), &[])?;
             print!("| `{cpu}` | {preset} | {method} |");
             for operation in ["mul", "sqr"] {
-                let (ours, [theirs, with_neon]) =
-                    (cycles(&body(&text, &format!("f_{operation}"))?, cpu)?, best_of_s2n(&s2n, field, operation, cpu)?);
+                let (ours, [theirs, with_neon]) = (
+                    cycles(&body(&text, &format!("f_{operation}_asm"))?, cpu)?,
+                    best_of_s2n(&s2n, field, operation, cpu)?,
+                );
                 let faster = if with_neon < theirs { format!(" ({with_neon:.1})") } else { String::new() };
                 print!(" {ours:.1} | {theirs:.1}{faster} | {:.2} |", ours / theirs);
             }
@@ -115,7 +117,7 @@ fn armv7() -> Result<()> {
         for target in [Target::Armv7, Target::Armv7Neon] {
             let (folder, _) = sources::folder(preset, target, None, None)?;
             let text = preprocessed("arm-linux-gnueabihf", &folder.path().join("f_arm.S"), &[])?;
-            let ours = cycles(&body(&text, "f_mul")?, Cpu::CortexA57)?;
+            let ours = cycles(&body(&text, "f_mul_asm")?, Cpu::CortexA57)?;
             print!(" {ours:.0} | {:.2} |", ours / portable);
         }
         println!(" {published} |");
