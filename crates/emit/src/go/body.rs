@@ -159,8 +159,7 @@ impl Printer<'_> {
             }
             Statement::Wipe(place) => self.out.line(format!("{}(&{})", unit.helper("wipe"), place.root)),
             Statement::ClearRegisters => {
-                let zeros = ["0"; 16].join(", ");
-                self.out.line(format!("{}({zeros},\n\t{zeros})", unit.helper("clearRegisters")));
+                self.out.line(format!("{}(new([32]uint), new([32]float64))", unit.helper("clearRegisters")));
             }
             Statement::Comment(text) => self.out.phase(text),
         }

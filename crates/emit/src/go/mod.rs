@@ -25,7 +25,7 @@ const KEYWORDS: &str = "break case chan const continue default defer else fallth
 
 /// Predeclared names and packages that the text uses, and names with a meaning of their own.
 const BUILT_IN: &str = "any bits byte error errors false hex init int int8 int16 int32 int64 len main new nil panic \
-    append copy string strings true uint uint8 uint16 uint32 uint64";
+    append copy float64 string strings true uint uint8 uint16 uint32 uint64";
 
 /// What the text needs beside the module.
 pub struct Options<'a> {

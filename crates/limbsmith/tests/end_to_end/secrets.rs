@@ -107,3 +107,25 @@ fn every_x86_instruction_has_a_time_that_ignores_its_data() {
     used.retain(|word| !INTEL.split(' ').chain(WITHOUT_DATA.split(' ')).any(|listed| listed == word));
     assert_eq!(used, BTreeSet::new());
 }
+
+#[test]
+fn go_overwrites_the_registers_that_pass_no_argument_too() {
+    let scratch = tempfile::tempdir().unwrap();
+    crate::support::run(scratch.path(), "curve x25519 --lang go --only dh --name f --out .").success();
+    std::fs::write(scratch.path().join("go.mod"), "module f\n\ngo 1.18\n").unwrap();
+    for (processor, registers) in
+        [("amd64", ["DX", "R12", "R13", "R15", "X14"]), ("arm64", ["R16", "R19", "R26", "F16", "F31"])]
+    {
+        let listing = crate::support::tool(
+            scratch.path(),
+            &format!("env GOARCH={processor} go build -buildvcs=false -gcflags=-S ."),
+        );
+        let body = listing.split("f.clearRegisters STEXT").nth(1).unwrap().split(" STEXT").next().unwrap();
+        let is_loaded = |register: &str| {
+            body.lines().any(|line| {
+                line.replace(['(', ')', ','], " ").split_whitespace().rev().take(2).any(|word| word == register)
+            })
+        };
+        assert!(registers.into_iter().all(is_loaded), "{body}");
+    }
+}
