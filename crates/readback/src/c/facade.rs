@@ -1,7 +1,7 @@
 //! Finds the text that is read in a source file with a facade.
 //!
 //! That file holds our header and source, and then the wrappers. The reader gets the first two, and the wrappers are
-//! part of the unread_tokens. They follow all that is read, so their macros cannot change it.
+//! among the unread tokens. They follow all that is read, so their macros cannot change it.
 
 use limbsmith_ir::facade::Facade;
 
@@ -23,7 +23,7 @@ impl Core {
         let end = find([DIRECTIVE, "ifndef", &guard]).ok_or_else(|| refuse(1, "the interface is missing"))?[0].line;
         let mut source: String = whole.split_inclusive('\n').take(end - 1).collect();
 
-        // The attribute only forbids optimisations, and the unread_tokens holds it.
+        // The attribute only forbids optimisations, and it is among the tokens that are matched.
         let start =
             find(["struct", &attribute, "{"]).map(|found| found[1].text.as_ptr().addr() - whole.as_ptr().addr());
         let start = start.filter(|&start| start < source.len()).ok_or_else(|| refuse(1, "the element is missing"))?;
