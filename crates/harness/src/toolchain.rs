@@ -68,6 +68,11 @@ impl Toolchain {
         &self.runner
     }
 
+    /// The compiler, then its flags.
+    pub(crate) fn words(&self) -> &[String] {
+        &self.compiler
+    }
+
     /// The same, with one more flag.
     pub fn with_flag(&self, flag: &str) -> Self {
         Self { compiler: [&self.compiler[..], &[flag.into()]].concat(), runner: self.runner.clone() }

@@ -37,7 +37,7 @@ pub(crate) fn check_and(
     }
     check_company(folder)?;
     let is_unchecked = |name: &String| {
-        [".c", ".h", ".S", ".rs", ".go"].iter().any(|suffix| name.ends_with(suffix))
+        [".c", ".h", ".S", ".s", ".rs", ".go"].iter().any(|suffix| name.ends_with(suffix))
             && report.files.iter().all(|file| file.name != *name)
     };
     report.unchecked = file_names(folder)?.into_iter().filter(is_unchecked).collect();
@@ -130,7 +130,11 @@ impl Recorded {
         let status = printer.file_status();
         let selector = limbsmith_emit::platforms::c::header_name(&self.manifest.name);
         report.files.extend(files.iter().map(|name| {
-            let status = if *name == selector { Status::Matched } else { status };
+            let status = match name {
+                _ if *name == selector => Status::Matched,
+                _ if name.ends_with(".s") => Status::Proved,
+                _ => status,
+            };
             CheckedFile { name: name.clone(), status, by_digest: false }
         }));
         for Listed { symbol, status: program, programs, .. } in api(&self.jobs) {

@@ -52,15 +52,6 @@ spelled! {
 }
 
 spelled! {
-    /// Traits of other crates for Rust output to implement.
-    #[non_exhaustive]
-    pub enum Traits: "a set of traits" {
-        /// `Field` and `PrimeField` of `ff` 0.14, and the traits of `subtle`.
-        Ff,
-    }
-}
-
-spelled! {
     /// A generator whose names, limb layout and Montgomery radix the code has.
     #[non_exhaustive]
     pub enum Compat: "a tool that limbsmith can stand in for" {
@@ -69,14 +60,18 @@ spelled! {
         Fiat,
         /// Michael Scott's modarith.
         Modarith,
+        /// A `MontConfig` for arkworks' `ark-ff`.
+        Arkworks,
     }
 }
 
 impl Compat {
-    pub(crate) fn tool(self) -> Tool {
+    /// The tool whose functions stand in the place of ours. arkworks gets a type beside them.
+    pub(crate) fn tool(self) -> Option<Tool> {
         match self {
-            Self::Fiat => Tool::Fiat,
-            Self::Modarith => Tool::Modarith,
+            Self::Fiat => Some(Tool::Fiat),
+            Self::Modarith => Some(Tool::Modarith),
+            Self::Arkworks => None,
         }
     }
 }

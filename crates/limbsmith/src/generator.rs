@@ -1,8 +1,9 @@
-//! A generator of each field's multiplicative group, which `ff::PrimeField` needs.
+//! A generator of each field's multiplicative group, which `ff` and arkworks need.
 //!
 //! To know that a number generates the group takes the prime factors of p − 1. Where a short search does not find them
 //! all, the user names a generator, and it is held against those that were found.
 
+use limbsmith_curve::named_curves;
 use limbsmith_prime::Prime;
 use num_bigint::BigUint;
 use num_integer::Integer;
@@ -18,9 +19,54 @@ const RHO_STEPS: u64 = 1 << 21;
 /// One gcd serves this many steps.
 const RHO_BATCH: u64 = 128;
 
-/// A generator for each field of `subject` if the traits need them, and else none.
-pub(crate) fn generators(subject: Subject, options: &Options) -> Result<Vec<u64>, Error> {
-    if options.traits.is_none() {
+/// The generators that libraries publish, by the name of a preset. Each is the least.
+const OF_PRESETS: [(&str, u64); 24] = [
+    ("p192", 11),
+    ("p224", 22),
+    ("stark", 3),
+    ("curve25519-scalar", 2),
+    ("bn254-scalar", 5),
+    ("bn254", 3),
+    ("pallas", 5),
+    ("vesta", 5),
+    ("bls12-381-scalar", 7),
+    ("curve25519", 2),
+    ("brainpoolp256r1", 11),
+    ("sm2", 13),
+    ("p256-scalar", 7),
+    ("p256", 6),
+    ("secp256k1-scalar", 7),
+    ("secp256k1", 3),
+    ("bls12-381", 2),
+    ("brainpoolp384r1", 3),
+    ("p384-scalar", 2),
+    ("p384", 19),
+    ("p448-scalar", 2),
+    ("p448", 7),
+    ("p521-scalar", 3),
+    ("p521", 3),
+];
+/// The same for the fields of named curves that are no presets: that of the coordinates, and that of the order.
+const OF_CURVES: [(&str, [Option<u64>; 2]); 9] = [
+    ("p192", [None, Some(3)]),
+    ("p224", [None, Some(2)]),
+    ("sm2", [None, Some(3)]),
+    ("brainpoolp256r1", [None, Some(3)]),
+    ("brainpoolp384r1", [None, Some(2)]),
+    ("bls12-377", [Some(15), Some(22)]),
+    ("jubjub", [None, Some(6)]),
+    ("bandersnatch", [None, Some(7)]),
+    ("babyjubjub", [None, Some(31)]),
+];
+/// Presets for which libraries disagree. The roots of unity differ with the generator, and so do transforms.
+const DISPUTED: [(&str, &str); 2] = [
+    ("bn254-scalar", "arkworks and gnark-crypto have 5, and halo2curves has 7"),
+    ("p256-scalar", "RustCrypto and halo2curves have 7, and arkworks has 11"),
+];
+
+/// A generator for each field of `subject` if the options need them, and else none.
+pub(crate) fn generators(subject: Subject, options: &Options, notes: &mut Vec<String>) -> Result<Vec<u64>, Error> {
+    if !options.needs_generators() {
         return Ok(Vec::new());
     }
     if options.scalar_generator.is_some() && subject.curve().is_none() {
@@ -28,10 +74,29 @@ pub(crate) fn generators(subject: Subject, options: &Options) -> Result<Vec<u64>
     }
     let primes = [subject.prime()].into_iter().chain(subject.curve().map(|curve| curve.order()));
     let given = [("--generator", options.generator), ("--scalar-generator", options.scalar_generator)];
-    let generator = |(prime, (option, given)): (&Prime, _)| {
-        choose(prime.value(), given).map_err(|cause| Error::Options(format!("{option}{cause}")))
+    let generator = |(prime, (option, given)): (&Prime, (&str, Option<u64>))| {
+        let Some(usual) = given.map_or_else(|| published(prime), |_| None) else {
+            return choose(prime.value(), given).map_err(|cause| Error::Options(format!("{option}{cause}")));
+        };
+        let dispute = DISPUTED.iter().find(|(name, _)| prime.preset() == Some(name));
+        notes.extend(dispute.map(|(name, who)| {
+            format!(
+                "the generator of {name} is {usual}; {who}. Their roots of unity differ, so match yours by {option}"
+            )
+        }));
+        Ok(usual)
     };
     primes.zip(given).map(generator).collect()
+}
+
+fn published(prime: &Prime) -> Option<u64> {
+    if let Some(preset) = prime.preset() {
+        return OF_PRESETS.iter().find(|(name, _)| *name == preset).map(|it| it.1);
+    }
+    OF_CURVES.iter().find_map(|(name, generators)| {
+        let curve = named_curves().iter().find(|named| named.name == *name)?.curve();
+        [curve.prime(), curve.order()].iter().position(|own| own.value() == prime.value()).and_then(|at| generators[at])
+    })
 }
 
 /// An error is what follows the name of the option.
@@ -52,7 +117,7 @@ fn choose(prime: &BigUint, given: Option<u64>) -> Result<u64, String> {
         }),
         None if rest.is_empty() => Ok(least()),
         None => Err(format!(
-            " is needed: --traits ff takes a generator of the multiplicative group, and p - 1 has a part of {} bits \
+            " is needed: these traits take a generator of the multiplicative group, and p - 1 has a part of {} bits \
              that a short search did not factor. The least number that passes for the other factors is {}",
             rest.iter().map(BigUint::bits).sum::<u64>(),
             least()
@@ -119,6 +184,21 @@ mod tests {
         let known = [("3", 2), ("41", 6), ("goldilocks", 7), ("babybear", 31), ("p256", 6), ("bls12-381-scalar", 7)];
         for (name, generator) in known {
             assert_eq!(choose(&prime(name), None), Ok(generator), "{name}");
+        }
+    }
+
+    /// So a published generator changes nothing for a prime whose p − 1 can be factored.
+    #[test]
+    fn no_lesser_number_passes_for_the_small_factors() {
+        let of_curves = OF_CURVES.iter().map(|(name, _)| crate::read_curve(name).unwrap());
+        let of_curves = of_curves.flat_map(|curve| [curve.prime().clone(), curve.order().clone()]);
+        for prime in OF_PRESETS.iter().map(|(name, _)| name.parse().unwrap()).chain(of_curves) {
+            let (value, order) = (prime.value(), prime.value() - 1u8);
+            let factors: Vec<u32> = (2..1 << 12).filter(|&factor| &order % factor == BigUint::ZERO).collect();
+            let passes = |&it: &u64| {
+                factors.iter().all(|&factor| BigUint::from(it).modpow(&(&order / factor), value) != 1u8.into())
+            };
+            assert_eq!(published(&prime), (2..).find(passes), "{prime}");
         }
     }
 

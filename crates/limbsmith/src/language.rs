@@ -40,13 +40,13 @@ impl Language {
 
     /// The target that stands for `target` in this language, if one does.
     pub(crate) fn target_for(self, target: Target) -> Option<Target> {
+        use Target::*;
         match (self, target) {
-            (Self::C, _)
-            | (_, Target::Portable | Target::Wasm32)
-            | (Self::Rust, Target::Universal | Target::List(_)) => Some(target),
-            (Self::Rust, Target::X86_64 | Target::X86_64Bmi2 | Target::X86_64Adx | Target::Aarch64) => Some(target),
-            // All assembly in Rust is chosen at run time, and none has vectors.
-            (Self::Rust, Target::X86_64Avx2 | Target::X86_64Dispatch) => Some(Target::X86_64Adx),
+            (Self::C, _) | (_, Portable | Wasm32 | Universal | List(_) | X86_64 | X86_64Bmi2 | X86_64Adx | Aarch64) => {
+                Some(target)
+            }
+            // All assembly in Rust and Go is chosen at run time, and none has vectors.
+            (_, X86_64Avx2 | X86_64Dispatch) => Some(X86_64Adx),
             _ => None,
         }
     }

@@ -48,12 +48,13 @@ mod subject;
 mod target;
 #[cfg(feature = "cli")]
 mod test;
+mod traits;
 #[cfg(feature = "cli")]
 mod tune;
 mod upgrade;
 
 pub use check::{Recorded, check};
-pub use choices::{Code, Compat, FixedBase, Ladder, Optimize, Traits};
+pub use choices::{Code, Compat, FixedBase, Ladder, Optimize};
 pub use cpu::Cpu;
 pub use error::Error;
 pub use field::Field;
@@ -73,6 +74,7 @@ pub use subject::{Subject, read_curve};
 pub use target::{Target, TargetList};
 #[cfg(feature = "cli")]
 pub use test::{TestMethod, TestOutcome, TestReport, TestResult, test};
+pub use traits::Traits;
 #[cfg(feature = "cli")]
 pub use tune::{Trial, Tuning, tune};
 pub use upgrade::upgrade;

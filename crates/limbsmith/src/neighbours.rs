@@ -36,9 +36,13 @@ impl Tenant {
     /// Why it cannot share a folder with `other`, if it cannot.
     pub fn clash(&self, other: &Self) -> Option<String> {
         let names = format!("{} and {}", other.name, self.name);
-        let is_go = |tenant: &Self| tenant.files.iter().any(|file| file.name.ends_with(".go"));
-        if is_go(self) && is_go(other) {
-            return Some(format!("{names} are two Go packages, and a folder can hold only one"));
+        if let Some((own, others)) = self.go_package().zip(other.go_package())
+            && (own != others || !own.1)
+        {
+            return Some(format!(
+                "{names} are two Go packages, and a folder can hold only one. Fields with --compat fiat can share one \
+                 by --package"
+            ));
         }
         let is_shared = |own: &&File| other.files.iter().any(|file| file.name.eq_ignore_ascii_case(&own.name));
         if let Some(file) = self.files.iter().find(is_shared) {
@@ -46,6 +50,12 @@ impl Tenant {
         }
         let symbols = other.symbols();
         self.symbols().intersection(&symbols).next().map(|symbol| format!("{names} both define {symbol}"))
+    }
+
+    /// The clause of its Go package, and whether its names leave room for other fields there.
+    fn go_package(&self) -> Option<(Option<&str>, bool)> {
+        let File { name, text } = self.files.iter().find(|file| file.name.ends_with(".go"))?;
+        Some((text.lines().find(|line| line.starts_with("package ")), name.contains("_fiat")))
     }
 
     /// The functions, types and macros of its C. Each starts with its name.

@@ -7,7 +7,7 @@ use clap::ValueHint;
 use limbsmith_synth::Pins;
 use serde::{Deserialize, Serialize};
 
-use crate::choices::{Code, Compat, FixedBase, Ladder, Optimize, Traits};
+use crate::choices::{Code, Compat, FixedBase, Ladder, Optimize};
 use crate::cpu::Cpu;
 use crate::error::Error;
 use crate::formula::Formula;
@@ -15,6 +15,7 @@ use crate::language::Language;
 use crate::report::Method;
 use crate::spelling::listed;
 use crate::target::Target;
+use crate::traits::Traits;
 
 const PINS: &str = "Pins (each is otherwise chosen by the cost model; see `list strategies`)";
 const MAX_HEADER_BYTES: usize = 64 << 10;
@@ -30,6 +31,9 @@ pub struct Options {
     /// The stem of each file and the start of each symbol. By default it is the preset's name, or comes from the prime.
     #[arg(long)]
     pub name: Option<String>,
+    /// For Go: the name of the package, if it is not the field's. Fields with --compat fiat can then share it.
+    #[arg(long, value_name = "NAME")]
+    pub package: Option<String>,
     /// The language of the code: c, rust or go.
     #[arg(long = "lang", value_name = "LANG", default_value = "c")]
     pub language: Language,
@@ -76,16 +80,16 @@ pub struct Options {
     /// How a Montgomery curve finds public keys: from a table, or from the ladder.
     #[arg(long, value_name = "METHOD", default_value = "table")]
     pub fixed_base: FixedBase,
-    /// For Rust: ff, to implement ff::PrimeField and the traits of subtle.
-    #[arg(long, value_name = "CRATE")]
+    /// For Rust: the crates whose traits to implement, among ff, ff-0.13, group and zeroize.
+    #[arg(long, value_name = "LIST")]
     pub traits: Option<Traits>,
-    /// For the traits of ff: a generator of the multiplicative group. By default it is the least, if p - 1 can be factored.
+    /// For ff and arkworks: a generator of the multiplicative group. By default it is the usual one, or the least.
     #[arg(long, value_name = "G")]
     pub generator: Option<u64>,
     /// The same for the scalar field of a curve.
     #[arg(long, value_name = "G")]
     pub scalar_generator: Option<u64>,
-    /// Have another tool's names, limbs and Montgomery radix: fiat or modarith.
+    /// Have another tool's names, limbs and Montgomery radix: fiat, modarith or arkworks.
     #[arg(long, value_name = "TOOL")]
     pub compat: Option<Compat>,
     /// For Fiat's Solinas form: add a function carry_scmul_K. It may be given again.
@@ -148,8 +152,17 @@ impl Options {
         if self.traits.is_some() && language != Language::Rust {
             return refuse(format!("--traits is for --lang rust, and this is {language}"));
         }
-        if self.traits.is_none() && (self.generator.is_some() || self.scalar_generator.is_some()) {
-            return refuse("only --traits ff uses a generator".into());
+        if self.package.is_some() && language != Language::Go {
+            return refuse(format!("--package is for --lang go, and this is {language}"));
+        }
+        if self.compat == Some(Compat::Arkworks) && language != Language::Rust {
+            return refuse(format!("--compat arkworks needs --lang rust, and this is {language}"));
+        }
+        if self.traits.is_some_and(|traits| traits.has(Traits::Ff) && traits.has(Traits::Ff013)) {
+            return refuse("--traits takes one of ff and ff-0.13, since both crates have the name ff".into());
+        }
+        if !self.needs_generators() && (self.generator.is_some() || self.scalar_generator.is_some()) {
+            return refuse("only --traits ff and --compat arkworks use a generator".into());
         }
         if let Some(word) = self.word.filter(|word| !language.words().contains(word)) {
             return refuse(format!("--word {word}: a word in {language} has {} bits", listed(language.words(), "or")));
@@ -190,6 +203,10 @@ impl Options {
             carry: method("carry", &self.carry)?,
             element: None,
         })
+    }
+
+    pub(crate) fn needs_generators(&self) -> bool {
+        self.compat == Some(Compat::Arkworks) || self.traits.and_then(Traits::version).is_some()
     }
 
     pub(crate) fn goal(&self) -> limbsmith_ir::Optimize {

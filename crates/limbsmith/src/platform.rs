@@ -1,5 +1,6 @@
 //! The registry of platforms: the parts of a folder for several targets, and how a compiler knows which is its own.
 
+use crate::choices::Compat;
 use crate::cpu::Cpu;
 use crate::error::Error;
 use crate::language::Language;
@@ -17,6 +18,8 @@ pub(crate) struct Platform {
     condition: &'static str,
     /// The settings that Rust's `cfg` must have, or after `!` must lack. `None` if Rust has no such part.
     settings: Option<&'static [&'static str]>,
+    /// Its values of `GOARCH`. `None` if Go has no such part.
+    architectures: Option<&'static str>,
 }
 
 const X86_64: Platform = Platform {
@@ -26,6 +29,7 @@ const X86_64: Platform = Platform {
     word: 64,
     condition: "defined(__x86_64__) && !defined(__arm64ec__) && !defined(__ILP32__) && defined(__SIZEOF_INT128__)",
     settings: Some(&["target_arch=\"x86_64\"", "target_pointer_width=\"64\""]),
+    architectures: Some("amd64"),
 };
 
 const ARMV7: Platform = Platform {
@@ -35,6 +39,7 @@ const ARMV7: Platform = Platform {
     word: 32,
     condition: "defined(__ARM_ARCH_ISA_ARM) && __ARM_ARCH >= 7",
     settings: None,
+    architectures: None,
 };
 
 /// What the files for 32-bit ARM need beside their instructions.
@@ -49,6 +54,7 @@ const NAMED: [Platform; 5] = [
         word: 64,
         condition: "defined(__aarch64__) && !defined(__AARCH64EB__) && !defined(__ILP32__) && defined(__SIZEOF_INT128__)",
         settings: Some(&["target_arch=\"aarch64\"", "target_endian=\"little\"", "target_pointer_width=\"64\""]),
+        architectures: Some("arm64"),
     },
     Platform {
         name: "armv7_neon",
@@ -72,6 +78,7 @@ const NAMED: [Platform; 5] = [
         word: 32,
         condition: "defined(__wasm__)",
         settings: Some(&["target_family=\"wasm\""]),
+        architectures: None,
     },
 ];
 
@@ -82,6 +89,7 @@ const MSVC: Platform = Platform {
     word: 64,
     condition: "defined(_MSC_VER) && defined(_M_X64) && !defined(__SIZEOF_INT128__)",
     settings: None,
+    architectures: None,
 };
 
 const WORDS_16: Platform = Platform {
@@ -100,6 +108,7 @@ const PORTABLE: [Platform; 4] = [
         summary: "Plain code in 64-bit words.",
         condition: "defined(__SIZEOF_INT128__) && !defined(__wasm__)",
         settings: Some(&["target_pointer_width=\"64\""]),
+        architectures: Some("amd64 arm64 loong64 mips64 mips64le ppc64 ppc64le riscv64 s390x"),
         ..MSVC
     },
     MSVC,
@@ -110,6 +119,7 @@ const PORTABLE: [Platform; 4] = [
         word: 32,
         condition: "",
         settings: Some(&[]),
+        architectures: Some(""),
         ..MSVC
     },
 ];
@@ -122,7 +132,7 @@ impl Platform {
         };
         options.resolve_target()?;
         let for_one_layout = [
-            ("--compat", options.compat.is_some()),
+            ("--compat", options.compat.and_then(Compat::tool).is_some()),
             ("--word", options.word.is_some()),
             ("--limbs", options.limbs.is_some()),
             ("--radix", options.radix.is_some()),
@@ -138,12 +148,25 @@ impl Platform {
         }
         let x86 = members.iter().filter(|member| member.is_x86()).map(|&target| Self { target, ..X86_64 });
         let all = x86.chain(NAMED.into_iter().filter(|platform| members.contains(&platform.target))).chain(PORTABLE);
-        let all: Vec<Self> = all.filter(|platform| *language == Language::C || platform.settings.is_some()).collect();
+        let mut all: Vec<Self> = all.filter(|platform| platform.is_for(*language)).collect();
+        // arkworks has 64-bit words on every platform.
+        if options.compat == Some(Compat::Arkworks) {
+            all.retain(|platform| platform.has_assembly());
+            all.push(Self { settings: Some(&[]), ..PORTABLE[0] });
+        }
         match options.cpu {
             Some(cpu) if !all.iter().any(|platform| platform.suits(cpu)) => {
                 Err(Error::Options(format!("--cpu {cpu} is for none of the targets of --target {target}")))
             }
             _ => Ok(all),
+        }
+    }
+
+    fn is_for(&self, language: Language) -> bool {
+        match language {
+            Language::C => true,
+            Language::Rust => self.settings.is_some(),
+            Language::Go => self.architectures.is_some(),
         }
     }
 
@@ -185,10 +208,17 @@ impl Platform {
             }
             (Language::C, own) if self.has_assembly() => format!("!defined(LIMBSMITH_PORTABLE) && {own}"),
             (Language::C, own) => own.into(),
+            (Language::Go, _) => self.architectures.unwrap_or_default().into(),
             _ if settings.len() > 1 => format!("all({})", settings.join(", ")),
             _ => settings.concat(),
         };
         limbsmith_emit::platforms::Platform { name: self.name, summary: self.summary, condition }
+    }
+
+    /// Whether its condition holds for this `GOARCH`.
+    #[cfg(feature = "cli")]
+    pub fn suits_go(&self, architecture: &str) -> bool {
+        self.architectures.is_some_and(|all| all.is_empty() || all.split(' ').any(|own| own == architecture))
     }
 
     /// Whether its condition holds for what `rustc --print cfg` has written.

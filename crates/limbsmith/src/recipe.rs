@@ -4,7 +4,7 @@ use limbsmith_curve::Form;
 use limbsmith_ir::signing::MAX_DIGEST_BYTES;
 use serde::{Deserialize, Serialize};
 
-use crate::choices::FixedBase;
+use crate::choices::{Compat, FixedBase};
 use crate::cpu::Cpu;
 use crate::error::Error;
 use crate::generator::generators;
@@ -14,6 +14,7 @@ use crate::options::Options;
 use crate::platform::Platform;
 use crate::subject::{OwnedSubject, Subject};
 use crate::target::Target;
+use crate::traits::Traits;
 
 const MAX_LANES: usize = 64;
 pub(crate) const VECTOR_LANES: &str =
@@ -35,10 +36,10 @@ pub(crate) struct Recipe {
     pub given: Options,
     /// The same with the target and the core of the [`Machine`].
     pub options: Options,
-    /// For the traits of `ff`: a generator of each field's multiplicative group.
+    /// For `ff` and arkworks: a generator of each field's multiplicative group.
     pub generators: Vec<u64>,
-    /// Says why, if the target is less than was asked for.
-    pub note: Option<String>,
+    /// What the user should know of the target and the generators.
+    pub notes: Vec<String>,
     /// Which part it is for, in a folder for several platforms.
     pub platform: Option<Platform>,
 }
@@ -52,6 +53,18 @@ impl Recipe {
     pub fn has_plain_frames(&self) -> bool {
         let Options { language, word, compat, .. } = self.options;
         self.is_for_microcontroller() && language == Language::C && word != Some(64) && compat.is_none()
+    }
+
+    /// What Rust output implements for other crates.
+    pub fn traits(&self) -> limbsmith_emit::rust::Traits<'_> {
+        let has = |wanted| self.options.traits.is_some_and(|traits| traits.has(wanted));
+        limbsmith_emit::rust::Traits {
+            ff: self.options.traits.and_then(Traits::version),
+            group: has(Traits::Group),
+            zeroize: has(Traits::Zeroize),
+            arkworks: self.options.compat == Some(Compat::Arkworks),
+            generators: &self.generators,
+        }
     }
 
     pub fn is_for_msvc(&self) -> bool {
@@ -84,14 +97,15 @@ pub(crate) fn resolve(subject: Subject, given: &Options, earlier: Option<(&str, 
         }
     };
     let (target, note) = options.resolve_target()?;
-    let (options, generators) = (Options { target, ..options }, generators(subject, given)?);
+    let (options, mut notes) = (Options { target, ..options }, Vec::from_iter(note));
+    let generators = generators(subject, given, &mut notes)?;
     Ok(Recipe {
         name,
         subject: OwnedSubject::of(subject),
         given: given.clone(),
         options,
         generators,
-        note,
+        notes,
         platform: None,
     })
 }
@@ -132,7 +146,15 @@ fn refuse_conflicts(subject: Subject, options: &Options) -> Result<(), Error> {
         _ if has_lanes && options.language != Language::C => "--lanes needs --lang c".into(),
         _ if has_lanes && options.compat.is_some() => "--compat has no --lanes".into(),
         _ if options.traits.is_some() && !options.only.is_empty() => {
-            "the traits of ff need nearly every function, so --traits does not go with --only".into()
+            "the traits need nearly every function, so --traits does not go with --only".into()
+        }
+        _ if options.compat == Some(Compat::Arkworks) && !options.only.is_empty() => {
+            "arkworks' trait needs most functions, so --compat arkworks does not go with --only".into()
+        }
+        _ if options.traits.is_some_and(|it| it.has(Traits::Group))
+            && (subject.curve().is_none() || subject.has_ladder()) =>
+        {
+            "--traits group is for `limbsmith curve` with a Weierstrass or Edwards curve".into()
         }
         _ => return Ok(()),
     }))

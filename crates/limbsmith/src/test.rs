@@ -32,6 +32,8 @@ spelled! {
         Trace,
         /// Searches the object code for divisions and calls of helpers.
         Scan,
+        /// Has Cargo build the traits of other crates, and compares them with the plain API.
+        Traits,
     }
 }
 
@@ -86,9 +88,10 @@ pub fn test(folder: impl AsRef<Path>, only: &[TestMethod], seed: u64) -> Result<
         let toolchains = match language {
             Language::C => with_each_path(Toolchain::from_environment("-O2")?, target),
             Language::Rust => conformance::rust::toolchains(rust_features(target))?,
-            Language::Go => conformance::go::toolchains()?,
+            Language::Go => conformance::go::toolchains(!recorded.jobs[place].assembly.is_empty())?,
         };
-        for toolchain in toolchains {
+        let crates = recorded.jobs[place].recipe.traits().crates();
+        for (number, toolchain) in toolchains.into_iter().enumerate() {
             if toolchain.runner().is_empty() && !generated.target.runs_here() && only != [TestMethod::Scan] {
                 let Generated { name, target, .. } = &generated;
                 let advice = "set LIMBSMITH_RUNNER to an emulator, and CC to a compiler for it";
@@ -96,9 +99,20 @@ pub fn test(folder: impl AsRef<Path>, only: &[TestMethod], seed: u64) -> Result<
                     "{name} is for {target}, which this machine cannot run: {advice}"
                 )));
             }
-            let build =
-                Build { subject: &subject, language, toolchain, objects: OnceCell::new(), driver: OnceCell::new() };
-            for method in TestMethod::ALL.iter().copied().filter(|method| only.is_empty() || only.contains(method)) {
+            // Cargo chooses its own flags, so the traits are tested once.
+            let is_wanted = |method: &TestMethod| match method {
+                TestMethod::Traits if number > 0 || crates.is_empty() && only.is_empty() => false,
+                _ => only.is_empty() || only.contains(method),
+            };
+            let build = Build {
+                subject: &subject,
+                crates: &crates,
+                language,
+                toolchain,
+                objects: OnceCell::new(),
+                driver: OnceCell::new(),
+            };
+            for method in TestMethod::ALL.iter().copied().filter(is_wanted) {
                 let (outcome, detail) = match build.obstacle(method) {
                     Some(reason) if only.is_empty() => (TestOutcome::Skipped, reason.into()),
                     Some(reason) => return Err(Error::Toolchain(format!("--only {}: {reason}", method.name()))),
@@ -129,7 +143,11 @@ fn platform_at_hand(folder: &Path, jobs: &[Job]) -> Result<usize, Error> {
             let spelled: Vec<_> = platforms.iter().map(|platform| platform.spelled(Language::C)).collect();
             platforms::c::macros(name, &spelled).iter().position(|it| defined.split(' ').any(|word| word == it))
         }
-        _ => {
+        Language::Go => {
+            let architecture = conformance::go::architecture(&conformance::go::toolchains(false)?[0])?;
+            platforms.iter().position(|platform| platform.suits_go(&architecture))
+        }
+        Language::Rust => {
             let configuration = conformance::rust::toolchains(None)?[0].ask(["--print", "cfg"])?;
             platforms.iter().position(|platform| platform.suits_rust(&configuration))
         }
@@ -180,6 +198,8 @@ fn subject(folder: &Path, Recorded { manifest, jobs, .. }: &Recorded, place: usi
 /// One field under one set of flags.
 struct Build<'a> {
     subject: &'a Subject,
+    /// Those whose traits it implements, each with its version.
+    crates: &'a [(&'a str, &'a str)],
     language: Language,
     toolchain: Toolchain,
     objects: OnceCell<Objects>,
@@ -192,12 +212,17 @@ impl Build<'_> {
         let runner = self.toolchain.runner().first();
         match method {
             TestMethod::Results => None,
-            _ if self.language == Language::Go => Some("it does not work with Go's runtime"),
-            TestMethod::Scan if self.language == Language::Rust => Some("it is for C"),
-            TestMethod::Taint if self.language == Language::Rust && !cfg!(target_arch = "x86_64") => {
-                Some("Rust's secrets are marked for Valgrind only on x86-64")
+            TestMethod::Traits if self.crates.is_empty() => Some("it is for --traits and --compat arkworks"),
+            TestMethod::Traits => runner.map(|_| "Cargo builds only for this machine here"),
+            TestMethod::Trace if self.language == Language::Go => Some("Go's runtime never runs the same way twice"),
+            TestMethod::Scan if self.language != Language::C => Some("it is for C"),
+            TestMethod::Taint if self.language != Language::C && !cfg!(target_arch = "x86_64") => {
+                Some("the secrets of Rust and Go are marked for Valgrind only on x86-64")
             }
             _ if self.toolchain.to_string().contains("-fsanitize") => Some("a sanitiser adds branches of its own"),
+            TestMethod::Taint if self.language == Language::Go && !self.is_go_for_amd64() => {
+                Some("Go's secrets are marked for Valgrind only with GOARCH=amd64")
+            }
             TestMethod::Taint if runner.is_some() => Some("Valgrind cannot run a cross build"),
             TestMethod::Taint if !leak::has_valgrind() => Some("Valgrind is not installed"),
             TestMethod::Trace if !runner.is_some_and(|runner| runner.contains("qemu")) => {
@@ -205,6 +230,10 @@ impl Build<'_> {
             }
             _ => None,
         }
+    }
+
+    fn is_go_for_amd64(&self) -> bool {
+        conformance::go::architecture(&self.toolchain).is_ok_and(|name| name == "amd64")
     }
 
     fn objects(&self) -> Result<&Objects, Error> {
@@ -224,6 +253,7 @@ impl Build<'_> {
         Ok(match method {
             TestMethod::Results => conformance::compare(subject, self.driver()?, seed),
             TestMethod::Taint => leak::taint(subject, self.driver()?),
+            TestMethod::Traits => conformance::traits::test(subject, self.crates, seed),
             TestMethod::Trace => leak::trace(subject, self.driver()?),
             TestMethod::Scan => leak::scan(&subject.sources, &self.toolchain, self.objects()?),
         }?)

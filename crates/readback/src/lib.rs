@@ -7,6 +7,7 @@
 pub mod arm;
 pub mod avx2;
 pub mod c;
+pub mod go;
 pub mod platform;
 mod symbolic;
 pub mod x86;

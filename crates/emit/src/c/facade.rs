@@ -19,7 +19,7 @@ pub(super) fn print(proved: &Proved, facade: &Facade, options: &Options) -> File
     let body = after_include.map_or(&*source, |(_, body)| body);
 
     let (printer, preface) = (Printer { proved, module, facade, core }, preface(module, facade, options.introduction));
-    let source = printer.before(&preface, &header) + body + &printer.after();
+    let source = printer.before(&preface, &header) + body + &printer.after(options.prefix);
     Files { header: printer.header(&preface), source, functions }
 }
 
@@ -67,14 +67,24 @@ impl Printer<'_> {
         out.finish()
     }
 
-    fn after(&self) -> String {
+    fn after(&self, name: &str) -> String {
         let (mut out, linkage) = (Lines::c(0), self.facade.macro_name("LINKAGE"));
         out.verbatim("\n");
         self.types(&mut out);
         out.gap();
-        out.block_comment(&["The functions below are static where this file is included without its header."]);
+        let (mut when, mut is_private) = ("included", "defined(__INCLUDE_LEVEL__) && __INCLUDE_LEVEL__ > 0".to_owned());
+        // modarith's programs paste its fields into their own files.
+        if self.facade.tool == Tool::Modarith {
+            let is_pasted = self.facade.macro_name("PASTED");
+            out.verbatim(&format!(
+                "#ifdef __has_include\n#if !__has_include(\"{name}.h\")\n#define {is_pasted}\n#endif\n#endif\n\n"
+            ));
+            (when, is_private) =
+                ("included, or pasted into another folder,", format!("(({is_private}) || defined({is_pasted}))"));
+        }
+        out.block_comment(&[format!("The functions below are static where this file is {when} without its header.")]);
         out.verbatim(&format!(
-            "#ifndef {linkage}\n#if defined(__INCLUDE_LEVEL__) && __INCLUDE_LEVEL__ > 0 && !defined({})\n\
+            "#ifndef {linkage}\n#if {is_private} && !defined({})\n\
              #define {linkage} static __inline__\n#else\n#define {linkage}\n#endif\n#endif\n",
             self.facade.macro_name("PROTOTYPES")
         ));
@@ -121,7 +131,7 @@ impl Printer<'_> {
             let double = if bits == 64 { "__" } else { "" };
             out.verbatim(&format!(
                 "#define spint uint{bits}_t\n#define sspint int{bits}_t\n#define dpint {double}uint{0}_t\n\
-                 #define sdpint {double}int{0}_t\n\n",
+                 #define udpint {double}uint{0}_t\n                 #define sdpint {double}int{0}_t\n\n",
                 2 * bits
             ));
             self.facade.aliases.iter().for_each(|alias| out.block_comment(&describe_alias(self.module, alias)));

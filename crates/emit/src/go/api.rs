@@ -6,7 +6,9 @@ use limbsmith_prove::Proved;
 
 use super::{body, data};
 use crate::lines::Lines;
-use crate::tree::api::{formulas, full_name, groups, has_pairing, items, level_named, levels, times_power, types};
+use crate::tree::api::{
+    formulas, full_name, groups, has_pairing, is_edwards, items, level_named, levels, times_power, types,
+};
 use crate::tree::{NameError, Names, camel_case};
 use crate::{contract, equations};
 
@@ -73,10 +75,7 @@ pub fn print(proved: &Proved, names: &Names, package: &str) -> Result<String, Na
         out.paragraph(fill(FIELD, field));
     }
     levels(module).into_iter().for_each(|degree| out.paragraph(extension(module, names, package, degree)));
-    let params = module.functions.iter().flat_map(|function| &function.params);
-    let point = params.map(|param| &param.ty).find(|ty| ty.struct_name() == Some("point"));
-    // Only Edwards points have the coordinate T.
-    let form = if point.is_some_and(|point| point.numbers().len() == 4) { EDWARDS } else { WEIERSTRASS };
+    let form = if is_edwards(module) { EDWARDS } else { WEIERSTRASS };
     for (name, degree) in groups(module) {
         [POINT, form]
             .iter()

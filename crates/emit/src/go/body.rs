@@ -41,11 +41,11 @@ pub fn signature(names: &Names, params: &[Place]) -> String {
     format!("({}){result}", grouped(list).join(", "))
 }
 
-pub fn print(unit: &Unit, tree: &Tree, out: &mut Lines) {
+pub fn print(unit: &Unit, tree: &Tree, name: &str, out: &mut Lines) {
     if tree.wipes() {
         out.line("//\n//go:noinline");
     }
-    out.open(format!("func {}{}", unit.names.function(&tree.function.name), signature(unit.names, &tree.params)));
+    out.open(format!("func {name}{}", signature(unit.names, &tree.params)));
     for (table, words) in &tree.tables {
         let words: Vec<String> = words.iter().map(|&word| digits(word)).collect();
         out.line(format!("{} := {}{{{}}}", table.root, spelling(unit.names, &table.ty), words.join(", ")));

@@ -5,54 +5,68 @@ use limbsmith_ir::{Encoding, Mode, Storage, Type};
 use limbsmith_prove::Proved;
 
 use super::data::spelling;
-use super::{Options, Printed};
+use super::file;
+use super::package::{Package, lowered};
 use crate::facade::{describe, describe_alias, preface};
 use crate::lines::Lines;
-use crate::tree::{NameError, Names, camel_case};
+use crate::tree::camel_case;
 
-/// The whole file. Only Fiat has an interface in Go.
-pub(super) fn print(proved: &Proved, facade: &Facade, options: &Options) -> Result<Printed, NameError> {
+/// The whole file, which ends with `arithmetic`. Only Fiat has an interface in Go.
+pub(super) fn print(
+    proved: &Proved,
+    facade: &Facade,
+    package: &Package,
+    introduction: &[String],
+    arithmetic: &str,
+) -> String {
     let (module, mut out) = (proved.module(), Lines::go(0));
-    let Printed { text, imports, functions } = super::arithmetic(proved);
-    let flat = options.package.replace('_', "").to_ascii_lowercase();
-    let package = if flat.starts_with(|first: char| first.is_ascii_digit()) { format!("curve{flat}") } else { flat };
-    // The last two paragraphs are the licence, which the preamble has.
-    let preface = preface(module, facade, options.introduction);
-    let documentation: Vec<&str> = preface[..preface.len() - 2].iter().map(String::as_str).collect();
-    out.line(super::preamble(&package, &documentation, &imports)?);
-
-    let printer =
-        Printer { proved, names: super::names(module), word: format!("uint{}", module.main_field().element.bits) };
-    out.paragraph("// uint1 is 0 or 1.\ntype uint1 uint64\n\n// int1 is 0 or -1.\ntype int1 int64");
+    let printer = Printer { proved, package, word: format!("uint{}", module.main_field().element.bits) };
+    let [unsigned, signed] = ["uint1", "int1"].map(|name| printer.name(name, false));
+    out.line(format!(
+        "// {unsigned} is 0 or 1.\ntype {unsigned} uint64\n\n// {signed} is 0 or -1.\ntype {signed} int64"
+    ));
     for alias in &facade.aliases {
-        let (name, [summary, bounds]) = (camel_case(&alias.name), describe_alias(module, alias));
+        let (name, [summary, bounds]) = (printer.name(&alias.name, true), describe_alias(module, alias));
         out.gap();
         out.comment("//", &[format!("{name} is {} {bounds}", lowered(&summary))]);
         out.line(format!("type {name} [{}]{}", alias.encoding.limbs.len(), printer.word));
     }
     facade.entries.iter().for_each(|entry| printer.function(entry, &mut out));
-    out.paragraph("// The arithmetic. The comment above each function says what is proved of it.");
-    out.paragraph(text);
-    Ok(Printed { text: out.finish(), imports: Vec::new(), functions })
-}
+    out.paragraph(arithmetic);
 
-fn lowered(text: &str) -> String {
-    text.chars().take(1).flat_map(char::to_lowercase).chain(text.chars().skip(1)).collect()
+    // The last two paragraphs are the licence, which every file opens with.
+    let preface = preface(module, facade, introduction);
+    let documentation: Vec<&str> = preface[..preface.len() - 2].iter().map(String::as_str).collect();
+    if package.prefix.is_none() {
+        return file::first(&package.name, &documentation, &out.finish());
+    }
+    let mut remarks = Lines::go(0);
+    remarks.comment("//", &documentation);
+    file::further(&remarks.finish(), &package.name, &out.finish())
 }
 
 struct Printer<'a> {
     proved: &'a Proved,
-    names: Names,
+    package: &'a Package,
     word: String,
 }
 
 impl Printer<'_> {
+    /// In a shared package each name has the field's prefix, and so none is exported.
+    fn name(&self, name: &str, is_exported: bool) -> String {
+        match &self.package.prefix {
+            Some(prefix) => prefix.clone() + &camel_case(name),
+            None if is_exported => camel_case(name),
+            None => lowered(&camel_case(name)),
+        }
+    }
+
     fn declare(&self, Formal { name, mode, kind, .. }: &Formal) -> String {
         let ty = match kind {
-            Kind::Named(alias) | Kind::Optional(alias) => camel_case(alias),
+            Kind::Named(alias) | Kind::Optional(alias) => self.name(alias, true),
             Kind::Limbs(count) => format!("[{count}]{}", self.word),
             Kind::Bytes(count) => format!("[{count}]uint8"),
-            Kind::Bit => "uint1".into(),
+            Kind::Bit => self.name("uint1", false),
             _ => self.word.clone(),
         };
         format!("{name} {}{ty}", if kind.is_scalar() && *mode == Mode::In { "" } else { "*" })
@@ -62,7 +76,7 @@ impl Printer<'_> {
         let call = &entry.calls(self.proved.module()).expect("the prover has bound each entry")[0];
         // Fiat keeps its operations on single words within the package.
         let is_exported = !entry.formals.iter().all(|formal| formal.kind.is_scalar());
-        let name = if is_exported { camel_case(&entry.name()) } else { lowered(&camel_case(&entry.name())) };
+        let name = self.name(&entry.name(), is_exported);
         let parameters: Vec<String> = entry.formals.iter().map(|formal| self.declare(formal)).collect();
         out.gap();
         out.comment("//", &[format!("{name}: {}", describe(self.proved, entry))]);
@@ -70,7 +84,7 @@ impl Printer<'_> {
 
         let (mut result, mut arguments, mut stores) = (String::new(), Vec::new(), Vec::new());
         for (param, formals) in &call.arguments {
-            let (Formal { name, kind, .. }, ty) = (formals[0], spelling(&self.names, &param.ty));
+            let (Formal { name, kind, .. }, ty) = (formals[0], spelling(&self.package.names, &param.ty));
             match &param.ty {
                 word if word.is_word() && param.mode == Mode::Out => result = format!("*{name} = "),
                 word if word.is_word() => {
@@ -80,7 +94,7 @@ impl Printer<'_> {
                     out.line(format!("var words {ty}"));
                     arguments.push("&words".into());
                     stores.extend(formals.iter().enumerate().map(|(i, formal)| match formal.kind {
-                        Kind::Bit => format!("*{} = uint1(words[{i}] & 1)", formal.name),
+                        Kind::Bit => format!("*{} = {}(words[{i}] & 1)", formal.name, self.name("uint1", false)),
                         _ => format!("*{} = words[{i}]", formal.name),
                     }));
                 }
@@ -90,7 +104,7 @@ impl Printer<'_> {
                 _ => arguments.push(name.clone()),
             }
         }
-        out.line(format!("{result}{}({})", self.names.function(&call.callee.name), arguments.join(", ")));
+        out.line(format!("{result}{}({})", self.package.names.function(&call.callee.name), arguments.join(", ")));
         stores.iter().for_each(|store| out.line(store));
         out.close();
     }

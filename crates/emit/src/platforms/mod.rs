@@ -1,6 +1,7 @@
 //! Joins the texts of several platforms into one, in which what they share stands once.
 
 pub mod c;
+pub mod go;
 pub mod rust;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};

@@ -27,7 +27,9 @@ const SIGNATURES: &str = include_str!("api/signatures.rs.in");
 const CONSTANT: [Spec; 10] = [Add, Sub, Neg, Mul, Sqr, FromU32, FromBytes, ToBytes, Pow, Inv];
 
 /// The free functions and constants of the templates.
-const OWN_NAMES: [&str; 12] = [
+const OWN_NAMES: [&str; 14] = [
+    "parse_number",
+    "write_decimal",
     "ct_ecdsa_sign",
     "hash_of",
     "SIGNATURE_BYTES",

@@ -20,8 +20,8 @@ mod unit;
 use limbsmith_ir::{Module, Optimize};
 use limbsmith_prove::Proved;
 use limbsmith_readback::x86::Block;
-use num_bigint::BigInt;
 
+pub use self::traits::{Traits, Version};
 use self::unit::Unit;
 use crate::blocks::Assembly;
 use crate::contract;
@@ -46,8 +46,7 @@ pub struct Options<'a> {
     pub introduction: &'a [String],
     /// The functions that are also printed as `const fn`, in `arithmetic::constant`. [`print`] chooses its own.
     pub constant: &'a [&'a str],
-    /// For the traits of `ff` and `subtle`: a generator of the multiplicative group of each field. Else empty.
-    pub generators: &'a [BigInt],
+    pub traits: Traits<'a>,
     pub optimize: Optimize,
     /// Each function that it has also keeps its portable form.
     pub assembly: Option<&'a Assembly>,
@@ -75,9 +74,7 @@ pub fn print(proved: &Proved, options: &Options) -> Result<Printed, NameError> {
     let names = names(module);
     out.paragraph(api::print(proved, &names)?);
     out.paragraph(text);
-    if !options.generators.is_empty() {
-        traits::print(module, &names, options.generators, &mut out);
-    }
+    traits::print(module, &names, &options.traits, &mut out);
     Ok(Printed { text: out.finish(), functions })
 }
 

@@ -38,6 +38,12 @@ pub fn groups(module: &Module) -> Vec<(&'static str, usize)> {
     [("point", 1), ("g2", 2)].into_iter().filter(|(name, _)| types(module).contains(name)).collect()
 }
 
+/// Only Edwards points have the coordinate T.
+pub fn is_edwards(module: &Module) -> bool {
+    let mut types = module.functions.iter().flat_map(|function| &function.params).map(|param| &param.ty);
+    types.any(|ty| ty.struct_name() == Some("point") && ty.numbers().len() == 4)
+}
+
 pub fn has_pairing(module: &Module) -> bool {
     has(module, "pairing") || has(module, "pairing_is_one")
 }

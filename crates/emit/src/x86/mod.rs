@@ -2,7 +2,7 @@
 
 pub mod block;
 mod inline;
-mod syntax;
+pub(crate) mod syntax;
 
 use limbsmith_ir::flat::Flat;
 use limbsmith_ir::vector::HAS_VECTORS;

@@ -93,7 +93,7 @@ impl Syntax<'_> {
         format!("{mnemonic:<6} {}", operands.join(", ")).trim_end().into()
     }
 
-    fn parts(&mut self, instruction: Instruction) -> (&'static str, Vec<String>) {
+    pub fn parts(&mut self, instruction: Instruction) -> (&'static str, Vec<String>) {
         match instruction {
             // A write of 32 bits clears the rest, and is shorter.
             Instruction::Move { from: from @ Operand::Immediate(0..), to } => {

@@ -13,6 +13,14 @@ use crate::{Error, Program, Toolchain};
 /// The oldest release that the generated code is for.
 const GO_MOD: &str = "module driver\n\ngo 1.18\n";
 
+/// The package by which the driver talks to Valgrind.
+const VALGRIND: [(&str, &str); 4] = [
+    ("valgrind.go", include_str!("valgrind/valgrind.go.in")),
+    ("request_amd64.s", include_str!("valgrind/request_amd64.s")),
+    ("request_amd64.go", "package valgrind\n\nfunc request(words *[6]uintptr) uintptr\n"),
+    ("request.go", "//go:build !amd64\n\npackage valgrind\n\nfunc request(*[6]uintptr) uintptr { return 0 }\n"),
+];
+
 /// For each function of the API, its statement. `$T` is the type, and `$0` the first argument of the line.
 /// Any other function is a method of its name, whose receiver is the first argument.
 const CALLS: &[(Spec, &str)] = &[
@@ -61,29 +69,46 @@ const CALLS: &[(Spec, &str)] = &[
     (Dh, "return encoded(subject.SharedSize)(subject.DH($0, $1[:$2]))"),
 ];
 
-/// From `GO` and `LIMBSMITH_RUNNER`. The compiler itself reads `GOFLAGS`, `GOARCH` and the like.
-pub fn toolchains() -> Result<Vec<Toolchain>, Error> {
+/// From `GO` and `LIMBSMITH_RUNNER`. The compiler itself reads `GOFLAGS`, `GOARCH` and the like. Code with assembly
+/// gets a second build without it.
+pub fn toolchains(has_assembly: bool) -> Result<Vec<Toolchain>, Error> {
     let compiler = env::var("GO").ok().filter(|value| !value.trim().is_empty()).unwrap_or("go".into());
-    Ok(vec![Toolchain::new(&shell_words::quote(&compiler), &env::var("LIMBSMITH_RUNNER").unwrap_or_default())?])
+    let given = Toolchain::new(&shell_words::quote(&compiler), &env::var("LIMBSMITH_RUNNER").unwrap_or_default())?;
+    let portable = has_assembly.then(|| given.with_flag("-tags=purego"));
+    Ok([given].into_iter().chain(portable).collect())
+}
+
+/// The `GOARCH` that is built for.
+pub fn architecture(toolchain: &Toolchain) -> Result<String, Error> {
+    Ok(finish(Command::new(&toolchain.words()[0]).args(["env", "GOARCH"]))?.trim().into())
 }
 
 pub fn build(subject: &Subject, toolchain: &Toolchain) -> Result<Program, Error> {
     let (sources, scratch) = (&subject.sources, tempfile::tempdir()?);
     let (root, executable) = (scratch.path(), scratch.path().join("driver"));
     fs::create_dir(root.join("subject"))?;
-    for file in &sources.files {
+    for (place, file) in sources.files.iter().enumerate() {
         let path = sources.folder.join(file);
-        let text = fs::read(&path).map_err(|error| Error(format!("{}: {error}", path.display())))?;
-        if let Some(facade) = &subject.module.facade {
-            let calls = super::facade::go::calls(&subject.module, facade, &String::from_utf8_lossy(&text));
-            fs::write(root.join("subject/driver_calls.go"), calls)?;
+        let text = fs::read_to_string(&path).map_err(|error| Error(format!("{}: {error}", path.display())))?;
+        if let Some(facade) = subject.module.facade.as_ref().filter(|_| place == 0) {
+            fs::write(root.join("subject/driver_calls.go"), super::facade::go::calls(&subject.module, facade, &text))?;
         }
+        // Valgrind runs the instructions, but denies having them.
+        let text = match text.replace("(highest >= 7", "(valgrind.IsRunning() || highest >= 7") {
+            changed if changed != text => changed.replacen("\nfunc ", "\nimport \"driver/valgrind\"\n\nfunc ", 1),
+            _ => text,
+        };
         fs::write(root.join("subject").join(file), text)?;
     }
+    fs::create_dir(root.join("valgrind"))?;
+    VALGRIND.iter().try_for_each(|(file, text)| fs::write(root.join("valgrind").join(file), text))?;
     fs::write(root.join("go.mod"), GO_MOD)?;
     fs::write(root.join("main.go"), format!("{}{}", include_str!("driver.go.in"), calls(subject)))?;
-    let mut command = Command::new(toolchain.to_string());
-    finish(command.current_dir(root).args(["build", "-buildvcs=false", "-o"]).arg(&executable))?;
+    // With nothing inlined into the driver, a report of Valgrind's names the function that it is about.
+    let (mut command, flags) = (Command::new(&toolchain.words()[0]), ["-buildvcs=false", "-gcflags=-l", "-ldflags=-w"]);
+    finish(
+        command.current_dir(root).arg("build").args(&toolchain.words()[1..]).args(flags).arg("-o").arg(&executable),
+    )?;
     Ok(Program::new(toolchain.runner(), executable, scratch))
 }
 
@@ -133,16 +158,24 @@ fn case(subject: &Subject, function: &Function) -> String {
         Passing::Hash => Some("sampleHash(int(number()))".into()),
         Passing::Returned => None,
     };
-    let values: Vec<String> = function.params.iter().filter_map(read).collect();
+    let (params, values): (Vec<&Param>, Vec<String>) =
+        function.params.iter().filter_map(|it| Some((it, read(it)?))).unzip();
+    let hide = |(place, param): (usize, &&Param)| match Passing::of(param) {
+        _ if param.public || !param.mode.is_read() => None,
+        Passing::Length | Passing::Hash => None,
+        Passing::Word => Some(format!("valgrind.Hide(&${place})\n")),
+        _ => Some(format!("valgrind.Hide(${place})\n")),
+    };
+    let statement = |statement: String| params.iter().enumerate().filter_map(hide).collect::<String>() + &statement;
     let arguments: Vec<String> = (0..values.len()).map(|place| format!("${place}")).collect();
-    let statement = match subject.owner(function) {
+    let statement = statement(match subject.owner(function) {
         None => format!("subject.{}({})", camel_case(&function.name_without_prefix()), arguments.join(", ")),
         Some(("point" | "g2", Mul)) => "$0.ScalarMult($1, $2)".into(),
         Some((ty, spec)) => match CALLS.iter().find(|row| row.0 == spec) {
             Some((_, statement)) => statement.replace("$T", &type_name(ty)),
             None => format!("$0.{}({})", camel_case(&spec.to_string()), arguments[1..].join(", ")),
         },
-    };
+    });
     let text = format!("case \"{}\":\n{} := {}\n{statement}\n", function.name, arguments.join(", "), values.join(", "));
     text.replace('$', "argument")
 }

@@ -31,6 +31,7 @@ mod script;
 mod signature;
 mod signing;
 mod tables;
+pub mod traits;
 
 use limbsmith_curve::Curve;
 use limbsmith_ir::{Function, Module, Spec, Structure};

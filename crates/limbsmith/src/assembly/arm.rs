@@ -2,6 +2,7 @@
 
 use limbsmith_emit::arm;
 use limbsmith_emit::blocks::Assembly;
+use limbsmith_emit::go::assembly::{Processor, Programs};
 use limbsmith_ir::{Arm, Capabilities, Function, Module, Multiply};
 use limbsmith_machine::Estimate;
 use limbsmith_machine::arm::{self as machine, Core, Options};
@@ -66,6 +67,14 @@ impl BackEnd for ForArm {
 
     fn blocks(&self, order: Order) -> Result<Assembly, String> {
         compile(Options { takes_constants: true, ..self.0 }, order).map(Assembly::for_aarch64)
+    }
+
+    fn go_processor(&self) -> Processor {
+        Processor::Arm64
+    }
+
+    fn for_go<'a>(&self, order: Order<'a>) -> Result<Programs<'a>, String> {
+        compile(Options { is_for_go: true, ..self.0 }, order).map(Programs::Arm64)
     }
 
     fn compile<'a>(&self, order: Order<'a>) -> Result<Box<dyn Object + 'a>, String> {

@@ -6,6 +6,7 @@ mod x86;
 use std::collections::HashSet;
 
 use limbsmith_emit::blocks::Assembly;
+use limbsmith_emit::go::assembly::{self as go, Processor, Programs};
 use limbsmith_ir::tower::{Term, TowerExpression};
 use limbsmith_ir::{Arm, Body, Capabilities, Function, Module, Operation, Optimize, Spec, X86};
 use limbsmith_machine::Estimate;
@@ -72,6 +73,12 @@ pub(crate) trait BackEnd: Sync {
     }
     /// Compiles for a Rust file.
     fn blocks(&self, order: Order) -> Result<Assembly, String>;
+    /// What Go's assembly is for.
+    fn go_processor(&self) -> Processor;
+
+    /// Compiles for Go's assembler.
+    fn for_go<'a>(&self, order: Order<'a>) -> Result<Programs<'a>, String>;
+
     /// Compiles for files beside C.
     fn compile<'a>(&self, order: Order<'a>) -> Result<Box<dyn Object + 'a>, String>;
     /// The names of those files.
@@ -139,6 +146,7 @@ impl dyn BackEnd {
                 continue;
             }
             match &function.body {
+                _ if options.language == Language::Go && !go::takes(function) => called.extend(function.callees()),
                 // Only the `.S` file can have loops.
                 Body::Kernel(..) if options.language != Language::C && is_looped(function) => {}
                 Body::Kernel(..) if is_offered(function) && self.takes_kernel(function) => {

@@ -1,6 +1,7 @@
 //! The back end for x86-64.
 
 use limbsmith_emit::blocks::{Assembly, fits_registers};
+use limbsmith_emit::go::assembly::{Processor, Programs};
 use limbsmith_emit::x86::{self, INLINE_SUFFIX, block};
 use limbsmith_ir::flat::Flat;
 use limbsmith_ir::{Capabilities, Function, Module, X86};
@@ -99,6 +100,19 @@ impl BackEnd for ForX86 {
             }
         };
         Ok(Assembly { blocks: order.named().map(block).collect::<Result<_, String>>()?, ..Assembly::default() })
+    }
+
+    fn go_processor(&self) -> Processor {
+        Processor::Amd64(self.0.least())
+    }
+
+    fn for_go<'a>(&self, order: Order<'a>) -> Result<Programs<'a>, String> {
+        let options = machine::Options { kind: self.0.least(), variant: order.variant, ..Default::default() };
+        let compile = |function: &Function| {
+            let flat = Flat::of(function, Some(order.proved.module()))?;
+            machine::compile(&flat, &options).map_err(cannot_compile(function))
+        };
+        order.named().map(compile).collect::<Result<_, _>>().map(Programs::Amd64)
     }
 
     fn compile<'a>(&self, order: Order<'a>) -> Result<Box<dyn Object + 'a>, String> {

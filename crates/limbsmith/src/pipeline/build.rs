@@ -6,6 +6,7 @@ use limbsmith_synth::{FIELD_API, ModuleBuilder};
 use super::stack::Stack;
 use super::{compat, only, vector};
 use crate::additions::Additions;
+use crate::choices::Compat;
 use crate::error::Error;
 use crate::job::Choice;
 use crate::rank::Ranking;
@@ -36,7 +37,7 @@ pub(super) fn build(recipe: &Recipe, choice: &mut Choice) -> Result<Module, Erro
 fn build_with(recipe: &Recipe, choice: &Choice, table_room: usize) -> Result<(Module, Vec<String>), Error> {
     let Choice { base, scalars } = choice;
     let (options, prices, scalar_prices) = (&recipe.options, base.prices(), scalars.as_ref().map(Ranking::prices));
-    if let Some(tool) = options.compat {
+    if let Some(tool) = options.compat.and_then(Compat::tool) {
         return Ok((compat::build(tool, recipe, prices.basis())?, Vec::new()));
     }
     let additions = Additions::of(recipe.subject.get(), options)?;

@@ -2,7 +2,7 @@
 
 use limbsmith_curve::{Form, named_curves};
 use limbsmith_ir::Module;
-use limbsmith_ir::facade::Facade;
+use limbsmith_ir::facade::{Facade, Tool};
 use limbsmith_synth::Basis;
 use limbsmith_synth::compat::Interface;
 use num_bigint::BigInt;
@@ -15,9 +15,9 @@ use crate::rank::SCMUL;
 use crate::recipe::Recipe;
 
 /// The tool's interface on the best candidate.
-pub(super) fn build(compat: Compat, recipe: &Recipe, basis: Basis) -> Result<Module, Error> {
+pub(super) fn build(tool: Tool, recipe: &Recipe, basis: Basis) -> Result<Module, Error> {
     let (Basis { request, candidate, .. }, name, options) = (basis, &*recipe.name, &recipe.options);
-    let has_scmul = compat == Compat::Fiat && !candidate.is_saturated();
+    let has_scmul = tool == Tool::Fiat && !candidate.is_saturated();
     if !has_scmul && !options.scmul.is_empty() {
         return Err(Error::Options(SCMUL.into()));
     }
@@ -31,10 +31,12 @@ pub(super) fn build(compat: Compat, recipe: &Recipe, basis: Basis) -> Result<Mod
         _ if options.name.is_none() && name == "curve25519" => "25519",
         _ => name,
     };
-    let interface =
-        Interface { tool: compat.tool(), stem, is_rust: options.language == Language::Rust, factors: &factors };
+    let interface = Interface { tool, stem, is_rust: options.language == Language::Rust, factors: &factors };
     let (module, names) = limbsmith_synth::compat::field(&interface, basis, &options.only).map_err(|reason| {
-        Error::Options(format!("--compat {} has no code for this layout: {reason}", compat.name()))
+        Error::Options(format!(
+            "--compat {} has no code for this layout: {reason}",
+            options.compat.map_or("", Compat::name)
+        ))
     })?;
     only::confirm_names(&options.only, &names, &module.facade.as_ref().map(Facade::prefix).unwrap_or_default())?;
     Ok(module)

@@ -96,7 +96,7 @@ fn report(jobs: &[Job], files: &[File], printed: &[String]) -> FieldReport {
 
 fn notes(Job { recipe, choice, .. }: &Job) -> impl Iterator<Item = String> {
     let start = recipe.platform.map(|platform| format!("{}: ", platform.name)).unwrap_or_default();
-    recipe.note.iter().chain(&choice.base.notes).map(move |note| format!("{start}{note}"))
+    recipe.notes.iter().chain(&choice.base.notes).map(move |note| format!("{start}{note}"))
 }
 
 fn of_platform(Job { recipe, choice: Choice { base, .. }, .. }: &Job) -> Option<PlatformReport> {

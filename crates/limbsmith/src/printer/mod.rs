@@ -7,6 +7,7 @@ mod rust;
 
 use limbsmith_emit::NameError;
 use limbsmith_emit::blocks::Assembly;
+use limbsmith_emit::go::assembly::Programs;
 use limbsmith_emit::tokens::Token;
 
 use crate::assembly::{Object, Refusal};
@@ -17,13 +18,14 @@ use crate::language::Language;
 use crate::platform::Platform;
 use crate::report::Status;
 
-/// The job's assembly as instructions. A language uses one of the two forms, or neither.
+/// The job's assembly as instructions. A language uses one of these forms, or none.
 #[derive(Default)]
 pub(crate) struct Compiled<'a> {
     /// For files of their own.
     object: Option<Box<dyn Object + 'a>>,
     /// For blocks within the source.
     blocks: Assembly,
+    go: Option<Programs<'a>>,
 }
 
 pub(crate) struct Printed {
@@ -37,9 +39,7 @@ pub(crate) trait Printer {
     fn file_names(&self, job: &Job) -> Vec<String>;
 
     /// Has the back end schedule the functions that are assembly.
-    fn compile<'a>(&self, _: &'a Job) -> Result<Compiled<'a>, String> {
-        Ok(Compiled::default())
-    }
+    fn compile<'a>(&self, job: &'a Job) -> Result<Compiled<'a>, String>;
 
     fn print(&self, job: &Job, compiled: &Compiled) -> Result<Printed, Error>;
 
@@ -57,14 +57,10 @@ pub(crate) trait Printer {
     }
 
     /// Their texts, from what was printed for each.
-    fn join(&self, _: &[Job], printed: &[Printed]) -> Vec<String> {
-        printed[0].texts.clone()
-    }
+    fn join(&self, jobs: &[Job], printed: &[Printed]) -> Vec<String>;
 
     /// As `verify`, for what the platform at the place `own` compiles of such files.
-    fn verify_part(&self, jobs: &[Job], own: usize, files: &[File]) -> Result<(), Refusal> {
-        self.verify(&jobs[own], files)
-    }
+    fn verify_part(&self, jobs: &[Job], own: usize, files: &[File]) -> Result<(), Refusal>;
 
     /// What is known of a file that `verify` has accepted.
     fn file_status(&self) -> Status {

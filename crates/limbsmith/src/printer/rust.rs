@@ -2,7 +2,6 @@
 
 use limbsmith_emit::platforms::rust as joined;
 use limbsmith_emit::{rust, tokens};
-use num_bigint::BigInt;
 
 use super::introduction::introduction;
 use super::{Compiled, Printed, Printer, cannot_print, match_tokens, platforms};
@@ -21,7 +20,7 @@ impl Printer for Rust {
 
     fn compile<'a>(&self, job: &'a Job) -> Result<Compiled<'a>, String> {
         let blocks = job.order().map(|(back_end, order)| back_end.blocks(order)).transpose()?;
-        Ok(Compiled { blocks: blocks.unwrap_or_default(), object: None })
+        Ok(Compiled { blocks: blocks.unwrap_or_default(), ..Compiled::default() })
     }
 
     fn print(&self, job: &Job, compiled: &Compiled) -> Result<Printed, Error> {
@@ -31,7 +30,7 @@ impl Printer for Rust {
         }
         let options = rust::Options {
             introduction: &introduction(job),
-            generators: &job.recipe.generators.iter().copied().map(BigInt::from).collect::<Vec<_>>(),
+            traits: job.recipe.traits(),
             optimize: job.recipe.options.goal(),
             assembly: Some(&compiled.blocks),
             constant: &[],
@@ -60,6 +59,6 @@ impl Printer for Rust {
 fn verify_tokens(job: &Job, found: &[tokens::Token]) -> Result<(), Box<dyn std::error::Error>> {
     let blocks = rust::read::assembly(found, &job.assembly, job.choice.base.target == Target::Aarch64)?;
     blocks.verify(&job.proved)?;
-    let expected = Rust.print(job, &Compiled { blocks, object: None })?;
+    let expected = Rust.print(job, &Compiled { blocks, ..Compiled::default() })?;
     Ok(match_tokens(found, &tokens::rust(&expected.texts[0])?)?)
 }

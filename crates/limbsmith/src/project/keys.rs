@@ -21,6 +21,8 @@ pub(super) struct Keys(Command);
 /// What a key takes.
 pub(super) struct Shape {
     pub is_list: bool,
+    /// Whether the items of a list make one value, with commas between them.
+    pub is_joined: bool,
     pub is_path: bool,
 }
 
@@ -44,7 +46,12 @@ impl Keys {
 
     pub fn shape(&self, key: &str) -> Option<Shape> {
         let option = self.0.get_arguments().find(|option| option.get_long() == Some(key))?;
-        Some(Shape { is_list: is_list(option), is_path: option.get_value_hint() == ValueHint::FilePath })
+        let is_joined = ["traits", "target"].contains(&key);
+        Some(Shape {
+            is_list: is_joined || is_list(option),
+            is_joined,
+            is_path: option.get_value_hint() == ValueHint::FilePath,
+        })
     }
 
     /// Gives `key` the values `texts`, in place of those that it had.

@@ -135,7 +135,9 @@ impl Reader<'_> {
             settings.out = Some(self.text_of(value)?.into());
             return Ok(());
         }
-        let Some(Shape { is_list, is_path }) = self.keys.shape(name) else { return Err(self.unknown(key, others)) };
+        let Some(Shape { is_list, is_joined, is_path }) = self.keys.shape(name) else {
+            return Err(self.unknown(key, others));
+        };
         let values = match value.get_ref() {
             DeValue::Array(values) if is_list => values,
             _ => std::slice::from_ref(value),
@@ -145,6 +147,7 @@ impl Reader<'_> {
             let text = self.text_of(value)?;
             texts.push(if is_path { self.input(&text).to_string_lossy().into() } else { text });
         }
+        let texts = if is_joined { vec![texts.join(",")] } else { texts };
         self.keys.set(&mut settings.options, name, &texts).map_err(|cause| self.blame(value, &cause))
     }
 

@@ -31,5 +31,10 @@ pub(super) fn survey(options: &Options, request: &Request) -> Result<Survey, Err
     if options.optimize == Optimize::Size {
         return refuse("--compat has straight-line code, as those tools do, so it does not go with --optimize size");
     }
-    Ok(limbsmith_synth::compat::survey(compat.tool(), request))
+    match compat.tool() {
+        Some(tool) => Ok(limbsmith_synth::compat::survey(tool, request)),
+        None if !options.scmul.is_empty() => refuse(SCMUL),
+        None if request.capabilities.word != 64 => refuse("--compat arkworks has 64-bit words, as arkworks does"),
+        None => Ok(limbsmith_synth::compat::survey_for_arkworks(request)),
+    }
 }

@@ -80,7 +80,7 @@ fn adapter(report: &FieldReport) -> String {
         ends.into_iter().find_map(ending).map_or("", |function| &function.name)
     };
     let [mul, sqr] = match compat {
-        Compat::Fiat => [
+        Compat::Fiat | Compat::Arkworks => [
             format!("{}((r)->limb, (a)->limb, (b)->limb)", named(["_carry_mul", "_mul"])),
             format!("{}((r)->limb, (a)->limb)", named(["_carry_square", "_square"])),
         ],
@@ -133,6 +133,9 @@ impl<'a> Track<'a> {
             language: Language::C,
             only: if self.subject.curve().is_some() || options.compat.is_some() { Vec::new() } else { self.timed() },
             traits: None,
+            package: None,
+            // Fiat's Montgomery form has the same limbs, and has C.
+            compat: options.compat.map(|compat| if compat == Compat::Arkworks { Compat::Fiat } else { compat }),
             generator: None,
             scalar_generator: None,
             ..options.clone()

@@ -31,6 +31,7 @@ const MAX_NODES: usize = 16_000;
 
 /// With the saved registers, a frame stays within one page, and so cannot step over the stack's guard page.
 const MAX_FRAME_BYTES: usize = 3888;
+const SAVED_BYTES: usize = 192;
 
 /// How far ahead of the program's own order the scheduler may look. More hides more latency, and takes more registers.
 const WINDOWS: [usize; 5] = [1, 3, 6, 12, 24];
@@ -46,6 +47,8 @@ pub struct Options {
     pub variant: u32,
     /// Whether the address of the constants is one more argument.
     pub takes_constants: bool,
+    /// Whether to leave alone the registers that Go keeps. A function there saves none of the others.
+    pub is_for_go: bool,
 }
 
 /// The functions of one assembly file as instructions, and the words that they read.
@@ -56,7 +59,7 @@ pub struct Object<'m> {
 
 impl Options {
     pub const fn new(arm: Arm, core: Core) -> Self {
-        Self { arm, core, variant: 0, takes_constants: false }
+        Self { arm, core, variant: 0, takes_constants: false, is_for_go: false }
     }
 
     fn graph(&self, function: &Function, module: Option<&Module>) -> Result<Graph, Unsupported> {
@@ -106,11 +109,12 @@ impl Options {
             return Ok(program);
         }
         let ((code, table), mut best) = (self.code(function, module)?, None);
+        let most_bytes = MAX_FRAME_BYTES + if self.is_for_go { SAVED_BYTES } else { 0 };
         for &window in windows {
-            let program = allocate::allocate(&code, &order::interleave(&code, self.core, window), table, constants);
+            let order = order::interleave(&code, self.core, window);
+            let program = allocate::allocate(&code, &order, table, constants, self.is_for_go);
             let cost = if windows.len() > 1 { self.core.cycles(&program) } else { 0.0 };
-            if program.frame <= MAX_FRAME_BYTES && best.as_ref().is_none_or(|(least, _)| cost <= least * WINDOW_FAVOUR)
-            {
+            if program.frame <= most_bytes && best.as_ref().is_none_or(|(least, _)| cost <= least * WINDOW_FAVOUR) {
                 best = Some((cost, program));
             }
         }

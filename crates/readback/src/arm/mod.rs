@@ -13,6 +13,7 @@
 //! 5. On return, the stack pointer and the registers that a callee saves are as they were. x18, x29 and x30 have no
 //!    names here, so no accepted line touches them.
 
+pub(crate) mod go;
 mod neon;
 mod operand;
 mod processor;
@@ -79,6 +80,7 @@ pub fn verify_naked(
 enum Host {
     File(Arm),
     Rust,
+    Go,
 }
 
 impl Host {

@@ -60,10 +60,12 @@ impl<'a> Processor<'a> {
         let arm = host.arm();
         let mut registers: Vec<Content> = (0..29).map(|_| Content::Word(terms.unknown())).collect();
         let (halves, mut stack): (Vec<Term>, _) = ((0..128).map(|_| terms.unknown()).collect(), BTreeMap::new());
-        let (in_registers, bytes) = (arm.register_arguments(), i64::from(arm.word() / 8));
+        let (in_registers, first) =
+            if host == Host::Go { (0, super::go::ARGUMENTS) } else { (arm.register_arguments(), 0) };
+        let bytes = i64::from(arm.word() / 8);
         // Apple packs the arguments on the stack that are shorter than a pointer.
         let is_packed = arm == Arm::A64 && params.iter().skip(in_registers).any(|param| param.by_value);
-        require(!is_packed, || "it takes a word on the stack".into())?;
+        require(!is_packed || host == Host::Go, || "it takes a word on the stack".into())?;
         let argument = |(index, param): (usize, &Parameter)| match param.by_value {
             true => Content::Word(terms.input(index, 0)),
             false => Content::Address(Region::Param(index), 0),
@@ -72,7 +74,7 @@ impl<'a> Processor<'a> {
         for (index, content) in params.iter().enumerate().map(argument).chain(last).enumerate() {
             match index.checked_sub(in_registers) {
                 None => registers[index] = content,
-                Some(above) => _ = stack.insert(above as i64 * bytes, (bytes, content)),
+                Some(above) => _ = stack.insert(first as i64 + above as i64 * bytes, (bytes, content)),
             }
         }
         let (on_entry, carry) = ((registers.clone(), halves.clone()), (terms.unknown_bit(), false));
@@ -111,7 +113,7 @@ impl<'a> Processor<'a> {
         };
         let is_restored = saved.iter().all(|&at| self.registers[at] == self.on_entry.0[at])
             && saved_halves.iter().all(|&at| self.halves[at] == self.on_entry.1[at]);
-        require(is_restored, || "a register that the caller keeps is not restored".into())
+        require(is_restored || self.host == Host::Go, || "a register that the caller keeps is not restored".into())
     }
 
     pub fn execute(&mut self, line: usize, text: &str) -> Result<(), String> {

@@ -20,6 +20,7 @@
 //! It assumes that the kernels are well formed, as `prove` checks, and that two outputs are not one object.
 
 mod block;
+pub(crate) mod go;
 mod inline;
 mod operand;
 mod processor;

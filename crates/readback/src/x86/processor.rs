@@ -24,7 +24,8 @@ pub struct Processor<'a> {
     parameters: &'a [Parameter],
     /// What is passed for each parameter.
     pub arguments: Vec<Term>,
-    reads_stack_arguments: bool,
+    /// The first of them that it can read from the stack, if it can read any.
+    pub first_on_stack: Option<usize>,
     constants: &'a HashMap<String, u64>,
     /// Each has a label, an address and words.
     tables: Vec<(&'a str, Term, &'a [u64])>,
@@ -46,7 +47,7 @@ impl<'a> Processor<'a> {
             |(index, it): (usize, &Parameter)| if it.by_value { terms.input(index, 0) } else { terms.unknown() };
         Self {
             arguments: parameters.iter().enumerate().map(argument).collect(),
-            reads_stack_arguments: false,
+            first_on_stack: None,
             carry: terms.unknown_bit(),
             overflow: terms.unknown_bit(),
             terms,
@@ -65,7 +66,7 @@ impl<'a> Processor<'a> {
     /// Starts a function. It can name the arguments past the sixth only if the prelude says where they lie.
     pub fn receive_arguments(&mut self, on_stack_too: bool) {
         ARGUMENTS.iter().zip(&self.arguments).for_each(|(&register, &term)| self.registers[register] = term);
-        self.reads_stack_arguments = on_stack_too;
+        self.first_on_stack = on_stack_too.then_some(ARGUMENTS.len());
     }
 
     /// Lets `lea` take the address of read-only `words`.
@@ -122,7 +123,7 @@ impl<'a> Processor<'a> {
             Quad(register) => Ok(self.registers[register]),
             Stack(offset) => self.slot(offset).copied(),
             Arguments(offset) => {
-                let on_stack = self.arguments.get(ARGUMENTS.len()..).filter(|_| self.reads_stack_arguments);
+                let on_stack = self.first_on_stack.and_then(|first| self.arguments.get(first..));
                 let offset = i128::from(offset) - 8 * self.frame.len() as i128;
                 on_stack
                     .and_then(|all| Some(all[word_at(offset, all.len())?]))

@@ -24,15 +24,26 @@ pub struct Interface<'a> {
 
 /// The candidates that have `tool`'s layout for this prime. The pins of strategy, limbs and radix choose among its layouts.
 pub fn survey(tool: Tool, request: &Request) -> Survey {
-    let found = match tool {
-        Tool::Fiat => fiat::candidates(request),
-        Tool::Modarith => modarith::candidates(request),
+    match tool {
+        Tool::Fiat => outcome("fiat", fiat::candidates(request)),
+        Tool::Modarith => outcome("modarith", modarith::candidates(request)),
+    }
+}
+
+/// The candidates that have arkworks' limbs, which are those of Fiat's Montgomery form.
+pub fn survey_for_arkworks(request: &Request) -> Survey {
+    let found = match request.pins.strategy.as_deref() {
+        None | Some("montgomery" | "saturated-montgomery") => fiat::montgomery::candidates(request),
+        Some(_) => Err("its one strategy is saturated-montgomery".into()),
     };
+    outcome("arkworks", found)
+}
+
+fn outcome(tool: &str, found: Result<Vec<Candidate>, String>) -> Survey {
     match found {
         Ok(candidates) => Survey { candidates, refusals: Vec::new() },
         Err(reason) => {
-            let method = if tool == Tool::Fiat { "--compat fiat" } else { "--compat modarith" }.into();
-            Survey { candidates: Vec::new(), refusals: vec![Refusal { method, reason }] }
+            Survey { candidates: Vec::new(), refusals: vec![Refusal { method: format!("--compat {tool}"), reason }] }
         }
     }
 }

@@ -7,7 +7,7 @@ use super::{shared_inputs, width};
 use crate::conformance::go::camel_case;
 
 /// The function that `driver.go.in` asks for.
-pub const CALL: &str = "func call(name string) any {\nreturn subject.DriverCall(name, number() == 1, bytes)\n}\n";
+pub const CALL: &str = "func call(name string) any {\nreturn subject.DriverCall(name, number() == 1, secretBytes)\n}\n";
 
 const WORDS: &str = "
 import \"fmt\"
@@ -31,23 +31,32 @@ return \" \" + text
 /// A further file for the package that `source` is of.
 pub fn calls(module: &Module, facade: &Facade, source: &str) -> String {
     let clause = source.lines().find(|line| line.starts_with("package ")).unwrap_or_default();
-    let cases: String = facade.entries.iter().map(|entry| case(module, facade, entry)).collect();
+    let prefix = source.lines().find_map(|line| line.strip_prefix("type ")?.strip_suffix("Uint1 uint64"));
+    let cases: String = facade.entries.iter().map(|entry| case(module, facade, entry, prefix)).collect();
     format!(
         "{clause}\n{WORDS}\nfunc DriverCall(name string, share bool, bytes func() []byte) string {{\n\
          switch name {{\n{cases}}}\npanic(name)\n}}\n"
     )
 }
 
-fn case(module: &Module, facade: &Facade, entry: &Entry) -> String {
+/// In a shared package, each name has the `prefix`.
+fn case(module: &Module, facade: &Facade, entry: &Entry, prefix: Option<&str>) -> String {
+    let spell = |name: &str, is_exported: bool| match (prefix, camel_case(name)) {
+        (None, name) if !is_exported => name[..1].to_ascii_lowercase() + &name[1..],
+        (prefix, name) => prefix.unwrap_or_default().to_owned() + &name,
+    };
     let (mut read, mut copy, mut arguments, mut answers) = (String::new(), String::new(), Vec::new(), Vec::new());
     for Formal { name, mode, kind, .. } in &entry.formals {
         let (size, count) = (width(module, kind), facade.length(kind).unwrap_or(1));
         read += &format!("{name} := new([{count}]uint{})\n", 8 * size);
         read.extend(mode.is_read().then(|| format!("driverRead({name}[:], {size}, bytes())\n")));
-        let scalar =
-            if *kind == Kind::Bit { "uint1".into() } else { format!("uint{}", module.main_field().element.bits) };
+        let scalar = if *kind == Kind::Bit {
+            spell("uint1", false)
+        } else {
+            format!("uint{}", module.main_field().element.bits)
+        };
         arguments.push(match kind {
-            Kind::Named(alias) => format!("(*{})({name})", camel_case(alias)),
+            Kind::Named(alias) => format!("(*{})({name})", spell(alias, true)),
             _ if !kind.is_scalar() => name.clone(),
             _ if *mode == Mode::In => format!("{scalar}({name}[0])"),
             _ => {
@@ -60,10 +69,7 @@ fn case(module: &Module, facade: &Facade, entry: &Entry) -> String {
     }
     let share = |(output, input): (&Formal, &Formal)| format!("if share {{\n{} = {}\n}}\n", output.name, input.name);
     let share: String = shared_inputs(facade, entry).into_iter().map(share).collect();
-    let mut function = camel_case(&entry.name());
-    if entry.formals.iter().all(|formal| formal.kind.is_scalar()) {
-        function = function.get(..1).unwrap_or_default().to_ascii_lowercase() + function.get(1..).unwrap_or_default();
-    }
+    let function = spell(&entry.name(), !entry.formals.iter().all(|formal| formal.kind.is_scalar()));
     let (name, arguments, answers) = (&entry.name(), arguments.join(", "), answers.join(" + "));
     format!("case \"{name}\":\n{read}{share}{function}({arguments})\n{copy}return {answers}\n")
 }

@@ -11,7 +11,7 @@ pub struct Arguments {
     /// A folder that `field`, `curve` or `build` wrote
     #[arg(value_name = "DIR")]
     folder: PathBuf,
-    /// Only these of results, taint, trace and scan; it is then an error if one cannot run
+    /// Only these of results, taint, trace, scan and traits; it is then an error if one cannot run
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     only: Vec<TestMethod>,
     /// Chooses the random inputs

@@ -2,13 +2,17 @@
 
 use std::path::Path;
 
-use limbsmith::Language;
 use limbsmith::report::FieldReport;
+use limbsmith::{Compat, Language};
 
 /// Each line with its label. C has none here.
 pub fn lines(report: &FieldReport, folder: &Path) -> Option<[(&'static str, String); 2]> {
     let name = &report.name;
-    if let Some(compat) = report.compat {
+    if report.compat == Some(Compat::Arkworks) {
+        let (path, limbs) = (folder.join(&report.files[0]), report.choice.limbs);
+        let field = format!("pub type F = ark_ff::Fp<ark_ff::MontBackend<{name}::Config, {limbs}>, {limbs}>;");
+        return Some([("Use", format!("#[path = {path:?}] mod {name};")), ("", field)]);
+    } else if let Some(compat) = report.compat {
         let is_source = |file: &&String| !file.ends_with(".h") && !file.ends_with(".json");
         let sources: Vec<&str> = report.files.iter().filter(is_source).map(String::as_str).collect();
         let swap = format!("{} in the place of the file that {} generated", sources.join(" and "), compat.name());

@@ -16,8 +16,9 @@ use crate::schedule::registers::Set;
 const LOAD_LEAD: usize = 3;
 
 /// The general or the vector registers: those that are free to use, and those that a callee must save.
-fn pool(arm: Arm, is_vector: bool) -> [Vec<usize>; 2] {
+fn pool(arm: Arm, is_vector: bool, is_for_go: bool) -> [Vec<usize>; 2] {
     let numbers: [Vec<usize>; 2] = match (arm, is_vector) {
+        (Arm::A64, false) if is_for_go => [(0..18).chain(19..27).collect(), Vec::new()],
         (Arm::A64, false) => [(0..18).collect(), (19..29).collect()],
         (Arm::A64, true) => [(0..8).chain(16..32).collect(), (8..16).collect()],
         (_, false) => [vec![0, 1, 2, 3, 12], [Register::LINK].into_iter().chain(4..12).collect()],
@@ -28,10 +29,10 @@ fn pool(arm: Arm, is_vector: bool) -> [Vec<usize>; 2] {
 }
 
 /// `table` is the value that points to the constants.
-pub fn allocate(code: &Code, order: &[usize], table: Id, constants: &mut Constants) -> Program {
+pub fn allocate(code: &Code, order: &[usize], table: Id, constants: &mut Constants, is_for_go: bool) -> Program {
     let reads =
         order.iter().enumerate().rev().flat_map(|(step, &node)| code.nodes[node].reads().map(move |id| (step, id)));
-    let pools = [false, true].map(|is_vector| pool(code.arm, is_vector));
+    let pools = [false, true].map(|is_vector| pool(code.arm, is_vector, is_for_go));
     let mut allocator = Allocator {
         code,
         constants,

@@ -2,7 +2,7 @@
 
 mod divstep;
 mod layout;
-mod montgomery;
+pub(super) mod montgomery;
 mod primitives;
 mod saturated;
 mod solinas;
