@@ -10,12 +10,14 @@ pub struct Capabilities {
     pub multiply: Multiply,
     /// Whether a choice between two words in a routine becomes one instruction.
     pub has_conditional_moves: bool,
+    /// Whether a table is better scanned by assembly, since the language's compiler has no use for vectors.
+    pub scans_in_assembly: bool,
 }
 
 impl Capabilities {
     /// With one instruction for a double-word product.
     pub const fn plain(word: u32, carry_chains: u32) -> Self {
-        Self { word, carry_chains, multiply: Multiply::Wide, has_conditional_moves: false }
+        Self { word, carry_chains, multiply: Multiply::Wide, has_conditional_moves: false, scans_in_assembly: false }
     }
 }
 

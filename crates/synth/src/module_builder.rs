@@ -234,6 +234,10 @@ impl<'a> ModuleBuilder<'a> {
         self.basis().request.optimize == Optimize::Size
     }
 
+    pub(crate) fn scans_in_assembly(&self) -> bool {
+        self.basis().request.capabilities.scans_in_assembly && !self.is_small()
+    }
+
     fn scalars_id(&self) -> StructureId {
         let Structure::Group { scalars, .. } = *self.module.structure(self.current) else { panic!("it is no group") };
         scalars

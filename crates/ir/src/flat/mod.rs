@@ -73,7 +73,7 @@ impl Parameter {
 }
 
 impl Flat {
-    /// Flattens a function that `prove` accepts, for 64-bit words. Only a formula needs its `module`.
+    /// Flattens a function that `prove` accepts, for 64-bit words. Only one that calls others needs its `module`.
     pub fn of(function: &Function, module: Option<&Module>) -> Result<Self, &'static str> {
         Self::in_words(64, function, module)
     }
@@ -86,7 +86,7 @@ impl Flat {
     /// As [`in_words`](Self::in_words), but it gives up after this many statements.
     pub fn within(steps: usize, word: u32, function: &Function, module: Option<&Module>) -> Result<Self, &'static str> {
         if let Body::Routine(body) = &function.body {
-            return routine::flatten(word, function, body).ok_or("it is a routine with more than arithmetic on words");
+            return routine::flatten(word, function, body, module).ok_or("it is a routine with no straight line");
         }
         let params: Option<Vec<Parameter>> = function.params.iter().map(|param| Parameter::of(param, word)).collect();
         let params = params.ok_or("a parameter is neither limbs of the target's width nor an input word")?;

@@ -165,7 +165,7 @@ impl Words {
         }
     }
 
-    fn low(&mut self, a: Pair, count: u32) -> Pair {
+    pub fn low(&mut self, a: Pair, count: u32) -> Pair {
         match (count / self.bits, count % self.bits) {
             (0, rest) => [self.unless_zero(a[0], Op::Low(a[0], rest)), ZERO],
             (1, 0) => [a[0], ZERO],
@@ -209,7 +209,7 @@ impl Words {
             }
             BinaryOp::And => Op::And(a, b),
             BinaryOp::Or => Op::Or(a, b),
-            BinaryOp::Xor => Op::Xor(a, b),
+            BinaryOp::Xor => return Some(self.join(Op::Xor, a, b)),
             _ => return None,
         };
         Some(self.assign(self.bits, op))

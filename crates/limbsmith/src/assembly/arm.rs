@@ -59,6 +59,11 @@ impl BackEnd for ForArm {
             && self.0.draft(function, Some(module)).is_ok()
     }
 
+    /// It returns no word.
+    fn takes_routine(&self, function: &Function, module: &Module) -> bool {
+        function.spec.is_none() && self.0.draft(function, Some(module)).is_ok()
+    }
+
     /// Only Cortex-M4 keeps the order of its draft.
     fn footprint(&self, function: &Function, module: &Module) -> Option<Footprint> {
         let program = self.0.draft(function, Some(module)).ok().filter(|_| self.0.arm == Arm::M4)?;

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use limbsmith_emit::blocks::Assembly;
 use limbsmith_emit::go::assembly::{self as go, Processor, Programs};
 use limbsmith_ir::tower::{Term, TowerExpression};
-use limbsmith_ir::{Arm, Body, Capabilities, Function, Module, Operation, Optimize, Spec, X86};
+use limbsmith_ir::{Arm, Body, Capabilities, Function, Module, Operation, Optimize, Spec, Type, X86};
 use limbsmith_machine::Estimate;
 use limbsmith_machine::arm::{self as arm_machine, Core};
 use limbsmith_machine::x86::{Processors, is_looped};
@@ -64,9 +64,7 @@ pub(crate) trait BackEnd: Sync {
     /// Whether this is better as one function than as calls.
     fn takes_formula(&self, function: &Function, module: &Module) -> bool;
     /// Whether it can compile this routine.
-    fn takes_routine(&self, _function: &Function) -> bool {
-        false
-    }
+    fn takes_routine(&self, function: &Function, module: &Module) -> bool;
     /// The bytes of code and of stack that a function takes as assembly, if the back end can tell beforehand.
     fn footprint(&self, _function: &Function, _module: &Module) -> Option<Footprint> {
         None
@@ -136,6 +134,14 @@ fn has_many_long_products(expression: &TowerExpression, module: &Module) -> bool
         && expression.terms.iter().any(multiplies)
 }
 
+/// Whether it is a helper that does nothing but choose among the entries of a table.
+fn is_scan(routine: &Function, module: &Module) -> bool {
+    let selects = |name: &str| module.function(name).is_some_and(|it| it.spec == Some(Spec::Select));
+    routine.spec.is_none()
+        && routine.params.iter().any(|param| matches!(param.ty, Type::Array(..)))
+        && routine.callees().into_iter().all(selects)
+}
+
 impl dyn BackEnd {
     /// The functions of `module` that become assembly. Those that only they call are left out.
     pub fn functions(&self, module: &Module, options: &Options) -> Vec<String> {
@@ -164,7 +170,14 @@ impl dyn BackEnd {
                 // Each of these is one long chain of short steps, where a conditional move saves time.
                 Body::Routine(_)
                     if matches!(function.spec, Some(Spec::Divsteps | Spec::JacobiSteps))
-                        && self.takes_routine(function) =>
+                        && self.takes_routine(function, module) =>
+                {
+                    chosen.push(function.name.clone());
+                }
+                Body::Routine(_)
+                    if options.language == Language::Go
+                        && is_scan(function, module)
+                        && self.takes_routine(function, module) =>
                 {
                     chosen.push(function.name.clone());
                 }

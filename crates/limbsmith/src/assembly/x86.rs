@@ -82,8 +82,8 @@ impl BackEnd for ForX86 {
             .is_ok_and(|flat| machine::gains_from_assembly(&flat) && is_short(&flat) && self.can_compile(&flat))
     }
 
-    fn takes_routine(&self, function: &Function) -> bool {
-        Flat::of(function, None).is_ok_and(|flat| self.can_compile(&flat))
+    fn takes_routine(&self, function: &Function, module: &Module) -> bool {
+        Flat::of(function, Some(module)).is_ok_and(|flat| self.can_compile(&flat))
     }
 
     fn blocks(&self, order: Order) -> Result<Assembly, String> {

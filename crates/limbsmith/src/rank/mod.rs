@@ -16,6 +16,7 @@ use crate::assembly::{BackEnd, back_end, is_offered};
 use crate::choices::Code;
 use crate::cpu::{CostModel, Cpu};
 use crate::error::Error;
+use crate::language::Language;
 use crate::options::Options;
 use crate::subject::Subject;
 use crate::target::Target;
@@ -201,9 +202,11 @@ fn rank_for(
 ) -> Result<Ranking, Error> {
     let back_end = back_end(target, cpu);
     let word = options.word.or(cpu.map(|cpu| options.language.nearest_word(cpu.entry().word))).unwrap_or(64);
+    let scans_in_assembly = back_end.is_some() && options.language == Language::Go;
+    let capabilities = back_end.map_or(Capabilities::plain(word, 1), BackEnd::capabilities);
     let request = Request {
         prime: prime.value().clone().into(),
-        capabilities: back_end.map_or(Capabilities::plain(word, 1), BackEnd::capabilities),
+        capabilities: Capabilities { scans_in_assembly, ..capabilities },
         optimize: options.goal(),
         pins: options.pins(word)?,
         prefix,

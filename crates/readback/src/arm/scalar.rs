@@ -121,8 +121,13 @@ impl Processor<'_> {
             // By a mask, which chooses between a word and its complement.
             ("eor", _, "r r r", _) => {
                 let [word, mask] = self.read_all(sources)?;
-                let (bit, (complement, _)) = (self.terms.condition(mask)?, self.terms.subtract(ALL_ONES, word, ZERO));
-                self.terms.select(bit, complement, word)
+                match self.terms.condition(mask) {
+                    Some(bit) => {
+                        let (complement, _) = self.terms.subtract(ALL_ONES, word, ZERO);
+                        self.terms.select(bit, complement, word)
+                    }
+                    None => self.terms.xor(word, mask),
+                }
             }
             ("lsl" | "lsr" | "asr", _, "r r #", [from, Immediate(count)]) => {
                 let from = self.read(from)?;

@@ -37,6 +37,11 @@ pub(super) fn digit_of_signs<'f>(f: &'f RoutineBuilder, signs: Term<'f>, count: 
     ((index + 1) | (negative & (1 << SIGN_BIT))).resize(8)
 }
 
+/// Assembly takes whole words.
+fn index_bits(module: &ModuleBuilder) -> u32 {
+    if module.scans_in_assembly() { 64 } else { 32 }
+}
+
 /// Adds `(r, table, index)`, and returns its name.
 ///
 /// Compilers keep one field in vector registers, where a whole entry would spill. The wipe also gives the routine a
@@ -47,7 +52,17 @@ fn add_scan(module: &mut ModuleBuilder, layout: &Layout, entries: usize) -> Stri
         "Sets r to table[index], or past its end to the identity. It reads every entry, to hide which it takes.";
     let f = module.helper(&name, summary);
     let (r, table) = (f.output("r", &entry), f.input("table", &array(&entry, entries)));
-    let (index, identity) = (f.input("index", &word(32)), layout.identity(module, &f));
+    let (index, identity) = (f.input("index", &word(index_bits(module))), layout.identity(module, &f));
+    if module.scans_in_assembly() {
+        let found = f.local("found", &entry);
+        f.copy(found, identity);
+        f.upward("i", 0, entries, |i| {
+            layout.select(&f, [found, table.at(i), found, (index ^ i.resize(64)).resize(32)])
+        });
+        f.copy(r, found);
+        f.finish(module);
+        return name;
+    }
     let differs = f.local("differs", &word(32));
     if module.is_small() || entries < GROUP {
         f.copy(r, identity);
@@ -97,7 +112,7 @@ pub(super) fn add(module: &mut ModuleBuilder, law: &dyn Law, layout: &Layout, en
     }));
     let (digit, found) = (f.input("digit", &word(8)).resize(32), f.local("found", &entry));
     let sign = f.bind("sign", (digit.barrier() >> SIGN_BIT).barrier());
-    f.call(&scan, [found, table, (digit & MAGNITUDE) - 1]);
+    f.call(&scan, [found, table, ((digit & MAGNITUDE) - 1).resize(index_bits(module))]);
     for name in layout.names() {
         let (own, out) = (found.field(name), r.field(name));
         match layout.swapped {
