@@ -38,7 +38,8 @@ fn findings(driver: &Program, is_go: bool, input: &str) -> Result<Vec<String>, E
     let lines: Vec<&str> = log.lines().filter_map(|line| line.splitn(3, "==").nth(2)).collect();
     let reports = lines.split(|line| line.trim().is_empty());
     let is_allowed = |report: &[&str]| {
-        report.get(1).is_some_and(|frame| if is_go { is_allowed_in_go(frame) } else { frame.contains(REVEAL) })
+        let innermost = report.iter().find(|line| line.trim_start().starts_with("at "));
+        innermost.is_some_and(|frame| if is_go { is_allowed_in_go(frame) } else { frame.contains(REVEAL) })
     };
     let on_secrets =
         reports.filter(|report| report.iter().any(|it| it.contains("uninitialised")) && !is_allowed(report));

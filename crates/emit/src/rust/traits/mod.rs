@@ -169,7 +169,12 @@ fn group(keys: &Keys, name: &str, degree: usize, version: Version, out: &mut Lin
         (_, true) => String::new(),
         (_, false) => "\n\n    fn mul_by_generator(k: &Scalar) -> Self {\n        Self::mul_base(k)\n    }".into(),
     };
-    [encoding, REPR, include_str!("group.rs.in")].into_iter().for_each(|it| out.paragraph(fill_in(it, meaning)));
+    // The crate's windows drop a carry out of a scalar's last byte, so its top bit must be free.
+    let has_room = module.fields().last().is_some_and(|(_, scalars)| !scalars.prime.bits().is_multiple_of(8));
+    let windows = has_room.then_some(include_str!("wnaf.rs.in"));
+    for template in [encoding, REPR, include_str!("group.rs.in")].into_iter().chain(windows) {
+        out.paragraph(fill_in(template, meaning));
+    }
 }
 
 fn zeroize(module: &Module, names: &Names, out: &mut Lines) {
