@@ -190,7 +190,7 @@ mod tests {
     /// So a published generator changes nothing for a prime whose p − 1 can be factored.
     #[test]
     fn no_lesser_number_passes_for_the_small_factors() {
-        let of_curves = OF_CURVES.iter().map(|(name, _)| crate::read_curve(name).unwrap());
+        let of_curves = OF_CURVES.iter().map(|(name, _)| limbsmith_curve::Curve::named(name).unwrap());
         let of_curves = of_curves.flat_map(|curve| [curve.prime().clone(), curve.order().clone()]);
         for prime in OF_PRESETS.iter().map(|(name, _)| name.parse().unwrap()).chain(of_curves) {
             let (value, order) = (prime.value(), prime.value() - 1u8);

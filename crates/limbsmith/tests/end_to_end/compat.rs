@@ -5,7 +5,7 @@ use std::fs;
 use limbsmith::report::Status;
 use limbsmith::{Compat, Language, Options, TestMethod, TestOutcome};
 
-use crate::support::{Folder, assembly, clang, command, finish, options, run};
+use crate::support::{Folder, assembly, clang, command, finish, options, run, tool};
 
 fn with(compat: Compat, word: u32, strategy: &str) -> Options {
     let mut options = options(word);
@@ -113,6 +113,19 @@ fn fiats_montgomery_form_has_our_assembly_and_true_statuses() {
     }
 }
 
+/// modarith's programs paste the field into one file, and the group's order into another.
+#[test]
+fn two_pasted_modarith_fields_link_into_one_program() {
+    let scratch = tempfile::tempdir().unwrap();
+    for (prime, name, own) in [("2^61-1", "a", "int other"), ("2^89-1", "b", "int other(void);\nint main")] {
+        run(scratch.path(), &format!("field {prime} --compat modarith --name {name}")).success();
+        let field = fs::read_to_string(scratch.path().join(format!("{name}/{name}.c"))).unwrap();
+        let user = "(void) { spint x[Nlimbs]; udpint wide = 0; modzer(x); return modis1(x) + (int)wide; }";
+        fs::write(scratch.path().join(format!("uses_{name}.c")), format!("{field}\n{own}{user}\n")).unwrap();
+    }
+    tool(scratch.path(), "cc uses_a.c uses_b.c -o main");
+}
+
 /// Each source is moved away from its header, and included under strict warnings.
 #[test]
 fn programs_written_for_the_tools_give_published_values() {
@@ -186,7 +199,7 @@ fn test_finds_a_wrong_result() {
 fn options_that_do_not_apply_are_refused() {
     let scratch = tempfile::tempdir().unwrap();
     let refusals = [
-        ("field p256 --compat gmp", "fiat and modarith"),
+        ("field p256 --compat gmp", "fiat, modarith and arkworks"),
         ("field p256 --compat fiat --ext 2", "takes no --ext"),
         ("field p256 --compat modarith --lang go", "no interface in Go"),
         ("field p256 --compat fiat --optimize size", "--optimize size"),
@@ -196,6 +209,8 @@ fn options_that_do_not_apply_are_refused() {
         ("field bn254 --compat fiat --strategy solinas", "--compat fiat:"),
         ("field p256 --compat modarith --strategy one-word", "solinas and montgomery"),
         ("field curve25519 --compat modarith --radix 25.5", "whole number of bits"),
+        ("field p256 --compat arkworks", "needs --lang rust"),
+        ("field p256 --compat arkworks --lang rust --word 32", "64-bit words"),
         ("curve p256 --compat fiat", "--compat is for `field`"),
     ];
     for (arguments, cause) in refusals {

@@ -2,14 +2,13 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use crate::support::{command, finish, run, tool};
 
 const STEP: &str = "in X z\nout type w\ntype = (X + z)^2\nw = X*z - 121666*type\n";
 
 /// Generates into the folder `f` of a new scratch folder.
-fn generate(arguments: &str) -> tempfile::TempDir {
+pub fn generate(arguments: &str) -> tempfile::TempDir {
     let scratch = tempfile::tempdir().unwrap();
     fs::write(scratch.path().join("my_step.txt"), STEP).unwrap();
     run(scratch.path(), &format!("{arguments} --name f")).success();
@@ -17,7 +16,7 @@ fn generate(arguments: &str) -> tempfile::TempDir {
 }
 
 #[track_caller]
-fn passes(folder: &Path, methods: &str, rust_flags: &str) {
+pub fn passes(folder: &Path, methods: &str, rust_flags: &str) {
     let report =
         finish(command(folder, &format!("test f --only {methods}")).env("RUSTFLAGS", rust_flags), "").success();
     assert!(report.contains("agree with big integers") && !report.contains("not called"), "{report}");
@@ -32,7 +31,7 @@ fn lint_rust(folder: &Path) {
     assert_eq!(tool(folder, "rustfmt --edition 2024 --check f/f.rs"), "");
 }
 
-fn lint_go(folder: &Path) {
+pub fn lint_go(folder: &Path) {
     fs::write(folder.join("go.mod"), "module user\n\ngo 1.18\n").unwrap();
     assert_eq!(tool(folder, "gofmt -d f"), "");
     assert_eq!(tool(folder, "go vet ./f"), "");
@@ -109,26 +108,8 @@ fn go_values_work_as_zeros_in_json_and_in_overlapping_slices() {
     }
 }
 
-#[test]
-fn rust_constants_and_the_traits_of_ff_work() {
-    let scratch = generate("field goldilocks --lang rust --traits ff");
-    let manifest = "[package]\nname = \"user\"\nedition = \"2021\"\n\n[[bin]]\nname = \"user\"\npath = \"main.rs\"\n\n\
-                    [dependencies]\nff = { version = \"0.14\", default-features = false }\nrand_core = \"0.10\"\n\
-                    subtle = \"2\"\n\n[workspace]\n";
-    fs::write(scratch.path().join("Cargo.toml"), manifest).unwrap();
-    fs::write(scratch.path().join("main.rs"), include_str!("languages/user.rs.in")).unwrap();
-    let target = concat!(env!("CARGO_TARGET_TMPDIR"), "/traits");
-    let cargo = |arguments: &[&str]| {
-        let mut cargo = Command::new(env!("CARGO"));
-        finish(cargo.args(arguments).env("CARGO_TARGET_DIR", target).current_dir(scratch.path()), "").success()
-    };
-    assert_eq!(cargo(&["run", "--quiet"]), "0x0000000000000007\n");
-    cargo(&["clippy", "--quiet", "--", "--deny", "warnings"]);
-    run(scratch.path(), "check f").success();
-}
-
 /// Replaces the first `old` after `place` in `file`, checks the folder, and puts the file back.
-fn check_edited(folder: &Path, file: &str, place: &str, old: &str, new: &str) -> crate::support::Outcome {
+pub fn check_edited(folder: &Path, file: &str, place: &str, old: &str, new: &str) -> crate::support::Outcome {
     let (path, text) = (folder.join("f").join(file), fs::read_to_string(folder.join("f").join(file)).unwrap());
     let (before, after) = text.split_at(text.find(place).unwrap());
     assert!(after.contains(old), "{old:?} is not there");
@@ -181,7 +162,10 @@ fn what_a_language_lacks_is_refused() {
     }
     let refusals = [
         ("field 13 --lang go --word 16", "a word in Go has 64 or 32 bits"),
-        ("field 13 --lang go --target x86-64-adx", "Go has no assembly"),
+        ("field 13 --lang go --target cortex-m4", "Go has no assembly"),
+        ("field 13 --package other", "--package"),
+        ("field 13 --lang rust --traits ff,ff-0.13", "0.13"),
+        ("field 13 --lang rust --traits group", "--traits group is for"),
         ("field 13 --lang go --name func", "a Go package cannot have the name"),
         ("field 13 --lang rust --name match", "a Rust module cannot have the name"),
         ("field 13 --lang go --formula element.txt", "`Element` in Go"),
@@ -190,7 +174,7 @@ fn what_a_language_lacks_is_refused() {
         ("field 13 --lang go --lanes 4", "--lanes"),
         ("field p256 --lang rust --compat fiat --target x86-64", "const fn"),
         ("field 13 --traits ff", "--traits is for --lang rust"),
-        ("field 13 --lang rust --generator 2", "only --traits ff"),
+        ("field 13 --lang rust --generator 2", "--traits ff"),
         ("field 13 --lang rust --traits ff --generator 5", "does not generate"),
         ("field 13 --lang rust --traits ff --scalar-generator 2", "of a curve"),
     ];

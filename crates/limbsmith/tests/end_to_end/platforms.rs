@@ -240,7 +240,7 @@ fn what_cannot_suit_several_platforms_is_refused() {
         ("--target aarch64,", "is not a target"),
         ("--target universal --word 32", "--word fixes the layout"),
         ("--target universal --compat fiat", "--compat fixes the layout"),
-        ("--target universal --lang go", "Go has no assembly"),
+        ("--target aarch64,armv7 --lang go", "Go has no assembly for armv7"),
         ("--target aarch64,armv7 --lang rust", "Rust has no assembly for armv7"),
         ("--target aarch64,armv7 --cpu skylake", "none of the targets"),
         ("--target universal --tune 1", "--tune measures this machine"),

@@ -54,8 +54,9 @@ snapshots! {
     universal: "field 2^127-1 --target universal --only mul,add,from_bytes",
     rust_universal: "field 2^127-1 --lang rust --target universal --only mul,add,from_bytes",
     rust_x86_64: "field 2^127-1 --lang rust --target x86-64-adx --ext 2 --traits ff",
-    rust_aarch64: "field 2^127-1 --lang rust --target aarch64",
-    rust_edwards: "curve edwards.toml --signatures --lang rust",
+    rust_aarch64: "field 2^127-1 --lang rust --target aarch64 --compat arkworks",
+    rust_edwards: "curve edwards.toml --signatures --lang rust --traits group,zeroize",
     go_formula_and_fp2: "field 2^127-1 --lang go --ext 2 --formula cross.txt",
+    go_assembly: "field 2^127-1 --lang go --target x86-64-adx,aarch64 --only mul,add",
     go_weierstrass: "curve weierstrass.toml --signatures --lang go",
 }

@@ -4,6 +4,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"math/big"
 
 	"user/f"
 )
@@ -74,7 +75,25 @@ func overlaps() {
 	}
 }
 
+func conversions() {
+	var x, y, z f.Element
+	p, _ := new(big.Int).SetString(f.ElementModulus, 0)
+	require(x.SetUint64(1<<64-1).BigInt(new(big.Int)).Uint64() == 1<<64-1, "SetUint64")
+	require(y.SetInt64(-1<<63).Double(&y).Add(&y, &x).Equal(z.SetInt64(-1)) == 1, "SetInt64")
+	require(z.BigInt(new(big.Int)).Cmp(new(big.Int).Sub(p, big.NewInt(1))) == 0, "BigInt")
+	require(x.SetBigInt(new(big.Int).Sub(big.NewInt(-1), new(big.Int).Lsh(p, 300))).Equal(&z) == 1, "SetBigInt")
+	_, err := x.SetString("-0x1")
+	require(err == nil && x.Equal(&z) == 1, "SetString")
+	_, err = x.SetString("1.5")
+	require(err != nil && x.Equal(&z) == 1, "a bad text")
+	x.SetRandom()
+	y.SetRandom()
+	require(x.Equal(&y) == 0 && z.Div(&x, &y).Mul(&z, &y).Equal(&x) == 1, "Div")
+	require(y.Div(&x, &y).Div(&y, z.Zero()).IsZero() == 1, "a division by 0")
+}
+
 func main() {
+	conversions()
 	zeroPoint()
 	marshalling()
 	overlaps()
