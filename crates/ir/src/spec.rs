@@ -41,6 +41,16 @@ pub enum Spec {
     Frobenius,
     Scale,
 
+    // Of slices of elements. Each but `SliceDot` works on the items of one index at a time.
+    SliceAdd,
+    SliceSub,
+    SliceMul,
+    SliceScale,
+    SliceDot,
+    SliceButterfly,
+    /// As [`Formula`](Self::Formula).
+    SliceFormula(usize),
+
     // Of lanes.
     Load,
     Store,
@@ -112,6 +122,14 @@ impl Spec {
     /// Those that `--signatures` adds.
     pub const SIGNATURES: [Self; 5] =
         [Self::EcdsaSign, Self::EcdsaVerifyVartime, Self::EddsaKeyPair, Self::EddsaSign, Self::EddsaVerifyVartime];
+
+    /// Those that `--slices` adds to a field or an extension.
+    pub const SLICES: [Self; 6] =
+        [Self::SliceAdd, Self::SliceSub, Self::SliceMul, Self::SliceScale, Self::SliceDot, Self::SliceButterfly];
+
+    pub fn is_on_slices(self) -> bool {
+        Self::SLICES.contains(&self) || matches!(self, Self::SliceFormula(_))
+    }
 
     pub fn is_vartime(self) -> bool {
         matches!(self, Self::Mul2Vartime | Self::EcdsaVerifyVartime | Self::EddsaVerifyVartime)

@@ -191,6 +191,7 @@ impl Module {
             Spec::PublicKey | Spec::Dh | Spec::DhBatch | Spec::Pairing | Spec::PairingIsOne => spec.to_string(),
             _ if Spec::SIGNATURES.contains(&spec) => spec.to_string(),
             Spec::Formula(place) => self.structure(structure).name(&self.formulas[place]),
+            Spec::SliceFormula(place) => format!("slice_{}", self.formulas[place]),
             _ => self.structure(structure).name(spec),
         }
     }

@@ -71,6 +71,9 @@ pub struct Options {
     /// Add a type of N independent elements, and dh_batch. Vectors hold 4 (NEON also 2), or twice as many below 2^31.
     #[arg(long, value_name = "N")]
     pub lanes: Option<usize>,
+    /// Add sums, products, dot products and butterflies on arrays of elements, and each formula too.
+    #[arg(long)]
+    pub slices: bool,
     /// Add ECDSA to a Weierstrass curve, or EdDSA to an Edwards curve.
     #[arg(long)]
     pub signatures: bool,

@@ -145,6 +145,7 @@ fn refuse_conflicts(subject: Subject, options: &Options) -> Result<(), Error> {
         _ if options.fixed_base != FixedBase::Table && !subject.has_ladder() => for_ladders("--fixed-base"),
         _ if has_lanes && options.language != Language::C => "--lanes needs --lang c".into(),
         _ if has_lanes && options.compat.is_some() => "--compat has no --lanes".into(),
+        _ if options.slices && options.compat.is_some() => "--compat has no --slices".into(),
         _ if options.traits.is_some() && !options.only.is_empty() => {
             "the traits need nearly every function, so --traits does not go with --only".into()
         }

@@ -98,7 +98,7 @@ fn check_structures(module: &Module) -> Result {
     }
     let is_known = |function: &Function| {
         function.structure.0 < module.structures.len()
-            && !matches!(function.spec, Some(Spec::Formula(place)) if place >= module.formulas.len())
+            && !matches!(function.spec, Some(Spec::Formula(place) | Spec::SliceFormula(place)) if place >= module.formulas.len())
     };
     Malformed.unless(!types.is_empty() && module.functions.iter().all(is_known), "a function belongs nowhere")?;
     Malformed.unless(*module.tower.prime() == module.main_field().prime, "the tower is over another field")

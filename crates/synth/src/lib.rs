@@ -13,6 +13,7 @@ mod invert;
 mod module_builder;
 mod piece;
 mod shape;
+pub mod slices;
 mod sqrt;
 mod strategy;
 mod survey;

@@ -57,7 +57,7 @@ impl Piece {
         let element = field.element();
         let input = |(i, encoding): (usize, &&Encoding)| Param::number(&input_name(i), Mode::In, encoding);
         let params = [Param::number("r", Mode::Out, element)].into_iter().chain(inputs.iter().enumerate().map(input));
-        let mut b = Builder::new(element.bits, params.collect());
+        let mut b = Builder::new(field.word(), params.collect());
         let x: Vec<Number> = (1..=inputs.len()).map(|param| b.input(param)).collect();
         let (result, is_element) = match self {
             Self::Products(pairs) => {

@@ -4,10 +4,10 @@ use limbsmith_ir::tower::type_name;
 use limbsmith_ir::{Field, Function, Module, Part, Type};
 use limbsmith_prove::Proved;
 
-use super::{body, data};
+use super::{body, data, slices};
 use crate::lines::Lines;
 use crate::tree::api::{
-    formulas, full_name, groups, has_pairing, is_edwards, items, level_named, levels, times_power, types,
+    formulas, full_name, groups, has_pairing, is_edwards, items, level_named, levels, on_slices, times_power, types,
 };
 use crate::tree::{NameError, Names, camel_case};
 use crate::{contract, equations};
@@ -27,8 +27,7 @@ pub const CONVENTIONS: &str = "A receiver or an output may be the same object as
     about text.";
 
 /// What the templates define and do not export.
-pub const OWN_NAMES: &str =
-    "errElement errScalar errPoint errG2 errKey checkedPublicKey checkedDH identityPoint errSign hashOf";
+pub const OWN_NAMES: &str = "errElement errScalar errPoint errG2 errKey checkedPublicKey checkedDH identityPoint errSign hashOf extent extentOf commonLength unsafe";
 
 /// What the templates export, beside methods.
 const EXPORTED: &str = "Element ElementSize ElementModulus InvertElements Scalar ScalarSize ScalarModulus InvertScalars \
@@ -97,6 +96,16 @@ pub fn print(proved: &Proved, names: &Names, package: &str) -> Result<String, Na
     taken.extend(module.tower.levels().map(|(degree, _)| format!("Element{degree}")));
     if module.structures.iter().any(|it| matches!(it, limbsmith_ir::Structure::Pairing { .. })) {
         taken.extend(["G2", "PairingIsOne"].map(String::from));
+    }
+    if on_slices(module).next().is_some() {
+        out.paragraph(fill(slices::CHECKS, fields[0]));
+    }
+    for function in on_slices(module) {
+        if taken.contains(&slices::name(function)) {
+            return Err(NameError(format!("two functions would have the name `{}` in Go", slices::name(function))));
+        }
+        slices::print(names, function, &mut out);
+        taken.push(slices::name(function));
     }
     for function in formulas(module) {
         let name = camel_case(&function.name_without_prefix());

@@ -4,7 +4,8 @@ use crate::lines::Lines;
 use crate::{tokens, tree};
 
 /// The packages that generated code may use.
-const IMPORTS: [&str; 7] = ["crypto/rand", "encoding/hex", "errors", "hash", "math/big", "math/bits", "strings"];
+const IMPORTS: [&str; 8] =
+    ["crypto/rand", "encoding/hex", "errors", "hash", "math/big", "math/bits", "strings", "unsafe"];
 
 /// The lines that say who wrote a file.
 pub(super) fn marks(out: &mut Lines) {

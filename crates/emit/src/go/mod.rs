@@ -12,6 +12,7 @@ mod facade;
 pub(crate) mod file;
 mod helper;
 mod package;
+mod slices;
 mod syntax;
 
 use std::cell::RefCell;

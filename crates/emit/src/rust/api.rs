@@ -10,7 +10,9 @@ use super::expr::wrapped;
 use super::unit::{self, Passing};
 use super::{data, is_keyword};
 use crate::lines::Lines;
-use crate::tree::api::{formulas, full_name, groups, has, has_pairing, items, level_named, levels, times_power, types};
+use crate::tree::api::{
+    formulas, full_name, groups, has, has_pairing, items, level_named, levels, on_slices, times_power, types,
+};
 use crate::tree::{NameError, Names, Place, Role};
 use crate::{contract, equations};
 
@@ -196,6 +198,7 @@ pub fn print(proved: &Proved, names: &Names) -> Result<String, NameError> {
     SHARED.split("\n\n").filter(|item| is_used(item, &parts)).for_each(|item| out.paragraph(item));
     parts.iter().for_each(|part| out.paragraph(part));
     formulas(module).try_for_each(|function| formula(proved, names, function, &mut out))?;
+    on_slices(module).for_each(|function| super::slices::print(names, function, &mut out));
     out.close();
     Ok(out.finish())
 }

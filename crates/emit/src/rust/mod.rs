@@ -13,6 +13,7 @@ mod facade;
 mod helper;
 mod inline;
 pub mod read;
+mod slices;
 mod traits;
 mod twins;
 mod unit;

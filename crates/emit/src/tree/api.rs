@@ -7,7 +7,7 @@
 //! - `{{without f g}}` prints nothing, and needs one of them to be missing.
 
 use limbsmith_ir::tower::type_name;
-use limbsmith_ir::{Function, Module, Type};
+use limbsmith_ir::{Function, Module, Spec, Type};
 
 use super::{fill_in, structs};
 
@@ -19,6 +19,11 @@ pub fn has(module: &Module, name: &str) -> bool {
 /// The user's formulas that are exported.
 pub fn formulas(module: &Module) -> impl Iterator<Item = &Function> {
     module.exported().filter(|function| function.is_users_formula())
+}
+
+/// The exported functions on slices of elements.
+pub fn on_slices(module: &Module) -> impl Iterator<Item = &Function> {
+    module.exported().filter(|function| function.spec.is_some_and(Spec::is_on_slices))
 }
 
 /// The names of the structs that the exported functions take.

@@ -15,7 +15,12 @@ const FEWEST_FENCED_PRODUCTS: usize = 16;
 
 pub(super) fn lower<'m>(context: &Context, kernel: &'m Kernel, tree: &mut Tree<'m>) {
     let (dialect, mut arrays) = (context.dialect, Vec::new());
-    let carry = Width::Bits(if dialect.has_bits { 1 } else { context.module.main_field().element.bits });
+    let summed = kernel.body.iter().filter_map(|statement| match *statement {
+        kernel::Statement::AddCarry { a, .. } | kernel::Statement::SubBorrow { a, .. } => Some(kernel.bits(a)),
+        _ => None,
+    });
+    let widest = summed.fold(context.module.main_field().element.bits, u32::max);
+    let carry = Width::Bits(if dialect.has_bits { 1 } else { widest });
     for local in &kernel.locals {
         let item = word(if local.bits == 1 { carry } else { Width::Bits(local.bits) });
         let is_variable = local.len == 1 && local.kind == LocalKind::Scratch;

@@ -169,6 +169,19 @@ fn case(subject: &Subject, function: &Function) -> String {
     let statement = |statement: String| params.iter().enumerate().filter_map(hide).collect::<String>() + &statement;
     let arguments: Vec<String> = (0..values.len()).map(|place| format!("${place}")).collect();
     let statement = statement(match subject.owner(function) {
+        None if function.spec.is_some_and(Spec::is_on_slices) => {
+            let name = function.name.strip_prefix("fe").map_or(function.name.clone(), |rest| format!("element{rest}"));
+            let (count, arguments) = arguments.split_last().expect("it takes a count");
+            let cut = |(argument, param): (&String, &&Param)| match param.ty {
+                Type::Slice(..) => format!("{argument}[:{count}]"),
+                _ => argument.clone(),
+            };
+            format!(
+                "subject.{}({})",
+                camel_case(&name),
+                arguments.iter().zip(&params).map(cut).collect::<Vec<_>>().join(", ")
+            )
+        }
         None => format!("subject.{}({})", camel_case(&function.name_without_prefix()), arguments.join(", ")),
         Some(("point" | "g2", Mul)) => "$0.ScalarMult($1, $2)".into(),
         Some((ty, spec)) => match CALLS.iter().find(|row| row.0 == spec) {

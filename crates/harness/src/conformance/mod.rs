@@ -30,6 +30,7 @@ pub mod rust;
 mod script;
 mod signature;
 mod signing;
+mod slices;
 mod tables;
 pub mod traits;
 
@@ -126,6 +127,9 @@ fn script(subject: &Subject, seed: u64) -> Script {
     let is_on_lanes = |structure| matches!(subject.module.structure(structure), Structure::Lanes { .. });
     for function in subject.exported().filter(|it| it.is_users_formula() && !is_on_lanes(it.structure)) {
         formula::exercise(&subject.module, function, &mut models[0], &mut script);
+    }
+    for function in subject.exported().filter(|function| function.spec.is_some_and(Spec::is_on_slices)) {
+        slices::exercise(&subject.module, function, &mut models[0], &mut script);
     }
     // These overwrite the registers that the models follow, so they come last.
     if let Some(curve) = &subject.curve {

@@ -43,9 +43,10 @@ impl Subject {
         self.exported().flat_map(|function| &function.params).any(|param| param.ty.is_hash())
     }
 
-    /// The name of the struct that has `function` as a method, and its specification. A user's formula is no method.
+    /// The name of the struct that has `function` as a method, and its specification. A user's formula is no method, nor is
+    /// a function on slices.
     pub(super) fn owner(&self, function: &Function) -> Option<(&str, Spec)> {
-        let spec = function.spec.filter(|_| !function.is_users_formula())?;
+        let spec = function.spec.filter(|spec| !function.is_users_formula() && !spec.is_on_slices())?;
         Some((self.module.structure(function.structure).type_name(), spec))
     }
 }

@@ -178,6 +178,9 @@ fn call(subject: &Subject, function: &Function, inputs: usize) -> (String, Vec<&
 
 /// A method that reads the arguments of `function`, calls it, and gives the answer.
 fn method(subject: &Subject, function: &Function) -> String {
+    if function.spec.is_some_and(Spec::is_on_slices) {
+        return method_on_slices(function);
+    }
     let [mut read, mut slice, mut hide, mut reveal, mut store] = [(); 5].map(|()| String::new());
     let (mut inputs, mut outputs, mut answers, mut whole) = (0, Vec::new(), Vec::new(), "&mut out");
     for (place, param) in function.params.iter().enumerate() {
@@ -242,5 +245,30 @@ fn method(subject: &Subject, function: &Function) -> String {
         spell(claims),
         outputs.join(", "),
         answers.join(", ")
+    )
+}
+
+/// The same for a function on slices. Each argument is a copy of its registers, so no two are one.
+fn method_on_slices(function: &Function) -> String {
+    let ([mut read, mut copy, mut store], mut arguments) = ([(); 3].map(|()| String::new()), Vec::new());
+    let mut start = "";
+    for (place, param) in function.params.iter().enumerate() {
+        let Passing::Registers(ty, count) = Passing::of(param) else { continue };
+        let own = format!("self.{ty}[first{place}..][..{}]", if count.length.is_some() { "length" } else { "1" });
+        read += &format!("let first{place} = line.number();\n");
+        copy += &format!("let mut items{place} = {own}.to_vec();\nsecret(&mut items{place}[..]);\n");
+        store += &format!("public(&mut items{place}[..]);\n");
+        store.extend(param.mode.is_written().then(|| format!("{own}.copy_from_slice(&items{place});\n")));
+        match (count.length, param.mode) {
+            (Some(_), _) => arguments.push(format!("&mut items{place}")),
+            (None, Mode::In) => arguments.push(format!("&items{place}[0]")),
+            (None, _) => start = "items0[0] = ",
+        }
+    }
+    format!(
+        "#[inline(never)]\nfn call_{0}(&mut self, line: &mut Line) -> Vec<String> {{\n{read}let length = line.number();\n\
+         {copy}begin();\n{start}subject::{0}({1});\nend();\n{store}Vec::new()\n}}\n",
+        function.name,
+        arguments.join(", ")
     )
 }

@@ -85,6 +85,9 @@ fn call(function: &Function, key: Option<&str>, secrets: Secrets, script: &mut S
     let mut line = function.name.clone();
     for (place, param) in function.params.iter().enumerate() {
         let argument = match (Passing::of(param), key) {
+            (Passing::Registers(..), _) if function.spec.is_some_and(Spec::is_on_slices) => {
+                (place * LENGTH).to_string()
+            }
             (Passing::Registers(_, count), _) if param.mode.is_read() && count.factor > 1 => 0.to_string(),
             (Passing::Registers(..), _) if param.mode.is_read() => (place % LENGTH).to_string(),
             (Passing::Registers(_, count), _) => {

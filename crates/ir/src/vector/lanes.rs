@@ -3,6 +3,9 @@
 use super::Program;
 use crate::{Encoding, Expression, Interval, Limb, Node, Param, Storage, Type, pow2};
 
+/// The longest array that a parameter may be.
+pub const MAX_ITEMS: usize = 256;
+
 /// How numbers lie in a struct. The struct's own encoding only gives the bounds of each word.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Packing {
@@ -70,7 +73,7 @@ impl Program {
                         lanes.push(Lane { param, words, encoding });
                     }
                 }
-                (Type::Array(item, count), None) if *count <= self.halves => {
+                (Type::Array(item, count), None) if *count <= MAX_ITEMS => {
                     let Type::Number(encoding) = &**item else { return None };
                     let len = encoding.limbs.len();
                     let lane =

@@ -5,7 +5,7 @@
 
 mod lanes;
 
-pub use self::lanes::{Lane, Packing, lanewise, word_bits};
+pub use self::lanes::{Lane, MAX_ITEMS, Packing, lanewise, word_bits};
 use crate::{Encoding, Expression};
 
 /// The name of a public constant that says whether vector programs can run. It is 1, but a printer that chooses at

@@ -49,6 +49,7 @@ fn build_with(recipe: &Recipe, choice: &Choice, table_room: usize) -> Result<(Mo
     }
     additions.add(&mut module)?;
     notes.extend(vector::add_lanes(&mut module, base, options)?);
+    notes.extend(vector::add_slices(&mut module, base, options)?);
     only::confirm_names(&options.only, module.api(), &format!("{}_", recipe.name))?;
     Ok((module.finish(), notes))
 }

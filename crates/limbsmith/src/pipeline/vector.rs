@@ -1,4 +1,4 @@
-//! What vectors add to a module: the choice of ladder, and `--lanes`.
+//! What vectors add to a module: the choice of ladder, `--lanes` and `--slices`.
 
 use std::collections::HashSet;
 
@@ -15,6 +15,8 @@ use crate::options::Options;
 use crate::rank::Ranking;
 use crate::recipe::VECTOR_LANES;
 use crate::target::Target;
+
+const VECTOR_SLICES: &str = "vectors take primes below 2^31 in one word, and on 32-bit ARM not those below 2^16";
 
 /// When vector code can run, or else why there is none.
 fn guard(target: Target, options: &Options) -> Result<Guard, String> {
@@ -95,20 +97,39 @@ pub(super) fn add_lanes(
     });
     let cost = vector_cost(ranking);
     let layout = vector::add_lanes(module, lanes, &costs(ranking.target, guard.is_ok().then_some(&cost)));
-    check_names(module.module())?;
+    check_names(module.module(), "--lanes")?;
     Ok(Some(match layout {
         Some(layout) => format!("the lanes are in vectors, each as {layout}"),
         None => format!("the lanes are separate elements: {}", guard.err().unwrap_or(VECTOR_LANES.into())),
     }))
 }
 
-/// A formula is added before the lanes, so its name may be one of theirs.
-fn check_names(module: &Module) -> Result<(), Error> {
+/// The same for `--slices`.
+pub(super) fn add_slices(
+    module: &mut ModuleBuilder,
+    ranking: &Ranking,
+    options: &Options,
+) -> Result<Option<String>, Error> {
+    if !options.slices {
+        return Ok(None);
+    }
+    let (guard, cost) = (guard(ranking.target, options), vector_cost(ranking));
+    let costs = costs(ranking.target, guard.is_ok().then_some(&cost));
+    let layout = limbsmith_synth::slices::add(module, &costs, guard.clone().unwrap_or_default());
+    check_names(module.module(), "--slices")?;
+    Ok(Some(match layout {
+        Some(layout) => format!("the slices of Fp are in vectors, each item as {layout}"),
+        None => format!("the slices are scalar loops: {}", guard.err().unwrap_or(VECTOR_SLICES.into())),
+    }))
+}
+
+/// A formula is added before the functions of `option`, so its name may be one of theirs.
+fn check_names(module: &Module, option: &str) -> Result<(), Error> {
     let types = module.functions.iter().flat_map(|function| &function.params).filter_map(|it| it.ty.struct_name());
     let mut taken: HashSet<&str> = types.chain(module.constants.iter().map(|constant| &*constant.name)).collect();
     match module.functions.iter().map(|function| &function.name).find(|name| !taken.insert(name)) {
         Some(name) => Err(Error::Formula(format!(
-            "--lanes needs the name `{name}`, which a formula takes. Rename its file, or give it another `name` line"
+            "{option} needs the name `{name}`, which a formula takes. Rename its file, or give it another `name` line"
         ))),
         None => Ok(()),
     }

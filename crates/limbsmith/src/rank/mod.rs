@@ -223,8 +223,10 @@ fn rank_for(
     let mut ranked: Vec<Ranked> = survey.candidates.into_iter().map(as_c).collect();
     sort(&mut ranked);
     let has_assembly = back_end.is_some_and(|back_end| offer_assembly(&mut ranked, back_end, options));
-    // One limb makes arrays of elements as small as can be, which no estimate of one operation sees.
-    ranked.sort_by_key(|ranked| ranked.candidate.limbs() > 1);
+    // One short limb makes arrays of elements as small as can be, which no estimate of one operation sees.
+    ranked.sort_by_key(|ranked| (ranked.candidate.limbs() > 1, ranked.candidate.element.bits));
+    // Such a limb is left to the compiler, but the target keeps its vectors.
+    let has_assembly = has_assembly || back_end.is_some() && ranked[0].candidate.element.bits < word;
     Ok(Ranking { request, ranked, target, cpu, notes: Vec::new(), refusals: survey.refusals, has_assembly, cost_model })
 }
 

@@ -88,6 +88,9 @@ impl<'m> Run<'_, 'm> {
         if matches!(goal.claim, Claim::Miller(Miller::Loop(_)) | Claim::Meets(Spec::Pairing)) {
             return self.call_on_pairs(goal, given);
         }
+        if goal.spec() == Some(Spec::SliceDot) {
+            return self.call_dot(goal, callee, given);
+        }
         let views = self.views(goal, callee, given)?;
         self.check_overlaps(callee, &views, matches!(goal.claim, Claim::Each { are_apart: true, .. }))?;
         let mut results = Vec::new();
@@ -148,17 +151,23 @@ impl<'m> Run<'_, 'm> {
             }
             _ => count.fixed().filter(|_| slices.iter().all(|it| it.span().is_ok())).map(|count| 0..count),
         };
-        let mut views: Vec<View> = Vec::new();
+        let items = |location| GaveUp.unless_some(items(location), "it takes a part of a slice that is no block");
+        let first = callee.params.iter().zip(slices).find(|(param, _)| matches!(param.ty, Type::Slice(..)));
+        let mut views = vec![View::new(); items(Malformed.unless_some(first, "it takes no slice")?.1)?.len()];
         for (param, location) in callee.params.iter().zip(slices) {
-            let Type::Slice(item, _) = &param.ty else { return Err(Malformed.because("it takes more than slices")) };
-            let items = GaveUp.unless_some(items(location), "it takes a part of a slice that is no block")?;
+            // A single element is in every view.
+            let Type::Slice(item, _) = &param.ty else {
+                let span = location.span()?;
+                views.iter_mut().for_each(|view| view.push((param.mode, span)));
+                continue;
+            };
+            let items = items(location)?;
             let whole = if let Location::Items { object, .. } = *location {
                 self.memory.whole(object)
             } else {
                 location.span()?
             };
             let size = self.cell_count(item);
-            views.resize(items.len(), Vec::new());
             for (view, index) in views.iter_mut().zip(items) {
                 view.push((param.mode, whole.part(index * size, size)?));
             }

@@ -174,6 +174,7 @@ impl<'m> Run<'_, 'm> {
         let mut written = Vec::new();
         self.written(body, &mut written)?;
         self.length.is_in_loop = true;
+        self.memory.forget_loose_inputs();
         let invariant = self.invariant(downward)?;
         let mut cells = written.iter().flat_map(|span| (0..span.len).filter_map(|offset| span.part(offset, 1).ok()));
         let carrier = invariant.as_ref().and_then(|invariant| {

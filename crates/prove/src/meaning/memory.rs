@@ -108,11 +108,18 @@ pub struct Memory {
     pub twins: Vec<[usize; 2]>,
     /// The inputs whose twin has been written.
     pub overwritten: BTreeSet<usize>,
+    /// The single elements among slices. Each may be any item of its twins, and not just the first.
+    pub loose: Vec<usize>,
 }
 
 impl Memory {
     pub fn new(constants: usize) -> Self {
-        Self { objects: vec![Vec::new(); constants], twins: Vec::new(), overwritten: BTreeSet::new() }
+        Self {
+            objects: vec![Vec::new(); constants],
+            twins: Vec::new(),
+            overwritten: BTreeSet::new(),
+            loose: Vec::new(),
+        }
     }
 
     pub fn add(&mut self, cells: Vec<Cell>) -> Span {
@@ -141,7 +148,19 @@ impl Memory {
         self.objects[span.object][span.range()].clone_from_slice(cells);
         for &[_, input] in self.twins.iter().filter(|[output, _]| *output == span.object) {
             self.overwritten.insert(input);
-            self.objects[input].iter_mut().skip(span.start).take(span.len).for_each(|cell| *cell = Cell::Unset);
+            let hit = if self.has_loose([span.object, input]) { self.whole(input) } else { span };
+            self.objects[input].iter_mut().skip(hit.start).take(hit.len).for_each(|cell| *cell = Cell::Unset);
+        }
+    }
+
+    fn has_loose(&self, objects: [usize; 2]) -> bool {
+        objects.iter().any(|object| self.loose.contains(object))
+    }
+
+    /// An earlier pass of a loop may have written the item that a loose input is.
+    pub fn forget_loose_inputs(&mut self) {
+        for &[_, input] in self.twins.iter().filter(|[_, input]| self.loose.contains(input)) {
+            self.objects[input].fill(Cell::Unset);
         }
     }
 
@@ -152,7 +171,8 @@ impl Memory {
     pub fn may_overlap(&self, a: Span, b: Span) -> bool {
         let may_be_one =
             a.object == b.object || self.twins.iter().any(|it| it.contains(&a.object) && it.contains(&b.object));
-        may_be_one && a.start < b.start + b.len && b.start < a.start + a.len
+        let is_anywhere = a.object != b.object && self.has_loose([a.object, b.object]);
+        may_be_one && (is_anywhere || a.start < b.start + b.len && b.start < a.start + a.len)
     }
 }
 

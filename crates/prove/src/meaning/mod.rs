@@ -34,7 +34,7 @@ use limbsmith_ir::vector::Packing;
 use limbsmith_ir::{Body, Function, Module, Storage, StructureId};
 
 pub use self::goals::Goal;
-use self::goals::Roots;
+use self::goals::{Dots, Roots};
 use self::group::{Law, Points};
 use self::memory::{Cell, Location, Memory};
 use self::open_size::OpenSizes;
@@ -87,6 +87,7 @@ struct Run<'r, 'm> {
     points: Points,
     pairs: pairing::Pairs,
     roots: Roots,
+    dots: Dots,
     sizes: OpenSizes,
     answers: hash::Answers,
     /// The flags that have been made public, while the goal allows that.
@@ -143,6 +144,7 @@ impl<'m> Goals<'m> {
                 points: Points::default(),
                 pairs: pairing::Pairs::default(),
                 roots: Roots::default(),
+                dots: Dots::new(),
                 sizes: OpenSizes::default(),
                 answers: Vec::new(),
                 revealed: None,

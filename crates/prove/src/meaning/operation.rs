@@ -1,6 +1,5 @@
 //! What a kernel, a formula or a vector program gives, by its contract. The routine checker has shown each precondition.
 
-use limbsmith_ir::claim::Claim;
 use limbsmith_ir::{Body, Encoding, Expression, Function, Interval, Mode, Node, Operation, Spec, Storage};
 use num_traits::One;
 
@@ -156,7 +155,7 @@ impl Run<'_, '_> {
         ring: &Ring,
     ) -> Result<Vec<Residue>> {
         // A user's formula may have any degree. Its steps are named, and never multiplied out.
-        let names_steps = matches!(self.goal.claim, Claim::Meets(Spec::Formula(_)));
+        let names_steps = matches!(self.goal.spec(), Some(Spec::Formula(_) | Spec::SliceFormula(_)));
         let mut values: Vec<Residue> = Vec::new();
         let mut evaluate = || {
             for node in &expression.nodes {

@@ -25,7 +25,7 @@ impl Goals<'_> {
         let is_arithmetic =
             matches!(goal.spec(), Some(Add | Sub | Neg | Mul | Sqr | Scale | Conj | Frobenius | Inv | SqrN | Pow));
         match self.module.structure(goal.structure) {
-            Structure::Extension { .. } => is_arithmetic,
+            Structure::Extension { .. } => is_arithmetic || goal.spec().is_some_and(Spec::is_on_slices),
             _ => self.module.degree(goal.structure) > 1,
         }
     }

@@ -48,8 +48,10 @@ impl Builder {
     /// Loads every limb of a parameter.
     pub fn input(&mut self, param: usize) -> Number {
         let (encoding, name) = (self.encoding(param).clone(), self.params[param].name.clone());
-        let limbs: Vec<Value> = (0..encoding.limbs.len()).map(|i| self.load(Array::Param(param), i)).collect();
+        let mut limbs: Vec<Value> = (0..encoding.limbs.len()).map(|i| self.load(Array::Param(param), i)).collect();
         if matches!(encoding.storage, Storage::Struct(_)) {
+            // A small prime's one limb may be narrower than the words that compute on it.
+            limbs.iter_mut().for_each(|limb| *limb = self.resize(*limb, self.word.max(encoding.bits), false));
             self.name_limbs(&limbs, &name);
         }
         let (weights, value) = (encoding.weights(), Sum::input(param));

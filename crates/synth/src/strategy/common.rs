@@ -11,7 +11,11 @@ use crate::{ModuleBuilder, Role};
 
 /// The element's layout, holding the least value for each residue.
 pub fn canonical(module: &ModuleBuilder, montgomery_bits: u32) -> Encoding {
-    module.basis().request.carried_element(&module.element().weights(), module.prime().clone(), montgomery_bits)
+    let (request, element) = (module.basis().request, module.element());
+    Encoding {
+        bits: element.bits,
+        ..request.carried_element(&element.weights(), module.prime().clone(), montgomery_bits)
+    }
 }
 
 /// An output `r`, and then inputs `a`, `b` and so on. A single word is called `k`, and bytes `in` or `out`.

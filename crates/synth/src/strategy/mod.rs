@@ -144,7 +144,11 @@ const CHOICES: &[(&str, &str, &str)] = &[
     ("reduction", "hybrid", "with UMAAL: Montgomery reduction by hybrid scanning, a strip of words at a time"),
     ("reduction", "unified", "the same, with part of the products on NEON (Seo et al.)"),
     ("reduction", "shifted", "on AArch64, for p = c*2^k - 1: blocks of words times c alone, and then a shift"),
-    ("reduction", "shifts", "the whole product first, then folds by shifts and additions, for a long and sparse c"),
+    (
+        "reduction",
+        "shifts",
+        "the whole product first, then folds by shifts and additions, for a long and sparse c or a Mersenne prime",
+    ),
     ("reduction", "subtractive", "Montgomery reduction that subtracts its multiple of p"),
     ("carry", "sequential", "one chain from the lowest limb up"),
     ("carry", "interleaved", "two chains at once, from the bottom and from the middle"),

@@ -1,6 +1,7 @@
 //! One reduced word, in Montgomery form. R is the word, or half of it if a whole product then fits in one.
 //!
-//! The multiple of p is subtracted, not added, so nothing overflows even where p fills the word.
+//! The multiple of p is subtracted, not added, so nothing overflows even where p fills the word. A Mersenne prime may
+//! instead have no Montgomery form. A prime below 2^32 is stored in 32 bits, whatever the word.
 
 use limbsmith_ir::hint::{Atom, Hint};
 use limbsmith_ir::kernel::Value;
@@ -17,7 +18,11 @@ use crate::builder::{Builder, Number, Sum};
 struct OneWord {
     prime: BigInt,
     element: Encoding,
+    word: u32,
 }
+
+/// Below this, a Mersenne prime needs too many folds.
+const LEAST_FOLDED_BITS: u64 = 13;
 
 pub fn plans(request: &Request) -> Result<Vec<Plan>, String> {
     let (prime, word) = (&request.prime, request.capabilities.word);
@@ -26,11 +31,49 @@ pub fn plans(request: &Request) -> Result<Vec<Plan>, String> {
     }
     // A 32-bit input is at most two digits of R.
     let montgomery_bits = if word >= 32 && prime.bits() <= (word / 2).into() { word / 2 } else { word };
-    let element = request.carried_element(&[0], prime.clone(), montgomery_bits);
-    Ok(vec![Plan::plain(word, "subtractive", OneWord { prime: prime.clone(), element })])
+    let plan = |reduction, montgomery_bits| {
+        let bits = if prime.bits() <= 32 { word.min(32) } else { word };
+        let element = Encoding { bits, ..request.carried_element(&[0], prime.clone(), montgomery_bits) };
+        Plan::plain(word, reduction, OneWord { prime: prime.clone(), element, word })
+    };
+    let is_mersenne = *prime == pow2(prime.bits() as u32) - 1u8;
+    let folds = is_mersenne && word >= 32 && (LEAST_FOLDED_BITS..u64::from(word / 2)).contains(&prime.bits());
+    Ok(folds.then(|| plan("shifts", 0)).into_iter().chain([plan("subtractive", montgomery_bits)]).collect())
 }
 
 impl OneWord {
+    fn is_mersenne(&self) -> bool {
+        self.element.montgomery_bits == 0
+    }
+
+    /// The same residue, where the bits above those of a Mersenne prime have been added to the rest.
+    fn fold(&self, b: &mut Builder, x: Value) -> Value {
+        let (low, high) = b.split(x, self.prime.bits() as u32);
+        let sum = b.add(low, high);
+        b.name(sum, "folded")
+    }
+
+    /// Any word, modulo a Mersenne prime.
+    fn reduce_by_folds(&self, b: &mut Builder, mut x: Value) -> Number {
+        while b.range(x).max >= &self.prime * 2u8 {
+            x = self.fold(b, x);
+        }
+        let folded = words::number(b, &[x]);
+        words::reduce_below(b, &folded, &self.prime, 1)
+    }
+
+    fn dot_by_folds(&self, b: &mut Builder, pairs: &[(&Number, &Number)]) -> Number {
+        let mut sum = b.word(0);
+        for (x, y) in pairs {
+            let product = b.mul(x.limbs[0], y.limbs[0]);
+            if (&b.range(sum).max + &b.range(product).max).bits() > self.word.into() {
+                sum = self.fold(b, sum);
+            }
+            sum = b.add(sum, product);
+        }
+        self.reduce_by_folds(b, sum)
+    }
+
     /// x·y as one word or two, whichever R asks for.
     fn product(&self, b: &mut Builder, x: Value, y: Value, stem: &str) -> Number {
         let (low, high) = b.mul_wide(x, y);
@@ -131,13 +174,23 @@ impl Arithmetic for OneWord {
         &self.element
     }
 
+    fn word(&self) -> u32 {
+        self.word
+    }
+
     fn describe(&self, _: bool) -> String {
-        "One product, and one step of Montgomery reduction.".into()
+        match self.is_mersenne() {
+            true => "One product, whose high bits are added to the low ones.".into(),
+            false => "One product, and one step of Montgomery reduction.".into(),
+        }
     }
 
     fn dot(&self, b: &mut Builder, pairs: &[(&Number, &Number)]) -> Number {
         if pairs.iter().any(|(x, y)| x.range.join(&y.range).max >= self.prime) {
             b.refuse("it takes products of elements only");
+        }
+        if self.is_mersenne() {
+            return self.dot_by_folds(b, pairs);
         }
         let sum = self.products(b, pairs);
         match self.gap(b.word) {
@@ -160,6 +213,9 @@ impl Arithmetic for OneWord {
     }
 
     fn absorb(&self, b: &mut Builder, words: &Number) -> Number {
+        if self.is_mersenne() {
+            return self.reduce_by_folds(b, words.limbs[0]);
+        }
         let bits = self.element.montgomery_bits;
         let integer = b.repack_uniform(words, bits);
         let term = |(digit, weight)| {

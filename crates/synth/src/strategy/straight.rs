@@ -36,6 +36,11 @@ pub fn falling_multiples(most: &BigInt, limit: &BigInt) -> Option<Vec<BigInt>> {
 /// Every step takes elements and yields one, unless it says otherwise.
 pub trait Arithmetic: Send + Sync {
     fn element(&self) -> &Encoding;
+    /// The width of the words that it computes on.
+    fn word(&self) -> u32 {
+        self.element().bits
+    }
+
     /// How products are made and reduced, for the reader.
     fn describe(&self, squaring: bool) -> String;
     /// The sum of the products of the pairs. A pair of one number twice is a square. Only an output may come of it.
@@ -92,14 +97,14 @@ fn on_elements(
     body: impl FnOnce(&mut Builder, &[Number]) -> Number,
 ) -> Result<Function, String> {
     let fe = field.element();
-    kernel(fe.bits, title, operation, &vec![fe; 1 + inputs], body)
+    kernel(field.word(), title, operation, &vec![fe; 1 + inputs], body)
 }
 
 /// The kernels whose size grows only with the count of limbs.
 pub fn linear_kernels(field: &impl Arithmetic, prime_bits: u64) -> Result<Vec<Function>, String> {
     let fe = field.element();
     let absorb = |title: (Role, &str), input: Encoding| {
-        kernel(fe.bits, title, Operation::Convert, &[fe, &input], |b, inputs| {
+        kernel(field.word(), title, Operation::Convert, &[fe, &input], |b, inputs| {
             let words = as_words(b, &inputs[0]);
             field.absorb(b, &words)
         })
@@ -166,7 +171,7 @@ impl<T: Arithmetic> Design for T {
         });
         module.add(dot2.flatten().unwrap_or_else(|| common::dot2_by_calls(module)));
         let word = &Encoding::any_u32();
-        let mul_u32 = kernel(fe.bits, (Spec::MulU32, ""), Operation::Mul, &[fe, fe, word], |b, x| {
+        let mul_u32 = kernel(self.word(), (Spec::MulU32, ""), Operation::Mul, &[fe, fe, word], |b, x| {
             let words = as_words(b, &x[1]);
             self.scale(b, &x[0], &words)
         });
@@ -174,11 +179,11 @@ impl<T: Arithmetic> Design for T {
 
         let (frozen, integer) = (&canonical(module, fe.montgomery_bits), &canonical(module, 0));
         let title = ("freeze", "The least value for the same residue.");
-        module.add(kernel(fe.bits, title, Operation::Convert, &[frozen, fe], |b, x| self.freeze(b, &x[0]))?);
+        module.add(kernel(self.word(), title, Operation::Convert, &[frozen, fe], |b, x| self.freeze(b, &x[0]))?);
         let (title, types) = (("to_integer", "The residue, in [0, p)."), &[integer, fe]);
         module.add(match fe.montgomery_bits {
             0 => formula(title, Operation::Convert, types, &[], vec![module.step("freeze", [param(0), param(1)])]),
-            _ => kernel(fe.bits, title, Operation::Convert, types, |b, x| self.leave(b, &x[0]))?,
+            _ => kernel(self.word(), title, Operation::Convert, types, |b, x| self.leave(b, &x[0]))?,
         });
         common::complete(module, false)
     }

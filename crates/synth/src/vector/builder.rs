@@ -196,13 +196,13 @@ impl Builder {
         self.meanings.len() - 1
     }
 
-    /// Sets the next output to `rows`, whose `count` lanes come from some of `numbers`.
+    /// Appends the next output, `rows`, to `param`. Its `count` lanes come from some of `numbers`.
     pub fn output(&mut self, param: usize, rows: Vec<Value>, count: usize, numbers: &[usize]) {
         for _ in 0..count {
             let from = self.sources(self.program.expression.outputs[self.program.proof.results.len()], numbers);
             self.program.proof.results.push(from);
         }
-        self.program.outputs[param] = rows;
+        self.program.outputs[param].extend(rows);
     }
 
     /// The function, with its operations in order.

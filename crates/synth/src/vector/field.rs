@@ -78,8 +78,18 @@ impl dyn Field + '_ {
 
     /// The input `param`, which is of [`Self::form`].
     pub fn input(&self, b: &mut Builder, param: usize) -> Element {
-        let rows = self.bounds().iter().enumerate().map(|(row, &max)| Row::new(b.op(Op::Load(param, row)), max));
-        Element { rows: rows.collect(), numbers: b.lanes_of(param) }
+        self.input_at(b, (param, 0))
+    }
+
+    /// One vector of elements of an input that may be an array of several.
+    pub fn input_at(&self, b: &mut Builder, (param, vector): (usize, usize)) -> Element {
+        let first = vector * self.bounds().len();
+        let rows = (first..).zip(self.bounds()).map(|(row, &max)| Row::new(b.op(Op::Load(param, row)), max));
+        let rows = rows.collect();
+        Element {
+            rows,
+            numbers: b.lanes_of(param).into_iter().skip(vector * self.lanes()).take(self.lanes()).collect(),
+        }
     }
 
     /// Claims that each lane of `rows` equals its entry of `nodes`, if it has one, and comes from some of `numbers`.

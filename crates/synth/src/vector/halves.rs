@@ -1,7 +1,7 @@
-//! Primes below 2^31: an element is half a word, reduced, in Montgomery form.
+//! Primes below 2^31: an element is half a word, reduced. It is in Montgomery form, unless p is a Mersenne prime.
 
-use limbsmith_ir::pow2;
 use limbsmith_ir::vector::{Hint, Op, Value, Width};
+use limbsmith_ir::{Encoding, pow2};
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
@@ -13,13 +13,39 @@ pub struct Halves {
     prime: BigInt,
     lanes: usize,
     word: u32,
+    montgomery_bits: u32,
     bounds: [u128; 1],
 }
 
 impl Halves {
-    pub fn new(prime: &BigInt, lanes: usize) -> Option<Self> {
+    /// It takes the form of the field's `element` where it can.
+    pub fn new(prime: &BigInt, element: &Encoding, lanes: usize) -> Option<Self> {
         let word = prime.to_u32().filter(|word| word >> 31 == 0)?;
-        Some(Self { prime: prime.clone(), lanes, word, bounds: [u128::from(word) - 1] })
+        let montgomery_bits = if element.montgomery_bits == 0 && (word + 1).is_power_of_two() { 0 } else { 32 };
+        Some(Self { prime: prime.clone(), lanes, word, montgomery_bits, bounds: [u128::from(word) - 1] })
+    }
+
+    /// The products of the even and the odd lanes, as halves below 2p.
+    fn fold(&self, b: &mut Builder, products: [Value; 2]) -> Value {
+        let bits = self.word.count_ones();
+        let [even, odd] = products.map(|product| b.op(Op::ShiftRight(product, bits)));
+        let (low, high) = (b.shuffle_halves(products[0], products[1], [0, 2]), b.shuffle_halves(even, odd, [0, 2]));
+        let low = b.op(Op::LowHalves(low, [bits; 2]));
+        b.op(Op::Add(Width::Half, low, high))
+    }
+
+    /// The same, divided by 2^32.
+    fn divide(&self, b: &mut Builder, products: [Value; 2]) -> Option<Value> {
+        let clearing = pow2(32) - self.prime.modinv(&pow2(32))?;
+        let (clearing, prime) = (b.splat(clearing.to_u64()?), b.splat(self.word.into()));
+        let [even, odd] = products.map(|product| {
+            let digit = b.op(Op::Mul(product, clearing));
+            let multiple = b.op(Op::Mul(digit, prime));
+            let sum = b.op(Op::Add(Width::Word, product, multiple));
+            b.hint(sum, Hint::Divisible(32));
+            sum
+        });
+        Some(b.shuffle_halves(even, odd, [1, 3]))
     }
 
     /// `value` is below 2p.
@@ -48,7 +74,7 @@ impl Field for Halves {
     }
 
     fn montgomery_bits(&self) -> u32 {
-        32
+        self.montgomery_bits
     }
 
     fn bounds(&self) -> &[u128] {
@@ -56,7 +82,7 @@ impl Field for Halves {
     }
 
     fn describe(&self) -> String {
-        "one 32-bit word, with Montgomery reduction".into()
+        format!("one 32-bit word, with {} reduction", if self.montgomery_bits == 0 { "Mersenne" } else { "Montgomery" })
     }
 
     fn constant(&self, b: &mut Builder, value: &BigInt) -> Vec<Row> {
@@ -80,20 +106,11 @@ impl Field for Halves {
     }
 
     fn mul(&self, b: &mut Builder, x: &[Row], y: &[Row]) -> Option<Vec<Row>> {
-        let clearing = pow2(32) - self.prime.modinv(&pow2(32))?;
-        let (clearing, prime) = (b.splat(clearing.to_u64()?), b.splat(self.word.into()));
         let even = [x[0].value, y[0].value];
         let odd = even.map(|value| b.shuffle_halves(value, value, [1, 1]));
-        let [even, odd] = [even, odd].map(|[x, y]| {
-            let product = b.op(Op::Mul(x, y));
-            let digit = b.op(Op::Mul(product, clearing));
-            let multiple = b.op(Op::Mul(digit, prime));
-            let sum = b.op(Op::Add(Width::Word, product, multiple));
-            b.hint(sum, Hint::Divisible(32));
-            sum
-        });
-        let quotients = b.shuffle_halves(even, odd, [1, 3]);
-        self.reduced(b, quotients)
+        let products = [even, odd].map(|[x, y]| b.op(Op::Mul(x, y)));
+        let halves = if self.montgomery_bits == 0 { self.fold(b, products) } else { self.divide(b, products)? };
+        self.reduced(b, halves)
     }
 
     fn settle(&self, _: &mut Builder, x: &[Row]) -> Option<Vec<Row>> {

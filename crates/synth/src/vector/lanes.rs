@@ -83,7 +83,7 @@ fn polynomials(module: &ModuleBuilder, function: &Function) -> Expression {
 fn choose(module: &ModuleBuilder, lanes: usize, costs: &Costs) -> Option<Box<dyn Field>> {
     costs.vector?;
     let fills_a_vector = |halves: usize| halves == HALVES || costs.has_short_vectors && 2 * halves == HALVES;
-    if let Some(field) = Halves::new(module.prime(), lanes).filter(|_| fills_a_vector(lanes)) {
+    if let Some(field) = Halves::new(module.prime(), module.element(), lanes).filter(|_| fills_a_vector(lanes)) {
         return Some(Box::new(field));
     }
     let fields = fills_a_vector(2 * lanes).then(|| Limbs::all(module.prime()))?;

@@ -1,7 +1,7 @@
 //! Compiles an expression for independent elements. Sums stay unreduced until a product or an output cannot take them.
 
 use limbsmith_ir::vector::{Op, Value, Width, lanewise};
-use limbsmith_ir::{Expression, Function, Mode, Node};
+use limbsmith_ir::{Expression, Function, Mode, Node, Type};
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::ToPrimitive;
@@ -41,7 +41,13 @@ pub fn compile(
 ) -> Option<Function> {
     let b = Builder::with_halves(field.halves(), params, lanewise(expression, field.lanes()));
     let mut compiler = Compiler { field, b, known: vec![None; expression.nodes.len()] };
-    let (first_input, needed) = (expression.outputs.len(), needed(expression, choices));
+    // An array has several vectors, each of which is an input or an output of the expression.
+    let vectors = |(param, (_, _, form)): (usize, &(&str, Mode, &Form))| {
+        let count = if let Type::Array(_, len) = form.ty { (len / field.lanes()).max(1) } else { 1 };
+        (0..count).map(move |vector| (param, vector))
+    };
+    let places: Vec<(usize, usize)> = params.iter().enumerate().flat_map(vectors).collect();
+    let ((outputs, inputs), needed) = (places.split_at(expression.outputs.len()), needed(expression, choices));
     let mask = (!choices.is_empty()).then(|| {
         let (zero, flags) = (compiler.b.splat(0), compiler.b.op(Op::Load(params.len() - 1, 0)));
         (compiler.b.op(Op::Sub(Width::Word, zero, flags)), compiler.b.lanes_of(params.len() - 1))
@@ -49,12 +55,12 @@ pub fn compile(
     for (index, node) in expression.nodes.iter().enumerate().filter(|&(index, _)| needed[index]) {
         compiler.known[index] = Some(match (node, choices.iter().find(|choice| choice.node == index), &mask) {
             (_, Some(choice), Some((mask, flags))) => compiler.choose(choice, *mask, flags),
-            (Node::Input(input), ..) => Known::Element(field.input(&mut compiler.b, first_input + input)),
+            (Node::Input(input), ..) => Known::Element(field.input_at(&mut compiler.b, inputs[*input])),
             (Node::Constant(constant), ..) => Known::Constant(constant.mod_floor(field.prime())),
             (&(Node::Add(x, y) | Node::Sub(x, y) | Node::Mul(x, y)), ..) => compiler.operate(index, node, [x, y])?,
         });
     }
-    for (param, &node) in expression.outputs.iter().enumerate() {
+    for (&(param, _), &node) in outputs.iter().zip(&expression.outputs) {
         compiler.settle(node)?;
         let Element { rows, numbers } = compiler.element(node);
         compiler.b.output(param, rows.iter().map(|row| row.value).collect(), field.lanes(), &numbers);

@@ -1,8 +1,10 @@
 //! Arithmetic in vectors: the 4-way Montgomery ladders, and lanes of independent elements.
 //!
 //! `builder` and `row` write vector programs. `limbs` and `halves` are the two kinds of `field` in them, `pairs` packs
-//! limbs densely, and `lanewise` compiles formulas. `ladder` and `lanes` build the API on them.
+//! limbs densely, and `lanewise` compiles formulas. `ladder` and `lanes` build the API on them, and `arrays`
+//! the blocks of slices.
 
+mod arrays;
 mod builder;
 mod calls;
 mod field;
@@ -18,6 +20,7 @@ mod transfer;
 
 use limbsmith_ir::{Body, Function};
 
+pub(crate) use self::arrays::Arrays;
 pub(crate) use self::ladder::Ladders;
 pub use self::ladder::{Guard, LadderChoice, LadderOptions};
 pub use self::lanes::add_lanes;

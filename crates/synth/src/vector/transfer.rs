@@ -42,7 +42,7 @@ impl<'a> Transfer<'a> {
     /// The same with the field's elements as its lanes, if they are single limbs that a product can take.
     pub fn direct(&self, element: &Encoding) -> Option<Self> {
         let [limb] = &element.limbs[..] else { return None };
-        let fits = limb.bounds.within(&Interval::unsigned(32)) && element.bits == 64 && self.field.bits() == 32;
+        let fits = limb.bounds.within(&Interval::unsigned(32)) && element.bits >= 32 && self.field.bits() == 32;
         fits.then(|| Self { lane: element.clone(), form: self.form.clone(), ..*self })
     }
 
@@ -124,7 +124,7 @@ impl<'a> Transfer<'a> {
         let per_lane = count / lanes;
         let row = |(limb, bounds): (usize, &limbsmith_ir::Limb)| {
             let half = |i: usize| {
-                let half = 2 * (i / per_lane * len + limb) + i % per_lane;
+                let half = self.lane.bits as usize / 32 * (i / per_lane * len + limb) + i % per_lane;
                 (b.op(Op::Load(1, half / count)), half % count)
             };
             let halves: Vec<_> = (0..count).map(half).collect();
@@ -151,11 +151,12 @@ impl<'a> Transfer<'a> {
             None => self.field.input(&mut b, 1),
         };
         let (rows, zero, per_lane) = (self.convert(&mut b, &rows, -self.radix_change()), b.splat(0), count / lanes);
+        let per_limb = self.lane.bits as usize / 32;
         let half = |half: usize| -> (Value, usize) {
-            let (lane, limb) = (half / 2 / len, half / 2 % len);
-            if half % 2 < per_lane { (rows[limb].value, lane * per_lane + half % 2) } else { (zero, half % count) }
+            let (lane, limb, part) = (half / per_limb / len, half / per_limb % len, half % per_limb);
+            if part < per_lane { (rows[limb].value, lane * per_lane + part) } else { (zero, half % count) }
         };
-        let halves: Vec<_> = (0..2 * len * lanes).map(half).collect();
+        let halves: Vec<_> = (0..per_limb * len * lanes).map(half).collect();
         let values = halves.chunks(count).map(|row| b.assemble(row)).collect();
         b.output(0, values, lanes, &numbers);
         b.finish(role, SCATTER)

@@ -89,6 +89,9 @@ impl Run<'_, '_> {
         if self.goal.spec() == Some(Pairing) {
             return Ok(Some(self.product_of_blocks()));
         }
+        if self.goal.spec() == Some(SliceDot) {
+            return self.sum_of_blocks().map(Some);
+        }
         let Some(exit) = self.last_term() else {
             return Ok((self.goal.spec() == Some(BatchInv) && block == 1).then(|| self.product_of_items(&a, downward)));
         };

@@ -7,6 +7,7 @@ mod field;
 mod loops;
 mod roots;
 mod signature;
+mod slices;
 
 use limbsmith_ir::claim::{Claim, Counts};
 use limbsmith_ir::pairing::Miller;
@@ -16,6 +17,7 @@ use num_bigint::BigInt;
 pub use self::loops::Invariant;
 pub use self::roots::{Power, Roots};
 use self::signature::Kind;
+pub use self::slices::Dots;
 use super::memory::{BYTE, Cell, Location, cells};
 use super::{Goals, Run, group};
 use crate::algebra::{Byte, Size, Tree};
@@ -55,8 +57,13 @@ impl Goals<'_> {
         };
         goal.kinds = self.kinds(function, spec)?;
         goal.claim = match (spec, goal.claim) {
-            (Spec::BatchInv | Spec::DhBatch, Claim::Meets(_)) => {
+            (_, Claim::Meets(_)) if spec.is_on_slices() || matches!(spec, Spec::BatchInv | Spec::DhBatch) => {
                 Claim::Each { spec, counts: Counts::InBlocksOf(1), are_apart: false }
+            }
+            (_, each @ Claim::Each { counts: Counts::InBlocksOf(1..) | Counts::Exactly(_), are_apart: false, .. })
+                if spec.is_on_slices() =>
+            {
+                each
             }
             (Spec::BatchInv | Spec::DhBatch, each) => each,
             (_, Claim::Each { .. }) => return None,
@@ -88,6 +95,9 @@ impl<'m> Run<'_, 'm> {
         let inputs = views.iter().map(|view| self.read_view(view, Mode::is_read)).collect::<Result<Vec<_>>>()?;
         self.inputs = inputs.first().cloned().unwrap_or_default();
         self.by_body(function, &given)?;
+        if self.goal.spec() == Some(Spec::SliceDot) {
+            return self.judge_dot(inputs, given[0]);
+        }
         for (place, (view, inputs)) in views.iter().zip(inputs).enumerate() {
             if !self.vacant.contains(&place) {
                 let outputs =
@@ -172,6 +182,10 @@ impl<'m> Run<'_, 'm> {
         if matches!(function.body, Body::Routine(_)) && !matches!(goal.claim, Claim::Each { are_apart: true, .. }) {
             self.pair_twins(function, &given);
         }
+        if goal.spec().is_some_and(Spec::is_on_slices) {
+            let singles = function.params.iter().zip(&given).filter(|(param, _)| param.ty.struct_name().is_some());
+            self.memory.loose = singles.map(|(_, location)| Ok(location.span()?.object)).collect::<Result<_>>()?;
+        }
         Ok(given)
     }
 
@@ -236,6 +250,7 @@ impl<'m> Run<'_, 'm> {
             (&(Claim::Meets(spec) | Claim::Each { spec, .. }), Structure::Group { .. }) => {
                 self.group_promise(spec, inputs)
             }
+            (&Claim::Each { spec, .. }, _) if spec.is_on_slices() => self.item_promise(spec, goal.structure, inputs),
             (&(Claim::Meets(spec) | Claim::Each { spec, .. }), _) => self.field_promise(spec, goal.structure, inputs),
         }
     }

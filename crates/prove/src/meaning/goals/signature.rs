@@ -55,7 +55,12 @@ impl Goals<'_> {
         let those = |is_wanted: fn(Mode) -> bool| {
             kinds.iter().zip(&function.params).filter(|(_, it)| is_wanted(it.mode)).map(|it| it.0.clone()).collect()
         };
-        (self.signature(function.structure, spec)? == (those(Mode::is_written), those(Mode::is_read))).then_some(kinds)
+        let wanted = if spec.is_on_slices() {
+            self.slice_signature(function, spec)
+        } else {
+            self.signature(function.structure, spec)
+        };
+        (wanted? == (those(Mode::is_written), those(Mode::is_read))).then_some(kinds)
     }
 
     fn kind(&self, function: &Function, ty: &Type, mode: Mode) -> Option<Kind> {
@@ -163,6 +168,31 @@ impl Goals<'_> {
                 _ => return None,
             },
         })
+    }
+
+    fn slice_signature(&self, function: &Function, spec: Spec) -> Option<Signature> {
+        let own = match *self.module.structure(function.structure) {
+            Structure::Prime(_) => Kind::Element,
+            Structure::Extension { degree, .. } => Kind::Extension(degree),
+            _ => return None,
+        };
+        let slices = |count| vec![slice(own.clone()); count];
+        let (outputs, inputs) = match spec {
+            SliceFormula(place) => {
+                let params = &self.module.meeting(function.structure, Formula(place))?.params;
+                let of_items = |param: &Param| {
+                    self.module.degree_of(&param.ty).and_then(|_| self.kind(function, &param.ty, param.mode)).map(slice)
+                };
+                let those = |mode| params.iter().filter(|it| it.mode == mode).map(of_items).collect::<Option<_>>();
+                those(Mode::Out).zip(those(Mode::In))?
+            }
+            SliceScale => (slices(1), vec![slice(own.clone()), own]),
+            SliceDot => (vec![own.clone()], slices(2)),
+            SliceButterfly => (slices(2), slices(3)),
+            _ => (slices(1), slices(2)),
+        };
+        let starts_with_outputs = function.params.iter().take(outputs.len()).all(|param| param.mode.is_written());
+        starts_with_outputs.then(|| (outputs, [inputs, vec![Kind::Count]].concat()))
     }
 
     fn group_signature(&self, id: StructureId, spec: Spec) -> Option<Signature> {
