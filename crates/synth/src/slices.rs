@@ -196,7 +196,7 @@ impl Job {
     fn add_block(&self, module: &mut ModuleBuilder, Block { len, callee }: &Block) -> String {
         let (name, own) = (format!("{}_of{len}", self.name), module.coordinate());
         let f = self.helper(module, &name, Counts::Exactly(*len));
-        let has_lanes = matches!(module.function(callee).params[0].ty, Type::Array(..));
+        let result = &module.function(callee).params[0].ty;
         match (self.spec, &self.declare(&f).0[..]) {
             (SliceButterfly, &[a, b, w]) => f.call(callee, [a, b, a, b, w]),
             (SliceScale, &[r, a, k]) => {
@@ -204,11 +204,11 @@ impl Job {
                 f.upward("i", 0, *len, |i| f.copy(factors.at(i), k));
                 f.call(callee, [r, a, factors]);
             }
-            (SliceDot, &[r, a, b]) if has_lanes => {
-                let sums = f.local("sums", &array(&own, Arrays::LANES));
+            (SliceDot, &[r, a, b]) if *result != own => {
+                let sums = f.local("sums", result);
                 f.call(callee, [sums, a, b]);
                 f.copy(r, sums.at(0));
-                f.upward("i", 1, Arrays::LANES, |i| f.call(Add, [r, r, sums.at(i)]));
+                f.upward("i", 1, result.numbers().len(), |i| f.call(Add, [r, r, sums.at(i)]));
             }
             // The result may be any item, so it is stored last.
             (SliceDot, &[r, a, b]) => {
@@ -240,7 +240,7 @@ impl Job {
         let programs: Vec<(usize, Function)> = match self.spec {
             SliceDot => {
                 let program = arrays.dot(module, &format!("{}_vectors", self.name), DOT_VECTORS);
-                program.map(|it| (DOT_VECTORS * Arrays::LANES, it)).into_iter().collect()
+                program.map(|it| (DOT_VECTORS * arrays.lanes(), it)).into_iter().collect()
             }
             SliceButterfly => arrays.each(module, &self.name, &["sum", "difference", "a", "b", "w"], &butterfly()),
             _ if self

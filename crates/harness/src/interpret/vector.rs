@@ -54,6 +54,7 @@ fn evaluate(op: &Op, count: usize, values: &[Vec<u32>], memory: &[Vec<u32>]) -> 
         Op::LowHalves(a, bits) => halves(&|i| half(a, i) & u32::MAX >> (32 - bits[i % 2])),
         Op::Signs(a, ref signs) => halves(&|i| half(a, i).wrapping_mul(i32::from(signs[i].signum()) as u32)),
         Op::ReduceOnce(a, limit) => halves(&|i| half(a, i).checked_sub(limit).unwrap_or(half(a, i))),
+        Op::SubModulo(a, b, modulus) => words(a, b, &|a, b| a.wrapping_sub(b).wrapping_add(modulus * u64::from(a < b))),
         Op::Select { width, mask, if_set, if_clear } => halves(&|i| {
             half(if half(mask, i | usize::from(width == Width::Word)) >> 31 == 1 { if_set } else { if_clear }, i)
         }),

@@ -49,6 +49,8 @@ pub enum Op {
     Signs(Value, Vec<i8>),
     /// Each half less this number, unless it is below it.
     ReduceOnce(Value, u32),
+    /// In each word the first less the second, plus this number if the first is the lesser.
+    SubModulo(Value, Value, u64),
     /// By the top bit of each part of `mask`.
     Select {
         width: Width,
@@ -66,6 +68,7 @@ impl Op {
         match *self {
             Self::Const(_) | Self::Load(..) | Self::Broadcast(_) => Vec::new(),
             Self::Add(_, a, b) | Self::Sub(_, a, b) | Self::Mul(a, b) | Self::Shuffle(a, b, _) => vec![a, b],
+            Self::SubModulo(a, b, _) => vec![a, b],
             Self::ShiftLeft(a, _) | Self::ShiftRight(a, _) | Self::Low(a, _) | Self::ReduceOnce(a, _) => vec![a],
             Self::ShiftRightHalves(a, _) | Self::LowHalves(a, _) | Self::Signs(a, _) => vec![a],
             Self::Select { mask, if_set, if_clear, .. } => vec![mask, if_set, if_clear],

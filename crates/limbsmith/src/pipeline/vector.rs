@@ -16,7 +16,7 @@ use crate::rank::Ranking;
 use crate::recipe::VECTOR_LANES;
 use crate::target::Target;
 
-const VECTOR_SLICES: &str = "vectors take primes below 2^31 in one word, and on 32-bit ARM not those below 2^16";
+const VECTOR_SLICES: &str = "vectors need a reduced element that is one half or one word of theirs";
 
 /// When vector code can run, or else why there is none.
 fn guard(target: Target, options: &Options) -> Result<Guard, String> {
@@ -118,7 +118,7 @@ pub(super) fn add_slices(
     let layout = limbsmith_synth::slices::add(module, &costs, guard.clone().unwrap_or_default());
     check_names(module.module(), "--slices")?;
     Ok(Some(match layout {
-        Some(layout) => format!("the slices of Fp are in vectors, each item as {layout}"),
+        Some(layout) => format!("the slices of Fp are in vectors where they can be, each item as {layout}"),
         None => format!("the slices are scalar loops: {}", guard.err().unwrap_or(VECTOR_SLICES.into())),
     }))
 }

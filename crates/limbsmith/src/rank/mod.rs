@@ -78,7 +78,9 @@ impl Prices<'_> {
 pub(crate) fn rank(prime: &Prime, options: &Options) -> Result<Ranking, Error> {
     let additions = Additions::of(Subject::Field(prime), options)?;
     let mut ranking = rank_by_products(prime, "", options)?;
-    if !additions.is_empty() {
+    // A wider limb may suit the formulas better, but slices need the shortest.
+    let keeps_limb = options.slices && ranking.best().candidate.element.bits < ranking.request.capabilities.word;
+    if !additions.is_empty() && !keeps_limb {
         ranking.rank_finalists(|basis| additions.cycles(basis));
     }
     Ok(ranking)

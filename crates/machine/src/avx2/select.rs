@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use limbsmith_ir::Param;
 use limbsmith_ir::vector::{Op, Program, Value, Width};
+use limbsmith_ir::{Param, Type};
 
 use super::instruction::{Opcode, Operand};
 
@@ -32,13 +32,16 @@ pub struct Graph {
     pub may_alias: Vec<Vec<bool>>,
     known: HashMap<(Kind, Vec<usize>), usize>,
     origin: usize,
+    /// Whether constants are loaded once. Work on long arrays has registers to spare, and is limited by its loads.
+    holds_constants: bool,
 }
 
 type Picks = [Option<usize>; 8];
 
 pub fn select(params: &[Param], program: &Program) -> Graph {
     let alike = |a: &Param| params.iter().map(|b| a.ty.word_count() == b.ty.word_count()).collect();
-    let mut graph = Graph { may_alias: params.iter().map(alike).collect(), ..Graph::default() };
+    let holds_constants = params.iter().any(|param| matches!(param.ty, Type::Array(_, len) if len > program.halves));
+    let mut graph = Graph { may_alias: params.iter().map(alike).collect(), holds_constants, ..Graph::default() };
     let mut values = Vec::new();
     for (index, op) in program.ops.iter().enumerate() {
         graph.origin = index;
@@ -85,7 +88,9 @@ impl Graph {
     }
 
     fn constant(&mut self, half: impl Fn(usize) -> u32) -> usize {
-        self.node(Kind::Given(Operand::Constant(std::array::from_fn(half))), &[])
+        let halves = std::array::from_fn(half);
+        let given = self.node(Kind::Given(Operand::Constant(halves)), &[]);
+        if self.holds_constants && halves != [0; 8] { self.compute(Opcode::Move, &[given], None) } else { given }
     }
 
     fn with_constant(&mut self, opcode: Opcode, a: usize, half: impl Fn(usize) -> u32) -> usize {
@@ -122,6 +127,13 @@ impl Graph {
                 let less = self.with_constant(Opcode::SubHalves, of(a), |_| limit);
                 self.compute(Opcode::MinHalves, &[of(a), less], None)
             }
+            Op::SubModulo(a, b, modulus) => {
+                let flipped = [b, a].map(|it| self.with_constant(Opcode::AddWords, of(it), |i| (i as u32 % 2) << 31));
+                let borrows = self.compute(Opcode::GreaterWords, &flipped, None);
+                let raise = self.with_constant(Opcode::And, borrows, |i| (modulus >> (i % 2 * 32)) as u32);
+                let difference = self.compute(Opcode::SubWords, &sources, None);
+                self.compute(Opcode::AddWords, &[difference, raise], None)
+            }
             Op::Select { width, mask, if_set, if_clear } => {
                 let (greater, zero) =
                     (by_width(width, Opcode::GreaterHalves, Opcode::GreaterWords), self.constant(|_| 0));
@@ -140,6 +152,9 @@ impl Graph {
         let is_zero = self.nodes[sources[1]].kind == Kind::Given(Operand::Constant([0; 8]));
         if is_zero && (0..8).all(|i| picks[0][i] == (i % 2 == 0).then_some(i + 1)) {
             return self.compute(Opcode::ShiftRightWords, &sources[..1], Some(32));
+        }
+        if is_zero && (0..8).all(|i| picks[0][i] == (i % 2 == 1).then(|| i - 1)) {
+            return self.compute(Opcode::ShiftLeftWords, &sources[..1], Some(32));
         }
         let moved = [0, 1].map(|own| self.permute(sources[own], picks[own]));
         match (0..8).map(|i| (side(i) as u8) << i).sum() {

@@ -34,7 +34,9 @@ pub fn check(params: &[Param], program: &Program) -> Result<Vec<Lane>> {
             Op::ShiftRightHalves(_, bits) | Op::LowHalves(_, bits) => bits.iter().all(|bits| (1..=32).contains(bits)),
             Op::Signs(_, ref signs) => signs.len() == *halves,
             Op::Shuffle(_, _, ref from) => from.len() == *halves && from.iter().all(|&i| usize::from(i) < 2 * halves),
-            Op::Add(..) | Op::Sub(..) | Op::Mul(..) | Op::ReduceOnce(..) | Op::Select { .. } => true,
+            Op::Add(..) | Op::Sub(..) | Op::Mul(..) | Op::ReduceOnce(..) | Op::SubModulo(..) | Op::Select { .. } => {
+                true
+            }
         };
         let is_formed = fits && op.operands().iter().all(|value| value.0 < index);
         Malformed.unless(is_formed, format_args!("ill-formed operation: {op:?}"))?;

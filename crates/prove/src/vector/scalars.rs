@@ -173,6 +173,14 @@ impl Scalars {
                 let chosen = s.push(64, Scalar::Select { mask, if_set: whole, if_clear: less });
                 s.push(32, Scalar::Truncate(chosen))
             }),
+            Op::SubModulo(a, b, modulus) => self.map(Width::Word, [a, b], |s, _, words| {
+                let ([a, b], modulus) =
+                    (words.map(|word| s.push(128, Scalar::ZeroExtend(word))), s.constant(128, modulus));
+                let difference = s.push(128, Scalar::Sub(a, b));
+                let (mask, raised) =
+                    (s.push(128, Scalar::Mask(difference)), s.push(128, Scalar::Add(difference, modulus)));
+                Scalar::Truncate(s.push(128, Scalar::Select { mask, if_set: raised, if_clear: difference }))
+            }),
             Op::Select { width, mask, if_set, if_clear } => {
                 self.map(width, [mask, if_set, if_clear], |s, bits, [mask, if_set, if_clear]| Scalar::Select {
                     mask: s.share(bits, Scalar::Mask(mask)),

@@ -75,6 +75,7 @@ impl Terms {
             let (mut parts, part): (Vec<&[Term]>, _) = match rule {
                 // A shift by a whole half only moves it.
                 ShiftRightWord(32) => return [operands[0][low + 1], zero][part],
+                ShiftLeftWord(32) => return [zero, operands[0][low]][part],
                 Mul => (operands.iter().map(|operand| &operand[low..=low]).collect(), part),
                 Add(Width::Word) | Sub(Width::Word) | Greater(Width::Word) | ShiftLeftWord(_) | ShiftRightWord(_) => {
                     (operands.iter().map(|operand| &operand[low..low + 2]).collect(), part)
@@ -118,6 +119,15 @@ impl Terms {
                 Op::ReduceOnce(a, limit) => {
                     let less = self.with_constant(Rule::Sub(Width::Half), of(a), |_| limit);
                     self.apply(Rule::Min, &[of(a), less])
+                }
+                // With their top bits flipped, words compare as signed ones just as they did unsigned.
+                Op::SubModulo(a, b, modulus) => {
+                    let flipped =
+                        [b, a].map(|it| self.with_constant(Rule::Add(Width::Word), of(it), |i| (i as u32 % 2) << 31));
+                    let borrows = self.apply(Rule::Greater(Width::Word), &flipped);
+                    let raise = self.with_constant(Rule::And, borrows, |i| (modulus >> (i % 2 * 32)) as u32);
+                    let difference = self.apply(Rule::Sub(Width::Word), &operands);
+                    self.apply(Rule::Add(Width::Word), &[difference, raise])
                 }
                 // Zero is greater just where the top bit is set.
                 Op::Select { width, mask, if_set, if_clear } => {

@@ -1,4 +1,4 @@
-//! Vector programs on arrays of ordinary elements, for fields whose elements are the halves of a vector as they are.
+//! Vector programs on arrays of ordinary elements, for fields whose elements are the halves or words of a vector as they are.
 
 use limbsmith_ir::vector::MAX_ITEMS;
 use limbsmith_ir::{Expression, Function, Mode, Node};
@@ -7,31 +7,36 @@ use super::builder::{Form, HALVES};
 use super::field::Field;
 use super::halves::Halves;
 use super::lanewise::compile;
+use super::words::Words;
 use super::{Costs, size};
 use crate::ModuleBuilder;
 use crate::api::builder::array;
 use crate::api::element;
 
 /// A program of about this many operations hides the cost of its call.
-const BLOCK_OPERATIONS: usize = 256;
+const BLOCK_OPERATIONS: usize = 320;
 /// One of more outgrows the instruction cache.
 const MOST_OPERATIONS: usize = 8000;
 
 pub(crate) struct Arrays<'a> {
-    field: Halves,
+    field: Box<dyn Field>,
     costs: &'a Costs<'a>,
 }
 
 impl<'a> Arrays<'a> {
-    /// The elements of one vector.
-    pub const LANES: usize = HALVES;
-
     pub fn new(module: &ModuleBuilder, costs: &'a Costs<'a>) -> Option<Self> {
-        let element = module.element();
-        let field = costs.vector.and(Halves::new(module.prime(), element, Self::LANES))?;
-        let is_reduced = element.limbs.len() == 1 && element.value.max < *module.prime();
-        (is_reduced && element.bits == 32 && element.montgomery_bits == field.montgomery_bits())
-            .then_some(Self { field, costs })
+        let (prime, element) = (module.prime(), costs.vector.and(Some(module.element()))?);
+        let field: Box<dyn Field> = match element.bits {
+            32 => Box::new(Halves::new(prime, element, HALVES)?),
+            _ => Box::new(Words::new(prime, element).filter(|_| !costs.has_short_vectors)?),
+        };
+        let is_reduced = element.limbs.len() == 1 && element.value.max < *prime;
+        (is_reduced && element.montgomery_bits == field.montgomery_bits()).then_some(Self { field, costs })
+    }
+
+    /// The elements of one vector.
+    pub fn lanes(&self) -> usize {
+        self.field.lanes()
     }
 
     pub fn describe(&self) -> String {
@@ -49,13 +54,13 @@ impl<'a> Arrays<'a> {
     ) -> Vec<(usize, Function)> {
         let outputs = expression.outputs.len();
         let program = |vectors: usize| {
-            let (len, summary) = (vectors * Self::LANES, "The same for each item of the arrays.");
+            let (len, summary) = (vectors * self.lanes(), "The same for each item of the arrays.");
             let params: Vec<(&str, usize)> = names.iter().map(|&name| (name, len)).collect();
             let title = (&*format!("{stem}_vectors{vectors}"), summary);
             self.compile(module, title, params.split_at(outputs), &repeated(expression, vectors)).map(|it| (len, it))
         };
         let Some(one) = program(1) else { return Vec::new() };
-        let fitting = (BLOCK_OPERATIONS / size(&one.1).max(1)).min(MAX_ITEMS / Self::LANES);
+        let fitting = (BLOCK_OPERATIONS / size(&one.1).max(1)).min(MAX_ITEMS / self.lanes());
         let longer = (fitting > 1).then(|| program(1 << fitting.ilog2())).flatten();
         [one].into_iter().chain(longer).collect()
     }
@@ -69,8 +74,8 @@ impl<'a> Arrays<'a> {
             total = Some(total.map_or(product, |total| expression.push(Node::Add(total, product))));
         }
         expression.outputs.extend(total);
-        let (len, summary) = (vectors * Self::LANES, "Sets r to sums whose own sum is the dot product.");
-        self.compile(module, (name, summary), (&[("r", Self::LANES)], &[("a", len), ("b", len)]), &expression)
+        let (len, summary) = (vectors * self.lanes(), "Sets r to sums whose own sum is the dot product.");
+        self.compile(module, (name, summary), (&[("r", self.lanes())], &[("a", len), ("b", len)]), &expression)
     }
 
     fn compile(
@@ -83,7 +88,7 @@ impl<'a> Arrays<'a> {
         let all = || outputs.iter().map(|it| (it, Mode::Out)).chain(inputs.iter().map(|it| (it, Mode::In)));
         let forms: Vec<Form> = all().map(|(&(_, len), _)| array(&element(module), len).into()).collect();
         let params: Vec<_> = all().zip(&forms).map(|((&(name, _), mode), form)| (name, mode, form)).collect();
-        compile(&self.field, (name.into(), summary), &params, expression, &[])
+        compile(&*self.field, (name.into(), summary), &params, expression, &[])
             .filter(|program| size(program) <= MOST_OPERATIONS && self.costs.compiles(program))
     }
 }

@@ -245,6 +245,7 @@ fn with_operands(op: &Op, new: impl Fn(Value) -> Value) -> Op {
     let operands = match &mut op {
         Op::Const(_) | Op::Load(..) | Op::Broadcast(_) => Vec::new(),
         Op::Add(_, a, b) | Op::Sub(_, a, b) | Op::Mul(a, b) | Op::Shuffle(a, b, _) => vec![a, b],
+        Op::SubModulo(a, b, _) => vec![a, b],
         Op::ShiftLeft(a, _) | Op::ShiftRight(a, _) | Op::Low(a, _) | Op::ReduceOnce(a, _) => vec![a],
         Op::ShiftRightHalves(a, _) | Op::LowHalves(a, _) | Op::Signs(a, _) => vec![a],
         Op::Select { mask, if_set, if_clear, .. } => vec![mask, if_set, if_clear],

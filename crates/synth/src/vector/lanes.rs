@@ -12,6 +12,7 @@ use super::halves::Halves;
 use super::lanewise::compile;
 use super::limbs::Limbs;
 use super::transfer::{GATHER, SCATTER, Transfer, splat};
+use super::words::Words;
 use super::{Costs, calls, cheapest, size};
 use crate::api::builder::array;
 use crate::api::{batch, constants, element};
@@ -84,6 +85,12 @@ fn choose(module: &ModuleBuilder, lanes: usize, costs: &Costs) -> Option<Box<dyn
     costs.vector?;
     let fills_a_vector = |halves: usize| halves == HALVES || costs.has_short_vectors && 2 * halves == HALVES;
     if let Some(field) = Halves::new(module.prime(), module.element(), lanes).filter(|_| fills_a_vector(lanes)) {
+        return Some(Box::new(field));
+    }
+    let has_product = |field: &Words| in_vectors(module, field, Mul).is_some_and(|it| costs.compiles(&it));
+    if let Some(field) =
+        Words::new(module.prime(), module.element()).filter(|it| it.lanes() == lanes && has_product(it))
+    {
         return Some(Box::new(field));
     }
     let fields = fills_a_vector(2 * lanes).then(|| Limbs::all(module.prime()))?;

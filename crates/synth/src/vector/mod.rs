@@ -1,6 +1,6 @@
 //! Arithmetic in vectors: the 4-way Montgomery ladders, and lanes of independent elements.
 //!
-//! `builder` and `row` write vector programs. `limbs` and `halves` are the two kinds of `field` in them, `pairs` packs
+//! `builder` and `row` write vector programs. `limbs`, `words` and `halves` are the kinds of `field` in them, `pairs` packs
 //! limbs densely, and `lanewise` compiles formulas. `ladder` and `lanes` build the API on them, and `arrays`
 //! the blocks of slices.
 
@@ -17,6 +17,7 @@ mod nodes;
 mod pairs;
 mod row;
 mod transfer;
+mod words;
 
 use limbsmith_ir::{Body, Function};
 

@@ -42,7 +42,10 @@ impl<'a> Transfer<'a> {
     /// The same with the field's elements as its lanes, if they are single limbs that a product can take.
     pub fn direct(&self, element: &Encoding) -> Option<Self> {
         let [limb] = &element.limbs[..] else { return None };
-        let fits = limb.bounds.within(&Interval::unsigned(32)) && element.bits >= 32 && self.field.bits() == 32;
+        let is_half = limb.bounds.within(&Interval::unsigned(32)) && element.bits >= 32 && self.field.bits() == 32;
+        let fits = is_half
+            || (element.bits, &element.limbs, element.montgomery_bits)
+                == (64, &self.lane.limbs, self.field.montgomery_bits());
         fits.then(|| Self { lane: element.clone(), form: self.form.clone(), ..*self })
     }
 
