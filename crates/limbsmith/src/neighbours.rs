@@ -11,8 +11,17 @@ use crate::file::{File, file_names};
 use crate::manifest::{self, Inventory};
 
 /// What follows a field's name in the name of each file of assembly that some target has.
-const ASSEMBLY_FILES: [&str; 8] =
-    ["_x86_64.S", "_x86_64.h", "_avx2.S", "_aarch64.S", "_arm.S", "_armv7.S", "_armv7_neon.S", "_cortex_m4.S"];
+const ASSEMBLY_FILES: [&str; 9] = [
+    "_x86_64.S",
+    "_x86_64.h",
+    "_avx2.S",
+    "_avx2.h",
+    "_aarch64.S",
+    "_arm.S",
+    "_armv7.S",
+    "_armv7_neon.S",
+    "_cortex_m4.S",
+];
 
 /// A field or curve in a folder, with its source files.
 pub(crate) struct Tenant {

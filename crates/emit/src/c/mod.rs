@@ -23,7 +23,7 @@ pub use self::names::is_taken;
 use self::unit::Unit;
 use crate::lines::Lines;
 use crate::tree::{self, Dialect, LICENCE, Statement, Tree};
-use crate::{contract, x86};
+use crate::{avx2, contract, x86};
 
 /// So many variables stay in the registers of any caller.
 const FEW_WORDS: usize = 3;
@@ -182,6 +182,11 @@ impl Printer<'_, '_> {
             paragraph(&mut code, &format!("{comment}\n#include \"{prefix}{}\"\n", x86::INLINE_SUFFIX));
         }
         late.iter().for_each(|(_, text)| paragraph(&mut code, text));
+        if !unit.options.is_arm && !avx2::inline::functions(module).is_empty() {
+            let comment =
+                "/* For a file that includes this one, the shortest functions on lanes are inline assembly. */";
+            paragraph(&mut code, &format!("{comment}\n#include \"{prefix}{}\"\n", avx2::inline::SUFFIX));
+        }
         let code = code.finish();
 
         let mut out = Lines::c(0);

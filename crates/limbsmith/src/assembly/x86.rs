@@ -1,5 +1,6 @@
 //! The back end for x86-64.
 
+use limbsmith_emit::avx2::inline as inline_lanes;
 use limbsmith_emit::blocks::{Assembly, fits_registers};
 use limbsmith_emit::go::assembly::{Processor, Programs};
 use limbsmith_emit::x86::{self, INLINE_SUFFIX, block};
@@ -23,7 +24,7 @@ const MOST_INLINE_LIMBS: usize = 4;
 
 pub(crate) struct ForX86(pub Processors);
 
-/// The contents of the assembly file, of the inline header of a small field, and of the file of vector programs.
+/// The contents of the assembly file, of the file of vector programs, and of their inline headers.
 struct Instructions {
     processors: Processors,
     functions: Vec<machine::Compiled>,
@@ -130,7 +131,8 @@ impl BackEnd for ForX86 {
 
     fn file_names(&self, order: Order) -> Vec<String> {
         let inline = x86::has_inline_header(order.proved.module(), order.functions).then_some(INLINE_SUFFIX);
-        let suffixes = [Some(SUFFIX), inline, order.vector_programs().next().map(|_| VECTOR_SUFFIX)];
+        let lanes = inline_lanes::functions(order.proved.module()).first().map(|_| inline_lanes::SUFFIX);
+        let suffixes = [Some(SUFFIX), inline, order.vector_programs().next().map(|_| VECTOR_SUFFIX), lanes];
         suffixes.into_iter().flatten().map(|suffix| format!("{}{suffix}", order.name)).collect()
     }
 
@@ -145,6 +147,9 @@ impl BackEnd for ForX86 {
                     limbsmith_readback::x86::verify_inline(text, &prefix, &replaced, self.0.least())
                 }
                 VECTOR_SUFFIX => limbsmith_readback::avx2::verify(text, &prefix, order.proved),
+                inline_lanes::SUFFIX => {
+                    limbsmith_readback::avx2::inline::verify(text, &prefix, &inline_lanes::functions(module))
+                }
                 _ => x86::claim(self.0, &prefix, &flats).verify(text),
             };
             outcome.map_err(|error| (name.clone(), error.to_string()))
@@ -158,6 +163,8 @@ impl Object for Instructions {
         let mut texts = vec![x86::print(self.processors, proved, &prefix, &self.functions)];
         texts.extend(self.inline.as_ref().map(|functions| x86::print_inline(&prefix, functions)));
         texts.extend((!self.vectors.is_empty()).then(|| limbsmith_emit::avx2::print(proved, &prefix, &self.vectors)));
+        let has_inline_lanes = !inline_lanes::functions(proved.module()).is_empty();
+        texts.extend(has_inline_lanes.then(|| inline_lanes::print(proved.module(), &prefix, &self.vectors)));
         texts
     }
 }

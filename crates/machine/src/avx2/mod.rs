@@ -34,5 +34,6 @@ pub fn compile(function: &Function) -> Option<Listing> {
         };
         Listing { cycles: model::cycles(&body), body, comments: program.comments.iter().map(comment).collect(), slots }
     };
-    order::DELAYS.iter().map(listing).min_by(|a, b| a.cycles.total_cmp(&b.cycles))
+    let delays = if graph.is_on_arrays { &order::DELAYS_ON_ARRAYS[..] } else { &order::DELAYS };
+    delays.iter().map(listing).min_by(|a, b| a.cycles.total_cmp(&b.cycles))
 }

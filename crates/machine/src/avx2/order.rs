@@ -9,6 +9,8 @@ use super::select::{Graph, Kind};
 
 /// How many places after a product its users stand, for each order that is tried. Other latencies are in proportion.
 pub const DELAYS: [usize; 2] = [0, 3];
+/// Longer ones overlap the work on neighbouring vectors of an array.
+pub const DELAYS_ON_ARRAYS: [usize; 3] = [18, 12, 3];
 
 /// The live nodes that are instructions.
 pub fn order(graph: &Graph, delay: usize) -> Vec<usize> {

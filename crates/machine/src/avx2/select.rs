@@ -32,16 +32,16 @@ pub struct Graph {
     pub may_alias: Vec<Vec<bool>>,
     known: HashMap<(Kind, Vec<usize>), usize>,
     origin: usize,
-    /// Whether constants are loaded once. Work on long arrays has registers to spare, and is limited by its loads.
-    holds_constants: bool,
+    /// Work on long arrays has registers to spare and is limited by its loads, so it loads each constant once.
+    pub is_on_arrays: bool,
 }
 
 type Picks = [Option<usize>; 8];
 
 pub fn select(params: &[Param], program: &Program) -> Graph {
     let alike = |a: &Param| params.iter().map(|b| a.ty.word_count() == b.ty.word_count()).collect();
-    let holds_constants = params.iter().any(|param| matches!(param.ty, Type::Array(_, len) if len > program.halves));
-    let mut graph = Graph { may_alias: params.iter().map(alike).collect(), holds_constants, ..Graph::default() };
+    let is_on_arrays = params.iter().any(|param| matches!(param.ty, Type::Array(_, len) if len > program.halves));
+    let mut graph = Graph { may_alias: params.iter().map(alike).collect(), is_on_arrays, ..Graph::default() };
     let mut values = Vec::new();
     for (index, op) in program.ops.iter().enumerate() {
         graph.origin = index;
@@ -90,7 +90,7 @@ impl Graph {
     fn constant(&mut self, half: impl Fn(usize) -> u32) -> usize {
         let halves = std::array::from_fn(half);
         let given = self.node(Kind::Given(Operand::Constant(halves)), &[]);
-        if self.holds_constants && halves != [0; 8] { self.compute(Opcode::Move, &[given], None) } else { given }
+        if self.is_on_arrays && halves != [0; 8] { self.compute(Opcode::Move, &[given], None) } else { given }
     }
 
     fn with_constant(&mut self, opcode: Opcode, a: usize, half: impl Fn(usize) -> u32) -> usize {

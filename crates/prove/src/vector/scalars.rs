@@ -77,7 +77,10 @@ impl Scalars {
             Half::Whole(node) => node,
             Half::Low(word) => self.share(32, Scalar::Truncate(word)),
             Half::High(word) => {
-                let high = self.share(64, Scalar::ShiftRight(word, 32));
+                let high = match self.nodes[word.0 as usize].1 {
+                    Scalar::ShiftLeft(source, bits @ ..32) => self.share(64, Scalar::ShiftRight(source, 32 - bits)),
+                    _ => self.share(64, Scalar::ShiftRight(word, 32)),
+                };
                 self.share(32, Scalar::Truncate(high))
             }
         }

@@ -9,6 +9,7 @@
 //! 3. No row of an input is read after that row of an output of its size is written. So an output may be an input.
 //! 4. No register that the System V convention has a callee save is written, and the frame is released.
 
+pub mod inline;
 mod processor;
 mod term;
 

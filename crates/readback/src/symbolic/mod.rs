@@ -3,6 +3,7 @@
 pub mod control;
 #[cfg(test)]
 pub mod evaluate;
+pub mod header;
 mod kernel;
 pub mod lines;
 pub mod term;

@@ -21,7 +21,7 @@
 //! #define f_neg(...) f_neg_inline(__VA_ARGS__)
 //! ```
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::HashMap;
 
 use limbsmith_ir::flat::Flat;
 use limbsmith_ir::{Mode, X86};
@@ -29,7 +29,8 @@ use limbsmith_ir::{Mode, X86};
 use super::operand::{NAMES, RAX, RDX, Register};
 use super::processor::Processor;
 use crate::symbolic::control::Branching;
-use crate::symbolic::lines::{number, without_comments};
+use crate::symbolic::header::Lines;
+use crate::symbolic::lines::number;
 use crate::symbolic::{AssemblyError, expectation};
 
 /// When the header takes effect: under an optimising compiler that needs no register to address a constant or a
@@ -51,7 +52,7 @@ pub const INLINE_GUARD: &str = "\
 ///
 /// Each parameter of those is a `PREFIX_fe`.
 pub fn verify_inline(text: &str, prefix: &str, functions: &[Flat], kind: X86) -> Result<(), AssemblyError> {
-    let mut lines = Lines { rest: without_comments(text)?.into(), number: 1 };
+    let mut lines = Lines::of(text)?;
     let name = format!("LIMBSMITH_{prefix}_X86_64_H");
     let opening = format!("#ifndef {name}\n#define {name}\n#include \"{prefix}.h\"\n{INLINE_GUARD}");
     opening.lines().try_for_each(|line| lines.expect(line))?;
@@ -62,7 +63,7 @@ pub fn verify_inline(text: &str, prefix: &str, functions: &[Flat], kind: X86) ->
         lines.expect(&format!("#define {symbol}(...) {symbol}_inline(__VA_ARGS__)"))?;
     }
     ["#endif"; 3].iter().try_for_each(|line| lines.expect(line))?;
-    lines.rest.front().map_or(Ok(()), |(line, _)| Err(AssemblyError::new(*line, "the header should have ended")))
+    lines.finish()
 }
 
 fn head(prefix: &str, flat: &Flat) -> String {
@@ -70,41 +71,6 @@ fn head(prefix: &str, flat: &Flat) -> String {
     let params: Vec<_> =
         flat.params.iter().map(|it| format!("{}{prefix}_fe *{}", constant(it.mode), it.name)).collect();
     format!("static inline __attribute__((always_inline)) void {prefix}_{}_inline({}) {{", flat.name, params.join(", "))
-}
-
-struct Lines {
-    rest: VecDeque<(usize, String)>,
-    /// That of the line last looked at.
-    number: usize,
-}
-
-impl Lines {
-    /// What the next line has between `start` and `end`, if it has those. The line is then read.
-    fn between(&mut self, start: &str, end: &str) -> Option<String> {
-        let (number, line) = self.rest.front()?;
-        self.number = *number;
-        let middle = line.strip_prefix(start)?.strip_suffix(end)?.to_owned();
-        self.rest.pop_front();
-        Some(middle)
-    }
-
-    fn take(&mut self, expected: &str) -> bool {
-        self.rest.front().is_some_and(|(_, line)| line == expected) && self.between("", "").is_some()
-    }
-
-    fn expect(&mut self, expected: &str) -> Result<(), AssemblyError> {
-        let line = self.between("", "");
-        if line.as_deref() == Some(expected) { Ok(()) } else { Err(self.error(format!("expected `{expected}`"))) }
-    }
-
-    /// One operand a line, after a colon.
-    fn expect_operands(&mut self, operands: &[String]) -> Result<(), AssemblyError> {
-        format!(": {}", operands.join(",\n")).trim_end().lines().try_for_each(|line| self.expect(line))
-    }
-
-    fn error(&self, reason: impl Into<String>) -> AssemblyError {
-        AssemblyError::new(self.number, reason)
-    }
 }
 
 /// The register for which a variable stands. `rax` and `rdx` are really there, since products need them.

@@ -28,8 +28,8 @@ impl Halves {
     /// The products of the even and the odd lanes, as halves below 2p.
     fn fold(&self, b: &mut Builder, products: [Value; 2]) -> Value {
         let bits = self.word.count_ones();
-        let [even, odd] = products.map(|product| b.op(Op::ShiftRight(product, bits)));
-        let (low, high) = (b.shuffle_halves(products[0], products[1], [0, 2]), b.shuffle_halves(even, odd, [0, 2]));
+        let (even, odd) = (b.op(Op::ShiftRight(products[0], bits)), b.op(Op::ShiftLeft(products[1], 32 - bits)));
+        let (low, high) = (b.shuffle_halves(products[0], products[1], [0, 2]), b.shuffle_halves(even, odd, [0, 3]));
         let low = b.op(Op::LowHalves(low, [bits; 2]));
         b.op(Op::Add(Width::Half, low, high))
     }

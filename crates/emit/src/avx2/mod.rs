@@ -1,5 +1,7 @@
 //! Prints the vector programs of a module as one file of AVX2 assembly, in AT&T syntax.
 
+pub mod inline;
+
 use std::fmt::Write;
 
 use limbsmith_ir::{Function, Type, assembly_symbol};
@@ -42,6 +44,12 @@ pub fn print(proved: &Proved, prefix: &str, listings: &[(String, Listing)]) -> S
 /// The stack that a function takes, with room to align its slots.
 pub fn frame_bytes(listing: &Listing) -> usize {
     if listing.slots == 0 { 0 } else { 32 * listing.slots + 32 }
+}
+
+/// The immediate operand of an instruction.
+fn number(opcode: Opcode, value: u8) -> String {
+    let is_count = matches!(opcode, Opcode::ShiftLeftWords | Opcode::ShiftRightWords | Opcode::ShiftRightHalves);
+    if is_count { format!("${value}") } else { format!("${value:#04x}") }
 }
 
 #[derive(Default)]
@@ -123,8 +131,7 @@ impl Printer {
     }
 
     fn instruction(&mut self, Instruction { opcode, to, sources, immediate }: &Instruction) {
-        let is_count = matches!(opcode, Opcode::ShiftLeftWords | Opcode::ShiftRightWords | Opcode::ShiftRightHalves);
-        let immediate = immediate.map(|value| if is_count { format!("${value}") } else { format!("${value:#04x}") });
+        let immediate = immediate.map(|value| number(*opcode, value));
         let operands = sources.iter().rev().chain([to]).map(|&operand| self.operand(operand));
         let mut operands: Vec<String> = immediate.into_iter().chain(operands).collect();
         if *opcode == Opcode::Broadcast {
