@@ -1,5 +1,6 @@
 //! Times our fields and curves beside those of other libraries.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
@@ -30,7 +31,14 @@ const PRESETS: [&str; 12] = [
 const CURVES: [&str; 7] = ["x25519", "x448", "ed25519", "secp256k1", "p256", "p384", "p521"];
 const ROUNDS: usize = 1000;
 
-const GROUPS: [(Kind, &[&str], &[&str]); 7] = [
+/// A kind of subject, the names of some, and their operations.
+type Group = (Kind, &'static [&'static str], &'static [&'static str]);
+
+pub const ARRAYS: [Group; 2] = [
+    (Kind::Arrays, &["babybear", "mersenne31"], &["slice_mul", "slice_add", "lane_mul", "lane_add"]),
+    (Kind::Arrays, &["goldilocks", "bn254-scalar"], &["slice_mul", "slice_add"]),
+];
+pub const OPERATIONS: [Group; 7] = [
     (Kind::Field, &PRESETS, &["mul", "sqr", "inv"]),
     (Kind::Extension("2"), &PRESETS, &["fe2_mul"]),
     (Kind::Extension("x^2 = 7"), &["goldilocks"], &["fe2_mul"]),
@@ -61,6 +69,7 @@ fn compile(kind: Kind, name: &str, target: Target, compiler: &Compiler) -> Resul
         Kind::Field => (include_str!("c/ours.c"), &[]),
         Kind::Extension(relation) if relation.starts_with("x^4") => (include_str!("c/ours.c"), &["-DWITH_FP4"]),
         Kind::Extension(_) => (include_str!("c/ours.c"), &["-DWITH_FP2"]),
+        Kind::Arrays => (include_str!("c/our_arrays.c"), &[]),
         Kind::Pairing => (include_str!("c/our_pairing.c"), &[]),
         Kind::Curve => (include_str!("c/our_curve.c"), &[]),
         Kind::Signatures => (include_str!("c/our_signatures.c"), &["-lcrypto"]),
@@ -70,13 +79,13 @@ fn compile(kind: Kind, name: &str, target: Target, compiler: &Compiler) -> Resul
     Ok(library)
 }
 
-pub fn run(arguments: &Arguments, compiler: &Compiler) -> Result<()> {
+pub fn run(groups: &[Group], arguments: &Arguments, compiler: &Compiler) -> Result<()> {
     let Arguments { pattern, target, svg, all } = arguments;
     ensure!(target.runs_here(), "this machine cannot run code for {target}");
     svg.as_deref().map(chart::ensure_writable).transpose()?;
     let libraries = libraries::load(compiler)?;
     let mut subjects = Vec::new();
-    for (kind, names, operations) in GROUPS {
+    for &(kind, names, operations) in groups {
         for &name in names {
             let wanted = operations.iter().filter(|operation| pattern.is_match(&format!("{name} {operation}")));
             let rows = wanted.map(|&operation| (operation, peers(&libraries, name, operation, *target)));
@@ -84,7 +93,8 @@ pub fn run(arguments: &Arguments, compiler: &Compiler) -> Result<()> {
             subjects.extend((!rows.is_empty()).then_some((kind, name, rows)));
         }
     }
-    let names = [&PRESETS[..], &CURVES[..3]].concat().join(", ");
+    let names: BTreeSet<&str> = groups.iter().flat_map(|group| group.1.iter().copied()).collect();
+    let names = Vec::from_iter(names).join(", ");
     ensure!(!subjects.is_empty(), "no row that has a peer matches `{pattern}`; the names are {names}");
 
     println!("{} Our target is `{target}`.\n", compiler.conditions());
@@ -132,7 +142,7 @@ fn peers<'a>(
     target: Target,
 ) -> Vec<(&'static str, Workload<'a>)> {
     let find = |&(key, name): &(&str, &'static str)| {
-        let symbol = format!("{key}_{preset}_{operation}").replace('-', "_");
+        let symbol = format!("{key}_{preset}_{operation}").replace('-', "_").replace("_lane_", "_slice_");
         Some((name, libraries.iter().find_map(|library| library.workload(&symbol).ok())?))
     };
     PEERS.iter().filter(|(key, _)| target != Target::Portable || key.starts_with("fiat")).filter_map(find).collect()

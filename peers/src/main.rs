@@ -25,6 +25,8 @@ use compiler::Compiler;
 enum Command {
     /// Time field operations, key agreement and public keys beside the fastest other libraries.
     Fields(fields::Arguments),
+    /// Time slices and lanes on 1024 elements, beside Plonky3 and arkworks.
+    Arrays(fields::Arguments),
     /// Time a Montgomery ladder on portable C and on GMP, on the primes of the Fiat-Crypto paper.
     Ladder(ladder::Arguments),
     /// Compare the default choice with the fastest portable candidate, on the primes of the Fiat-Crypto paper.
@@ -47,7 +49,8 @@ fn main() -> anyhow::Result<()> {
     let command = Command::parse();
     let compiler = Compiler::find()?;
     match command {
-        Command::Fields(arguments) => fields::run(&arguments, &compiler),
+        Command::Fields(arguments) => fields::run(&fields::OPERATIONS, &arguments, &compiler),
+        Command::Arrays(arguments) => fields::run(&fields::ARRAYS, &arguments, &compiler),
         Command::Ladder(arguments) => ladder::run(&arguments, &compiler),
         Command::Choices(arguments) => choices::run(&arguments, &compiler),
         Command::Kinds => shapes::kinds(&compiler),

@@ -16,6 +16,8 @@ pub enum Kind {
     Field,
     /// A field with the extension that this argument of `--ext` gives.
     Extension(&'static str),
+    /// A field with its slices, and eight lanes.
+    Arrays,
     Curve,
     /// A curve with its signatures.
     Signatures,
@@ -46,6 +48,7 @@ pub fn generate(kind: Kind, subject: &str, target: Target) -> Result<(Vec<Source
     command.args([if kind.is_curve() { "curve" } else { "field" }, subject, "--target", target.name()]);
     command.args(kind.relation().map(|relation| format!("--ext={relation}")));
     command.args((kind == Kind::Signatures).then_some("--signatures"));
+    command.args(["--slices", "--lanes=8"].into_iter().filter(|_| kind == Kind::Arrays));
     let report = output_of(command.args(["--name", "f", "--json", "--out"]).arg(scratch.path()))?;
     read(&scratch, serde_json::from_str(&report)?)
 }
@@ -59,6 +62,9 @@ pub fn with_options(kind: Kind, subject: &str, options: Options) -> Result<(Vec<
 fn write(kind: Kind, subject: &str, mut options: Options) -> Result<(TempDir, Field)> {
     (options.name, options.tower) = (Some("f".into()), kind.relation().into_iter().map(String::from).collect());
     options.signatures = kind == Kind::Signatures;
+    if kind == Kind::Arrays {
+        (options.slices, options.lanes) = (true, Some(8));
+    }
     let generated = match kind.is_curve() {
         true => limbsmith::curve(&limbsmith::read_curve(subject)?, &options)?,
         false => limbsmith::field(&subject.parse()?, &options)?,

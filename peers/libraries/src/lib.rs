@@ -1,5 +1,6 @@
 //! Each workload is exported as `void LIBRARY_PRESET_OPERATION(uint64_t count)`, and is the loop of `chain.h`.
 
+mod arrays;
 mod curves;
 mod pairings;
 mod signatures;

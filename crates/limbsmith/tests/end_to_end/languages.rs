@@ -23,7 +23,7 @@ pub fn passes(folder: &Path, methods: &str, rust_flags: &str) {
 }
 
 /// As a module of a `no_std` crate, and under `include!`.
-fn lint_rust(folder: &Path) {
+pub fn lint_rust(folder: &Path) {
     let root = "//! A user.\n#![no_std]\n\n/// A field.\npub mod f {\n    include!(\"f/f.rs\");\n}\n";
     fs::write(folder.join("lib.rs"), root).unwrap();
     let clippy = "clippy-driver --edition 2024 --crate-type lib --emit metadata --check-cfg cfg() -D warnings -D missing_docs lib.rs";

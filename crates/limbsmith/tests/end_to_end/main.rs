@@ -25,6 +25,7 @@ mod platforms;
 mod rocq;
 mod secrets;
 mod signatures;
+mod slices;
 mod support;
 mod sweep;
 mod test;

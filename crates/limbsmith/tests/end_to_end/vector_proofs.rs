@@ -4,7 +4,7 @@ use std::fs;
 
 use limbsmith::{Ladder, Target};
 use limbsmith_harness::interpret::run_vector;
-use limbsmith_ir::vector::{Op, Program, Value};
+use limbsmith_ir::vector::{Op, Program, Value, Width};
 use limbsmith_ir::{Body, Function, Mode, Module};
 use num_bigint::BigInt;
 use num_integer::Integer;
@@ -68,6 +68,7 @@ fn wrong_lanes(op: &Op) -> Option<Op> {
 fn lost_carry(op: &Op) -> Option<Op> {
     match *op {
         Op::ShiftRight(..) | Op::ShiftRightHalves(..) => Some(Op::Const(vec![0; 8])),
+        Op::SubModulo(a, b, _) => Some(Op::Sub(Width::Word, a, b)),
         Op::Low(a, _) | Op::LowHalves(a, _) | Op::ReduceOnce(a, _) => Some(identity(a)),
         _ => None,
     }
@@ -115,7 +116,7 @@ fn a_ladder_step_with_a_wrong_shuffle_or_a_lost_carry_is_refused() {
 
 #[test]
 fn lanes_with_a_lost_carry_or_another_contract_are_refused() {
-    for (prime, count) in [("babybear", 8), ("2^127-1", 4), ("p192", 4)] {
+    for (prime, count) in [("babybear", 8), ("2^31-1", 8), ("goldilocks", 4), ("2^127-1", 4), ("p192", 4)] {
         let (_, module) = lanes(prime, count);
         for name in ["fev_add", "fev_sub", "fev_mul", "fev_sqr"] {
             assert!(
@@ -171,6 +172,19 @@ fn assembly_that_departs_from_its_program_is_refused() {
     }
 
     run(folder.scratch.path(), "check .").success();
+    let header = fs::read_to_string(folder.path("f_avx2.h")).unwrap();
+    for (from, to, cause) in [
+        ("vpsubd", "vpaddd", "not what the proved program stores"),
+        ("%2, %1, %0", "%1, %2, %0", "no instruction"),
+        ("*)b)[0]", "*)b)[1]", "no instruction"),
+        ("0x78000001}", "0x78000003}", "not what the proved program stores"),
+        ("\"=x\"", "\"+x\"", "no instruction"),
+        (", aligned(4)", "", "expected `typedef"),
+    ] {
+        fs::write(folder.path("f_avx2.h"), header.replacen(from, to, 1)).unwrap();
+        run(folder.scratch.path(), "check .").fails(1, cause);
+    }
+    fs::write(folder.path("f_avx2.h"), header).unwrap();
     fs::write(folder.path("f_avx2.S"), text.replacen("vpsubd", "vpaddd", 1)).unwrap();
     run(folder.scratch.path(), "check .").fails(1, "f_avx2.S");
 }

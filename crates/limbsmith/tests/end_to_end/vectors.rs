@@ -25,7 +25,10 @@ fn lanes_agree(prime: &str, target: Target, lanes: usize, note: &str) {
     options.formulas = [("mix", MIX), ("twist", TWIST)].map(|(name, text)| Formula::parse(name, text).unwrap()).into();
     let folder = Folder::new(prime, &options);
     assert!(folder.report.notes.iter().any(|own| own.contains(note)), "{prime}: {:?}", folder.report.notes);
-    let program = folder.toolchain(&format!("-O0 {WARNINGS}")).link(&folder.sources(), include_str!("vectors.c"));
+    // With this flag the shortest functions are inlined.
+    let inlined = if target == Target::X86_64Avx2 { "-mavx2" } else { "" };
+    let program =
+        folder.toolchain(&format!("-O0 {inlined} {WARNINGS}")).link(&folder.sources(), include_str!("vectors.c"));
     let program = program.unwrap_or_else(|error| panic!("{}: {error}", folder.label));
     assert_eq!(program.run("").unwrap(), "3724 agree\n", "{}", folder.label);
 }

@@ -6,6 +6,7 @@ mod curves;
 mod edit;
 mod pairings;
 mod routines;
+mod slices;
 mod subject;
 
 use std::sync::Mutex;
@@ -16,7 +17,7 @@ use rand::rngs::SmallRng;
 use crate::subject::{Subject, Tally};
 
 /// Each strategy, word size and kind of file. The primes are small, so that each edit is judged quickly.
-const SUBJECTS: [&str; 29] = [
+const SUBJECTS: [&str; 30] = [
     "field 2^127-1 --target x86-64-adx --strategy saturated-montgomery",
     "field 2^61-1 --word 16 --strategy solinas",
     "field 2^96-17 --word 32 --optimize size",
@@ -46,6 +47,7 @@ const SUBJECTS: [&str; 29] = [
     "field 2^128-159 --target armv7 --strategy saturated-montgomery",
     "field babybear --target armv7-neon --lanes 4",
     "field 2^130-5 --target cortex-m4 --optimize size",
+    "field goldilocks --target x86-64-avx2 --slices --lanes 4",
 ];
 
 /// Makes `edits` edits to each subject, and prints what became of them.

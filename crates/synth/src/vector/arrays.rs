@@ -18,6 +18,9 @@ const BLOCK_OPERATIONS: usize = 320;
 /// One of more outgrows the instruction cache.
 const MOST_OPERATIONS: usize = 8000;
 
+/// The name and the length of each array.
+type Params<'a> = &'a [(&'a str, usize)];
+
 pub(crate) struct Arrays<'a> {
     field: Box<dyn Field>,
     costs: &'a Costs<'a>,
@@ -82,7 +85,7 @@ impl<'a> Arrays<'a> {
         &self,
         module: &ModuleBuilder,
         (name, summary): (&str, &str),
-        (outputs, inputs): (&[(&str, usize)], &[(&str, usize)]),
+        (outputs, inputs): (Params, Params),
         expression: &Expression,
     ) -> Option<Function> {
         let all = || outputs.iter().map(|it| (it, Mode::Out)).chain(inputs.iter().map(|it| (it, Mode::In)));

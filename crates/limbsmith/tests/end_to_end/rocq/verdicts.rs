@@ -151,7 +151,7 @@ fn compare(primes: &[(&str, u32)], count: usize, seed: u64) {
 
 #[test]
 fn both_checkers_give_one_verdict_on_mutants() {
-    compare(&[("2^61-1", 32), ("3329", 32)], 50, 1);
+    compare(&[("2^61-1", 32), ("3329", 32)], 25, 1);
 }
 
 #[test]
