@@ -38,6 +38,7 @@ const KEYWORDS: &str = "abstract as async await become box break const continue 
 const ALLOWED: &str = "\
 #[allow(dead_code, non_snake_case, unused_assignments, unused_variables, unexpected_cfgs)]
 #[allow(clippy::manual_div_ceil, clippy::manual_memcpy, clippy::needless_range_loop)]
+#[allow(unknown_lints, clippy::let_and_return, clippy::manual_is_multiple_of)]
 #[allow(clippy::too_many_arguments, clippy::type_complexity)]";
 
 /// What the text needs beside the module.

@@ -78,9 +78,9 @@ impl Prices<'_> {
 pub(crate) fn rank(prime: &Prime, options: &Options) -> Result<Ranking, Error> {
     let additions = Additions::of(Subject::Field(prime), options)?;
     let mut ranking = rank_by_products(prime, "", options)?;
-    // A wider limb may suit the formulas better, but slices need the shortest.
-    let keeps_limb = options.slices && ranking.best().candidate.element.bits < ranking.request.capabilities.word;
-    if !additions.is_empty() && !keeps_limb {
+    // A longer element may suit the formulas better, but slices need the shortest.
+    let keeps_size = options.slices && ranking.best().fits_four_bytes();
+    if !additions.is_empty() && !keeps_size {
         ranking.rank_finalists(|basis| additions.cycles(basis));
     }
     Ok(ranking)
@@ -108,6 +108,10 @@ pub(crate) fn rank_by_products(prime: &Prime, prefix: &'static str, options: &Op
 }
 
 impl Ranked {
+    fn fits_four_bytes(&self) -> bool {
+        self.candidate.limbs() as u32 * self.candidate.element.bits <= 32
+    }
+
     /// The estimated cycles of a typical mix of multiplications and squarings.
     fn cycles(&self) -> f64 {
         let [mul, sqr] = self.estimates;
@@ -225,9 +229,9 @@ fn rank_for(
     let mut ranked: Vec<Ranked> = survey.candidates.into_iter().map(as_c).collect();
     sort(&mut ranked);
     let has_assembly = back_end.is_some_and(|back_end| offer_assembly(&mut ranked, back_end, options));
-    // One short limb makes arrays of elements as small as can be, which no estimate of one operation sees.
-    ranked.sort_by_key(|ranked| (ranked.candidate.limbs() > 1, ranked.candidate.element.bits));
-    // Such a limb is left to the compiler, but the target keeps its vectors.
+    // One limb, or four bytes, make arrays of elements as small as can be, which no estimate of one operation sees.
+    ranked.sort_by_key(|ranked| (ranked.candidate.limbs() > 1, !ranked.fits_four_bytes()));
+    // A limb that is shorter than a word is left to the compiler, but the target keeps its vectors.
     let has_assembly = has_assembly || back_end.is_some() && ranked[0].candidate.element.bits < word;
     Ok(Ranking { request, ranked, target, cpu, notes: Vec::new(), refusals: survey.refusals, has_assembly, cost_model })
 }

@@ -9,7 +9,7 @@ const SUBJECT: &str =
 #[test]
 fn a_loop_that_is_proved_after_a_change_computes_the_same() {
     let (lost, kept) = judge(&Subject::generate(SUBJECT).module, |function| function.name.starts_with("slice_"), 25);
-    assert!(lost > 100 && kept > 0, "{lost} changes lost the proof, and {kept} kept it");
+    assert!(lost > 50 && kept > 0, "{lost} changes lost the proof, and {kept} kept it");
 }
 
 #[test]

@@ -116,6 +116,11 @@ impl Lowering<'_> {
                 let sources = [self.vector(a), self.neon.constant([low, high, low, high])];
                 self.neon.apply(neon::AND, None, &sources, 0)
             }
+            Op::LowHalves(a, counts) => {
+                let [low, high] = counts.map(|count| u32::MAX >> (32 - count));
+                let sources = [self.vector(a), self.neon.constant([low, high, low, high])];
+                self.neon.apply(neon::AND, None, &sources, 0)
+            }
             Op::ReduceOnce(a, limit) => {
                 let (a, limit) = (self.vector(a), self.neon.constant([limit; 4]));
                 let less = self.neon.apply(neon::SUB_HALVES, None, &[a, limit], 0);

@@ -73,6 +73,7 @@ fn word(op: &Op, at: usize, halves: usize, values: &[Vec<Term>], terms: &mut Ter
         Op::ShiftLeft(a, count) => terms.pair_left(of(a), count),
         Op::ShiftRight(a, count) => terms.pair_right(of(a), count),
         Op::Low(a, count) => [terms.low(of(a)[0], count.min(32)), terms.low(of(a)[1], count.saturating_sub(32))],
+        Op::LowHalves(a, counts) => [0, 1].map(|half| terms.low(of(a)[half], counts[half])),
         // If a half is below the limit, the difference wraps to more than it.
         Op::ReduceOnce(a, limit) => of(a).map(|half| {
             let limit = terms.constant(limit.into());
