@@ -16,8 +16,6 @@ use crate::rank::Ranking;
 use crate::recipe::VECTOR_LANES;
 use crate::target::Target;
 
-const VECTOR_SLICES: &str = "vectors need a reduced element that is one half or one word of theirs";
-
 /// When vector code can run, or else why there is none.
 fn guard(target: Target, options: &Options) -> Result<Guard, String> {
     match target {
@@ -115,12 +113,9 @@ pub(super) fn add_slices(
     }
     let (guard, cost) = (guard(ranking.target, options), vector_cost(ranking));
     let costs = costs(ranking.target, guard.is_ok().then_some(&cost));
-    let layout = limbsmith_synth::slices::add(module, &costs, guard.clone().unwrap_or_default());
+    let layout = limbsmith_synth::slices::add(module, &costs, guard.unwrap_or_default());
     check_names(module.module(), "--slices")?;
-    Ok(Some(match layout {
-        Some(layout) => format!("the slices of Fp are in vectors where they can be, each item as {layout}"),
-        None => format!("the slices are scalar loops: {}", guard.err().unwrap_or(VECTOR_SLICES.into())),
-    }))
+    Ok(layout.map(|layout| format!("the slices of Fp are in vectors where they can be, each item as {layout}")))
 }
 
 /// A formula is added before the functions of `option`, so its name may be one of theirs.

@@ -52,6 +52,14 @@ fn towers_and_formulas_have_slices_in_each_language() {
 }
 
 #[test]
+fn a_formula_may_mix_levels_and_take_the_names_of_the_loop() {
+    let scratch = tempfile::tempdir().unwrap();
+    fs::write(scratch.path().join("mixed.txt"), "field fe2; in n i:fe; out total; total = n^2*i + 3").unwrap();
+    run(scratch.path(), "field 251 --slices --formula mixed.txt --name f").success();
+    passes(scratch.path(), "results", "");
+}
+
+#[test]
 fn a_prime_below_2_to_the_32_takes_four_bytes() {
     for arguments in ["3", "babybear", "2^31-1 --target x86-64-adx", "2^32-5 --word 16", "babybear --slices --ext 2"] {
         let scratch = generate(&format!("field {arguments}"));

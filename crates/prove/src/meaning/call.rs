@@ -77,7 +77,7 @@ impl<'m> Run<'_, 'm> {
             return self.enter(callee, routine, given);
         }
         let views = [self.view(callee, given)?];
-        self.check_overlaps(callee, &views, false)?;
+        self.check_overlaps(callee, &views, None)?;
         let inputs = self.read_view(&views[0], Mode::is_read)?;
         let outputs = self.operate(callee, &inputs)?;
         self.write_view(&views[0], &outputs)
@@ -92,7 +92,7 @@ impl<'m> Run<'_, 'm> {
             return self.call_dot(goal, callee, given);
         }
         let views = self.views(goal, callee, given)?;
-        self.check_overlaps(callee, &views, matches!(goal.claim, Claim::Each { are_apart: true, .. }))?;
+        self.check_overlaps(callee, &views, Some(goal))?;
         let mut results = Vec::new();
         for view in &views {
             let count = view.iter().filter(|(mode, _)| mode.is_written()).map(|(_, span)| span.len).sum();
@@ -176,14 +176,17 @@ impl<'m> Run<'_, 'm> {
     }
 
     /// An output is apart from every other argument, or is an input in the same view, or both are those of a swap.
-    fn check_overlaps(&self, callee: &Function, views: &[View], must_be_apart: bool) -> Result {
+    fn check_overlaps(&self, callee: &Function, views: &[View], goal: Option<&Goal>) -> Result {
+        let must_be_apart = goal.is_some_and(|goal| matches!(goal.claim, Claim::Each { are_apart: true, .. }));
+        let may_differ_in_size =
+            matches!(callee.body, Body::Routine(_)) && !goal.and_then(Goal::spec).is_some_and(Spec::is_on_slices);
         let all =
             || views.iter().enumerate().flat_map(|(index, view)| view.iter().map(move |it| (index, it))).enumerate();
         for (place, (index, &(_, output))) in all().filter(|(_, (_, (mode, _)))| mode.is_written()) {
             let is_safe = |(other_place, (other_index, &(mode, other))): (usize, (usize, &(Mode, Span)))| {
                 let may_be_same = !must_be_apart && (mode == Mode::In || callee.operation() == Some(&Operation::Swap));
                 let is_same = (index, output.start) == (other_index, other.start)
-                    && (output.len == other.len || matches!(callee.body, Body::Routine(_)));
+                    && (output.len == other.len || may_differ_in_size);
                 place == other_place || !self.memory.may_overlap(output, other) || may_be_same && is_same
             };
             GaveUp.unless(all().all(is_safe), "an output may overlap another argument")?;

@@ -189,7 +189,8 @@ impl<'m> Run<'_, 'm> {
         Ok(given)
     }
 
-    /// An output may start where an input does, if both start with the same struct or with a byte.
+    /// An output may start where an input does, if both start with the same struct or with a byte. Slices of elements
+    /// must also have one stride.
     fn pair_twins(&mut self, function: &Function, given: &[Location]) {
         fn first(ty: &Type) -> Option<(Option<&str>, u32)> {
             match ty {
@@ -204,8 +205,13 @@ impl<'m> Run<'_, 'm> {
             Location::Fixed(span, _) | Location::Limb(span, ..) => span.object,
         };
         let params = || function.params.iter().zip(given).filter(|(param, _)| !param.ty.is_word());
+        let is_on_slices = self.goal.spec().is_some_and(Spec::is_on_slices);
+        let may_meet = |a: &Type, b: &Type| match (a, b) {
+            (Type::Slice(a, _), Type::Slice(b, _)) if is_on_slices => a == b,
+            _ => first(a) == first(b),
+        };
         for (output, at) in params().filter(|(param, _)| param.mode.is_written()) {
-            let inputs = params().filter(|(input, _)| input.mode == Mode::In && first(&input.ty) == first(&output.ty));
+            let inputs = params().filter(|(input, _)| input.mode == Mode::In && may_meet(&input.ty, &output.ty));
             self.memory.twins.extend(inputs.map(|(_, other)| [object(at), object(other)]));
         }
     }
