@@ -5,11 +5,9 @@
 
 use limbsmith_ir::Spec::{self, *};
 use limbsmith_ir::claim::{Claim, Counts};
-use limbsmith_ir::vector::HAS_VECTORS;
 use limbsmith_ir::{Expression, Function, Mode, Node, Type};
 
-use crate::api::builder::{RoutineBuilder, array, flag, slice};
-use crate::api::constants;
+use crate::api::builder::{RoutineBuilder, array, slice};
 use crate::api::term::Term;
 use crate::formula::{self, Task};
 use crate::vector::{Arrays, Costs, Guard};
@@ -25,14 +23,8 @@ const DOT_VECTORS: usize = 16;
 /// element, if they are used.
 pub fn add(module: &mut ModuleBuilder, costs: &Costs, guard: Guard) -> Option<String> {
     let arrays = Arrays::new(module, costs);
-    if arrays.is_some() && guard == Guard::AtRunTime && !module.has(HAS_VECTORS) {
-        constants::add_words(
-            module,
-            HAS_VECTORS,
-            "Whether the processor has the vector instructions.",
-            flag(),
-            vec![1],
-        );
+    if arrays.is_some() {
+        guard.prepare(module);
     }
     let add = |module: &mut ModuleBuilder, spec: Spec, arrays: Option<&Arrays>| {
         if let Some(job) = Job::of(module, spec).filter(|_| module.declare(&[spec])) {
@@ -116,9 +108,10 @@ impl Job {
         let (arguments, n) = self.declare(&f);
         let call = |name: &String| f.call(name, arguments.iter().copied().chain([n]));
         let (fastest, plain) = (&loops[loops.len() - 1], &loops[scalar.len()]);
-        match guard == Guard::AtRunTime && !vector.is_empty() {
-            true => f.branch(f.constant(module, HAS_VECTORS).differs_from(0), || call(fastest), || call(plain)),
-            false => call(fastest),
+        if vector.is_empty() {
+            call(plain)
+        } else {
+            guard.choose(module, &f, || call(fastest), || call(plain))
         }
         f.finish(module);
     }

@@ -131,7 +131,7 @@ impl Printer<'_> {
             let double = if bits == 64 { "__" } else { "" };
             out.verbatim(&format!(
                 "#define spint uint{bits}_t\n#define sspint int{bits}_t\n#define dpint {double}uint{0}_t\n\
-                 #define udpint {double}uint{0}_t\n                 #define sdpint {double}int{0}_t\n\n",
+                 #define udpint {double}uint{0}_t\n#define sdpint {double}int{0}_t\n\n",
                 2 * bits
             ));
             self.facade.aliases.iter().for_each(|alias| out.block_comment(&describe_alias(self.module, alias)));

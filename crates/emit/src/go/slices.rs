@@ -3,6 +3,7 @@
 use limbsmith_ir::{Function, Type};
 
 use super::body;
+use super::package::lowered;
 use crate::lines::Lines;
 use crate::tree::{Names, camel_case};
 
@@ -21,7 +22,7 @@ pub(super) fn print(names: &Names, function: &Function, out: &mut Lines) {
     let outputs = function.params.iter().filter(|it| it.mode.is_written() && is_slice(&it.ty)).count();
     let extents = params.iter().filter(|it| is_slice(&it.ty)).map(|it| format!(", extentOf({})", it.root));
     let arguments: Vec<&str> = params.iter().map(|param| &*param.root).collect();
-    let summary = function.summary[..1].to_lowercase() + &function.summary[1..];
+    let summary = lowered(&function.summary);
     out.gap();
     out.comment(
         "//",

@@ -169,14 +169,8 @@ impl dyn BackEnd {
                 }
                 // Each of these is one long chain of short steps, where a conditional move saves time.
                 Body::Routine(_)
-                    if matches!(function.spec, Some(Spec::Divsteps | Spec::JacobiSteps))
-                        && self.takes_routine(function, module) =>
-                {
-                    chosen.push(function.name.clone());
-                }
-                Body::Routine(_)
-                    if options.language == Language::Go
-                        && is_scan(function, module)
+                    if (matches!(function.spec, Some(Spec::Divsteps | Spec::JacobiSteps))
+                        || options.language == Language::Go && is_scan(function, module))
                         && self.takes_routine(function, module) =>
                 {
                     chosen.push(function.name.clone());

@@ -174,7 +174,7 @@ fn what_a_language_lacks_is_refused() {
         ("field 13 --lang go --lanes 4", "--lanes"),
         ("field p256 --lang rust --compat fiat --target x86-64", "const fn"),
         ("field 13 --traits ff", "--traits is for --lang rust"),
-        ("field 13 --lang rust --generator 2", "--traits ff"),
+        ("field 13 --lang rust --generator 2", "only --traits ff"),
         ("field 13 --lang rust --traits ff --generator 5", "does not generate"),
         ("field 13 --lang rust --traits ff --scalar-generator 2", "of a curve"),
     ];

@@ -8,6 +8,7 @@ mod arrays;
 mod builder;
 mod calls;
 mod field;
+mod guard;
 mod halves;
 mod ladder;
 mod lanes;
@@ -22,8 +23,9 @@ mod words;
 use limbsmith_ir::{Body, Function};
 
 pub(crate) use self::arrays::Arrays;
+pub use self::guard::Guard;
 pub(crate) use self::ladder::Ladders;
-pub use self::ladder::{Guard, LadderChoice, LadderOptions};
+pub use self::ladder::{LadderChoice, LadderOptions};
 pub use self::lanes::add_lanes;
 use crate::ModuleBuilder;
 use crate::module_builder::cycles;

@@ -125,7 +125,7 @@ impl Ladders {
             f.set(done, n - n % WORDS);
         };
         if !self.choice.is_batch_serial {
-            self.guarded(module, &f, groups, || ());
+            self.guard.choose(module, &f, groups, || ());
         }
         f.when((n - done).differs_from(0), || f.call(SERIAL, from(done, n - done)));
         f.finish(module);

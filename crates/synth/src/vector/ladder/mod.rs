@@ -7,33 +7,23 @@ mod step;
 use limbsmith_curve::{Curve, Form};
 use limbsmith_ir::Function;
 use limbsmith_ir::claim::Claim;
-use limbsmith_ir::vector::HAS_VECTORS;
 use num_bigint::BigInt;
 
 use self::step::{Doubling, Plan, STATE};
 use super::limbs::Limbs;
 use super::pairs::Pairs;
 use super::transfer::Transfer;
-use super::{Costs, cheapest};
+use super::{Costs, Guard, cheapest};
 use crate::ModuleBuilder;
 use crate::api::builder::{RoutineBuilder, bytes, flag};
+use crate::api::element;
 use crate::api::term::Term;
-use crate::api::{constants, element};
 use crate::curve::LADDER;
 
 const VECTOR_LADDER: &str = "vector_ladder";
 const BASE_LADDER: &str = "vector_base_ladder";
 const STEP: &str = "vector_step";
 const BASE_STEP: &str = "vector_base_step";
-
-/// When vector code may run.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum Guard {
-    #[default]
-    Always,
-    /// If a test of the processor allows it.
-    AtRunTime,
-}
 
 /// What the user has pinned, and the costs that decide the rest.
 #[derive(Clone, Copy, Default)]
@@ -102,10 +92,7 @@ impl Ladders {
         let best = best.filter(|_| is_vector == Some(true) || vector_cycles < Some(scalar_cycles));
         let layout = best.as_ref().map(|(plan, ..)| super::field::Field::describe(&plan.limbs));
         let mut stack_bytes = 0;
-        if guard == Guard::AtRunTime {
-            let summary = "Whether the processor has the vector instructions.";
-            constants::add_words(module, HAS_VECTORS, summary, flag(), vec![1]);
-        }
+        guard.prepare(module);
         if let Some((plan, step, _)) = best {
             let pairs = Pairs::of(&plan.limbs);
             let transfer = Transfer::new(&plan.limbs, Some(&pairs), STATE, "vector");
@@ -131,7 +118,7 @@ impl Ladders {
     pub fn call(&self, module: &ModuleBuilder, f: &RoutineBuilder, [x, z, k, u]: [Term; 4]) {
         let scalar = || f.call(LADDER, [x, z, k, u]);
         match self.choice.layout {
-            Some(_) => self.guarded(module, f, || f.call(VECTOR_LADDER, [x, z, k, u]), scalar),
+            Some(_) => self.guard.choose(module, f, || f.call(VECTOR_LADDER, [x, z, k, u]), scalar),
             None => scalar(),
         }
     }
@@ -139,16 +126,8 @@ impl Ladders {
     /// As `call`, where u is that of the base point.
     pub fn call_on_base(&self, module: &ModuleBuilder, f: &RoutineBuilder, [x, z, k, u]: [Term; 4]) {
         match module.has(BASE_LADDER) {
-            true => self.guarded(module, f, || f.call(BASE_LADDER, [x, z, k]), || f.call(LADDER, [x, z, k, u])),
+            true => self.guard.choose(module, f, || f.call(BASE_LADDER, [x, z, k]), || f.call(LADDER, [x, z, k, u])),
             false => self.call(module, f, [x, z, k, u]),
-        }
-    }
-
-    /// Writes `vector`, and where the processor may lack vectors, `scalar` as the other branch.
-    fn guarded(&self, module: &ModuleBuilder, f: &RoutineBuilder, vector: impl FnOnce(), scalar: impl FnOnce()) {
-        match self.guard {
-            Guard::Always => vector(),
-            Guard::AtRunTime => f.branch(f.constant(module, HAS_VECTORS).differs_from(0), vector, scalar),
         }
     }
 }
