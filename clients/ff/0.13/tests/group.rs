@@ -6,6 +6,7 @@ use limbsmith_in_ff_13::{bn254, p256};
 #[test]
 fn p256() {
     curve_tests::<p256::Point>();
+    random_wnaf_tests::<p256::Point>();
 }
 
 #[test]

@@ -29,8 +29,9 @@ fn test_covers_the_traits_of_groups() {
     let scratch = generate("curve p192 --lang rust --traits ff-0.13,group,zeroize --optimize size");
     let report = run(scratch.path(), "test f --only traits").success();
     assert!(report.contains("ff 0.13, group 0.13") && report.contains("agree with the plain API"), "{report}");
-    // The crate's windows would lose the top carry of these scalars.
-    assert!(!fs::read_to_string(scratch.path().join("f/f.rs")).unwrap().contains("impl WnafGroup"));
+    // The crate's windows need a spare byte for the top carry of these scalars.
+    let text = fs::read_to_string(scratch.path().join("f/f.rs")).unwrap();
+    assert!(text.contains("impl WnafGroup") && text.contains("ScalarRepr(pub [u8; 25])"));
 }
 
 #[test]

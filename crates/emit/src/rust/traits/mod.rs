@@ -68,7 +68,12 @@ pub fn print(module: &Module, names: &Names, traits: &Traits, out: &mut Lines) {
         let random =
             if version == Version::Ff13 { include_str!("random_13.rs.in") } else { include_str!("random_14.rs.in") };
         [random, include_str!("optional.rs.in")].into_iter().for_each(|text| out.paragraph(text));
-        fields.iter().zip(traits.generators).for_each(|(keys, &generator)| prime_field(keys, generator, out));
+        for (place, (keys, &generator)) in fields.iter().zip(traits.generators).enumerate() {
+            // The windows of `group` drop a carry out of a scalar's last byte, so its top bit must be free.
+            let is_for_windows = traits.group && place + 1 == fields.len();
+            let repr_bytes = (keys.field.prime.bits() + u64::from(is_for_windows)).div_ceil(8);
+            prime_field(keys, generator, repr_bytes, out);
+        }
         subtle(&fields[0], out);
         if traits.group {
             out.paragraph(include_str!("binary.rs.in"));
@@ -94,7 +99,6 @@ fn of_field(keys: &Keys, generator: u64, key: &str) -> String {
     let power = |exponent: &BigInt| keys.element(&generator.modpow(exponent, prime));
     match key {
         "Own" => keys.meaning("Fe"),
-        "own_bytes" => keys.meaning("bytes"),
         "what" => format!("The value of a [`{}`], little-endian.", keys.meaning("Fe")),
         "two_adicity" => two_adicity.to_string(),
         "two_inv" => keys.element(&((prime + 1) / 2)),
@@ -124,10 +128,11 @@ fn of_field(keys: &Keys, generator: u64, key: &str) -> String {
     }
 }
 
-fn prime_field(keys: &Keys, generator: u64, out: &mut Lines) {
+fn prime_field(keys: &Keys, generator: u64, repr_bytes: u64, out: &mut Lines) {
     let zeta = (&keys.field.prime % 3 == 1.into()).then_some(include_str!("zeta.rs.in"));
+    let meaning = |key: &str| if key == "own_bytes" { repr_bytes.to_string() } else { of_field(keys, generator, key) };
     for template in [EQUALITY, SELECTION, REPR, include_str!("ff.rs.in")].into_iter().chain(zeta) {
-        out.paragraph(fill_in(template, |key| of_field(keys, generator, key)));
+        out.paragraph(fill_in(template, meaning));
     }
 }
 
@@ -169,10 +174,7 @@ fn group(keys: &Keys, name: &str, degree: usize, version: Version, out: &mut Lin
         (_, true) => String::new(),
         (_, false) => "\n\n    fn mul_by_generator(k: &Scalar) -> Self {\n        Self::mul_base(k)\n    }".into(),
     };
-    // The crate's windows drop a carry out of a scalar's last byte, so its top bit must be free.
-    let has_room = module.fields().last().is_some_and(|(_, scalars)| !scalars.prime.bits().is_multiple_of(8));
-    let windows = has_room.then_some(include_str!("wnaf.rs.in"));
-    for template in [encoding, REPR, include_str!("group.rs.in")].into_iter().chain(windows) {
+    for template in [encoding, REPR, include_str!("group.rs.in"), include_str!("wnaf.rs.in")] {
         out.paragraph(fill_in(template, meaning));
     }
 }
