@@ -83,9 +83,11 @@ pub enum Op {
     Low(Value, u32),
     /// The checker accepts it where the second operand lies wholly below the lowest set bit of the first.
     Or(Value, Value),
-    /// This and `Xor` come only from a flattened routine. The checker accepts no kernel with them.
+    /// This and the next two come only from a flattened routine. The checker accepts no kernel with them.
     And(Value, Value),
     Xor(Value, Value),
+    /// The high word of the product of two signed words.
+    MulHighSigned(Value, Value),
     /// From a narrower value.
     ZeroExtend(Value),
     /// From a narrower value.
@@ -111,7 +113,7 @@ impl Op {
         match *self {
             Self::Const(_) | Self::Load(_) => Vec::new(),
             Self::Add(a, b) | Self::Sub(a, b) | Self::Mul(a, b) | Self::Or(a, b) => vec![a, b],
-            Self::And(a, b) | Self::Xor(a, b) => vec![a, b],
+            Self::And(a, b) | Self::Xor(a, b) | Self::MulHighSigned(a, b) => vec![a, b],
             Self::ShiftLeft(a, _) | Self::ShiftRight(a, _) | Self::ShiftRightSigned(a, _) | Self::Low(a, _) => vec![a],
             Self::ZeroExtend(a) | Self::SignExtend(a) | Self::Truncate(a) | Self::NonZero(a) | Self::Mask(a) => vec![a],
             Self::Select { mask, if_set, if_clear } => vec![mask, if_set, if_clear],

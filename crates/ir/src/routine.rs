@@ -15,7 +15,7 @@ pub struct Variable {
 }
 
 /// Something that can be read, written or passed.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Place {
     /// A parameter, a local or a loop counter.
@@ -31,7 +31,7 @@ pub enum Place {
 }
 
 /// Both operands have one type, but that a shift count is a public `Size` below the width. Results wrap.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum BinaryOp {
     Add,
@@ -50,7 +50,7 @@ pub enum BinaryOp {
 }
 
 /// A word of 8, 16, 32 or 64 bits, or a `Size`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Expr {
     /// A word: its value and its width.

@@ -8,8 +8,8 @@ pub struct Capabilities {
     /// carry flag, else 1.
     pub carry_chains: u32,
     pub multiply: Multiply,
-    /// Whether a choice between two words in a routine becomes one instruction.
-    pub has_conditional_moves: bool,
+    /// Whether a batch of divsteps becomes assembly, where other work can be scheduled beside its steps.
+    pub schedules_divsteps: bool,
     /// Whether a table is better scanned by assembly, since the language's compiler has no use for vectors.
     pub scans_in_assembly: bool,
 }
@@ -17,7 +17,7 @@ pub struct Capabilities {
 impl Capabilities {
     /// With one instruction for a double-word product.
     pub const fn plain(word: u32, carry_chains: u32) -> Self {
-        Self { word, carry_chains, multiply: Multiply::Wide, has_conditional_moves: false, scans_in_assembly: false }
+        Self { word, carry_chains, multiply: Multiply::Wide, schedules_divsteps: false, scans_in_assembly: false }
     }
 }
 

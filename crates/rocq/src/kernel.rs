@@ -85,7 +85,9 @@ impl Writer<'_> {
             Op::ShiftRight(_, count) => format!("ShiftRight{operands} {count}"),
             Op::ShiftRightSigned(_, count) => format!("ShiftRightSigned{operands} {count}"),
             Op::Low(_, count) => format!("Low{operands} {count}"),
-            Op::And(..) | Op::Xor(..) => return Err("a kernel has a bitwise operation".into()),
+            Op::And(..) | Op::Xor(..) | Op::MulHighSigned(..) => {
+                return Err("a kernel has an operation of flat routines".into());
+            }
             Op::Or(..) => format!("Or{operands}"),
             Op::ZeroExtend(_) => format!("ZeroExtend{operands}"),
             Op::SignExtend(_) => format!("SignExtend{operands}"),

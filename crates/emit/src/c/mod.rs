@@ -262,7 +262,9 @@ fn is_scan(tree: &Tree) -> bool {
         && !tree.body.iter().any(|statement| matches!(statement, Statement::Call(..)))
 }
 
-/// Whether it has batches of divsteps both in a loop and after it. Only once inlined can the last ones shrink.
+/// Whether it applies a matrix of divsteps after its loop. Only once inlined can those last kernels shrink.
 fn is_gcd(tree: &Tree) -> bool {
-    tree.calls().filter(|(callee, _)| matches!(callee.spec, Some(Spec::Divsteps | Spec::DivstepsVartime))).count() > 1
+    let is_update = |callee: &Function| matches!(callee.operation(), Some(Operation::Quotient { shift: 1.., .. }));
+    matches!(tree.function.spec, Some(Spec::Inv | Spec::InvVartime))
+        && tree.body.iter().any(|it| matches!(it, Statement::Call(callee, _) if is_update(callee)))
 }

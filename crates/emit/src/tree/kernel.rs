@@ -182,7 +182,9 @@ impl<'m> Lowering<'_, 'm> {
             Op::Add(a, b) => cut(self.get(a).binary(Add, self.get(b))),
             Op::Sub(a, b) => cut(self.get(a).binary(Sub, self.get(b))),
             Op::Mul(a, b) => self.get(a).binary(Mul, self.get(b)),
-            Op::And(..) | Op::Xor(..) => unreachable!("only the kernel of a flattened routine has these"),
+            Op::And(..) | Op::Xor(..) | Op::MulHighSigned(..) => {
+                unreachable!("only the kernel of a flattened routine has these")
+            }
             // The low part comes first, so that a word is put together in one chain without brackets.
             Op::Or(a, b) => self.get(b).binary(Or, self.get(a)),
             Op::ShiftLeft(a, by) => self.get(a).binary(ShiftLeft, count(by)),

@@ -51,7 +51,7 @@ pub fn inlined(function: &str, program: &Program) -> Option<Block> {
     for (register, mark) in [(Register::Rax, ["%rax", "%eax", "%al"]), (Register::Rdx, ["%rdx", "%edx", "%dl"])] {
         let is_used = lines.iter().any(|line| mark.iter().any(|mark| line.text.contains(mark)));
         let is_implied = |instruction: &Instruction| match instruction {
-            Instruction::Mul(_) => true,
+            Instruction::Mul { .. } => true,
             Instruction::Mulx { .. } => register == Register::Rdx,
             _ => false,
         };

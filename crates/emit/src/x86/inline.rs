@@ -62,7 +62,7 @@ fn function(prefix: &str, flat: &Flat, program: &Program) -> Option<String> {
     registers.extend(Register::ALL.into_iter().filter(|&it| code.contains(&format!("[{}]", variable(it)))));
     for instruction in &program.body {
         match instruction {
-            Instruction::Mul(_) => registers.extend([Register::Rax, Register::Rdx]),
+            Instruction::Mul { .. } => registers.extend([Register::Rax, Register::Rdx]),
             Instruction::Mulx { .. } => registers.extend([Register::Rdx]),
             _ => {}
         }

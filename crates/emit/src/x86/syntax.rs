@@ -114,7 +114,7 @@ impl Syntax<'_> {
             Instruction::Scale { factor, from, to } => {
                 ("imul", vec![self.operand(Operand::Immediate(factor)), self.operand(from), self.quad(to)])
             }
-            Instruction::Mul(by) => ("mulq", vec![self.operand(by)]),
+            Instruction::Mul { by, is_signed } => (if is_signed { "imulq" } else { "mulq" }, vec![self.operand(by)]),
             Instruction::Mulx { by, low, high } => ("mulx", vec![self.operand(by), self.quad(low), self.quad(high)]),
             Instruction::Shift { shift, count, to } => (shift_names(shift).0, vec![format!("${count}"), self.quad(to)]),
             Instruction::ShiftBy { shift, count, from, to } => {

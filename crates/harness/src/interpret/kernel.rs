@@ -87,6 +87,7 @@ impl Machine<'_> {
             Op::Low(a, count) => self.get(a) & ((1 << count) - 1),
             Op::And(a, b) => self.get(a) & self.get(b),
             Op::Xor(a, b) => self.get(a) ^ self.get(b),
+            Op::MulHighSigned(a, b) => (self.signed(a).wrapping_mul(self.signed(b)) >> self.kernel.bits(a)) as u128,
             Op::Or(a, b) => self.get(a) | self.get(b),
             Op::ZeroExtend(a) | Op::Truncate(a) => self.get(a),
             Op::SignExtend(a) => self.signed(a) as u128,

@@ -1,4 +1,4 @@
-//! Flattens a routine that does nothing but arithmetic on words, copies and calls of kernels, in loops of a fixed length.
+//! Flattens a routine that does nothing but arithmetic on words, copies and calls, in loops of a fixed length.
 
 use std::collections::HashMap;
 
@@ -6,31 +6,31 @@ use super::words::Words;
 use super::{Flat, Flattener, MAX_STEPS, Number, Parameter};
 use crate::kernel::{Array, Cell, Statement as Flattened, Value};
 use crate::routine::{Argument, Expr, Place, Routine, Statement};
-use crate::{Function, Mode, Module, Param, Type};
+use crate::{Body, Function, Mode, Module, Param, Type};
 
 /// So that every convention passes them in registers.
 const MOST_PARAMETERS: usize = 6;
 
-/// A parameter is an input or an output. A word is passed by value, or returned.
+/// A word is passed by value, or returned.
 pub(super) fn flatten(word: u32, function: &Function, routine: &Routine, module: Option<&Module>) -> Option<Flat> {
     let mut params: Vec<Parameter> = function.params.iter().map(|it| parameter(it, word)).collect::<Option<_>>()?;
     if params.first()?.is_returned() {
         params.rotate_left(1);
     }
     (params.len() <= MOST_PARAMETERS).then_some(())?;
-    let flattener = Flattener { module, words: Words::new(word), steps: MAX_STEPS, lanes: Vec::new() };
-    let (values, counters) = (HashMap::new(), HashMap::new());
-    let mut unroller = Unroller { word, function, routine, flattener, values, counters, has_stored: false };
-    for (index, param) in params.iter().enumerate().filter(|(_, param)| param.mode == Mode::In) {
+    let words = Words::new(word).with_signed_products();
+    let mut flattener = Flattener { module, words, steps: MAX_STEPS, lanes: Vec::new() };
+    let mut unroller = Unroller::new(word, function, routine, &mut flattener);
+    for (index, param) in params.iter().enumerate().filter(|(_, param)| param.mode.is_read()) {
         for place in 0..param.limbs.len() {
             unroller.values.insert((&param.name, place), unroller.flattener.words.load(index, place, word)[0]);
         }
     }
     unroller.run(&routine.body)?;
-    let mut kernel = unroller.flattener.words.kernel;
-    for (index, param) in params.iter().enumerate().filter(|(_, param)| param.mode == Mode::Out) {
+    let (values, mut kernel) = (unroller.values, flattener.words.kernel);
+    for (index, param) in params.iter().enumerate().filter(|(_, param)| param.mode.is_written()) {
         for place in 0..param.limbs.len() {
-            let value = *unroller.values.get(&(&param.name, place))?;
+            let value = *values.get(&(&param.name, place))?;
             kernel.body.push(Flattened::Store(Cell(Array::Param(index), place.into()), value));
         }
     }
@@ -38,7 +38,8 @@ pub(super) fn flatten(word: u32, function: &Function, routine: &Routine, module:
 }
 
 fn parameter(Param { name, mode, ty, .. }: &Param, word: u32) -> Option<Parameter> {
-    let count = ty.word_count().filter(|&count| *mode != Mode::InOut && count <= MAX_STEPS)?;
+    let count =
+        ty.word_count().filter(|&count| count <= MAX_STEPS && (*mode != Mode::InOut || ty.scalar().is_none()))?;
     let numbers = ty.numbers();
     let limbs: Vec<usize> = numbers.iter().flat_map(|(_, number)| 0..number.limbs.len()).collect();
     let is_words = limbs.len() == count && numbers.iter().all(|(_, number)| number.bits == word);
@@ -56,19 +57,28 @@ struct Part<'a> {
     ty: &'a Type,
 }
 
-struct Unroller<'a> {
+/// Whether two of its parameters are memory, so that one may lie in the other.
+fn may_overlap(function: &Function) -> bool {
+    function.params.iter().filter(|param| param.ty.scalar().is_none()).count() > 1
+}
+
+struct Unroller<'a, 'f> {
     word: u32,
     function: &'a Function,
     routine: &'a Routine,
-    flattener: Flattener<'a>,
+    flattener: &'f mut Flattener<'a>,
     /// Each word of each variable that has been written.
     values: HashMap<(&'a str, usize), Value>,
     counters: HashMap<&'a str, usize>,
-    /// Whether an output in memory has been written. It may lie in an input, so none is read from then on.
+    /// Whether an output has been written that may lie in an input. None is read from then on.
     has_stored: bool,
 }
 
-impl<'a> Unroller<'a> {
+impl<'a, 'f> Unroller<'a, 'f> {
+    fn new(word: u32, function: &'a Function, routine: &'a Routine, flattener: &'f mut Flattener<'a>) -> Self {
+        Self { word, function, routine, flattener, values: HashMap::new(), counters: HashMap::new(), has_stored: false }
+    }
+
     fn run(&mut self, body: &'a [Statement]) -> Option<()> {
         self.flattener.count_step().ok()?;
         for statement in body {
@@ -89,6 +99,7 @@ impl<'a> Unroller<'a> {
                         self.run(body)?;
                     }
                 }
+                Statement::Assuming { body, .. } => self.run(body)?,
                 Statement::Comment(text) => self.flattener.comment(text.clone()),
                 _ => return None,
             }
@@ -96,7 +107,33 @@ impl<'a> Unroller<'a> {
         Some(())
     }
 
-    fn call(&mut self, callee: &Function, arguments: &'a [Argument]) -> Option<()> {
+    /// Runs a routine on copies of its arguments. That is the same as a call, since at most one of them is memory.
+    fn call_routine(&mut self, callee: &'a Function, routine: &'a Routine, arguments: &'a [Argument]) -> Option<()> {
+        (!may_overlap(callee)).then_some(())?;
+        let mut values = HashMap::new();
+        for (argument, param) in arguments.iter().zip(&callee.params).filter(|(_, param)| param.mode.is_read()) {
+            let words = match argument {
+                Argument::Value(value) => vec![self.evaluate(value)?],
+                Argument::Place(place) => self.read(self.find(place)?)?,
+            };
+            values.extend((0..).map(|place| (&*param.name, place)).zip(words));
+        }
+        let mut inner = Unroller { values, ..Unroller::new(self.word, callee, routine, self.flattener) };
+        inner.run(&routine.body)?;
+        let values = inner.values;
+        for (argument, param) in arguments.iter().zip(&callee.params).filter(|(_, param)| param.mode.is_written()) {
+            let Argument::Place(place) = argument else { return None };
+            let words =
+                (0..parameter(param, self.word)?.limbs.len()).map(|at| values.get(&(&*param.name, at)).copied());
+            self.write(self.find(place)?, words.collect::<Option<Vec<_>>>()?)?;
+        }
+        Some(())
+    }
+
+    fn call(&mut self, callee: &'a Function, arguments: &'a [Argument]) -> Option<()> {
+        if let Body::Routine(routine) = &callee.body {
+            return self.call_routine(callee, routine, arguments);
+        }
         let (mut given, zero) = (Vec::new(), self.flattener.words.constant(0)[0]);
         for (argument, param) in arguments.iter().zip(&callee.params) {
             let encoding = param.encoding().filter(|it| it.bits <= self.word)?;
@@ -107,6 +144,7 @@ impl<'a> Unroller<'a> {
                     let wide = self.evaluate(wide)?;
                     vec![Some(self.flattener.words.low([wide, zero], *bits))]
                 }
+                Argument::Value(value @ Expr::Read(_)) => vec![Some([self.evaluate(value)?, zero])],
                 Argument::Value(_) => return None,
             };
             given.push(vec![number]);
@@ -153,6 +191,11 @@ impl<'a> Unroller<'a> {
         self.find(place).filter(|part| part.ty.scalar().is_some_and(|it| it.bits == self.word))
     }
 
+    /// Whether the items of `place` are limbs of the target's width.
+    fn is_number(&self, place: &'a Place) -> bool {
+        self.find(place).is_some_and(|part| matches!(part.ty, Type::Number(number) if number.bits == self.word))
+    }
+
     fn is_callers_memory(&self, part: Part) -> bool {
         let is_it = |param: &Param| param.name == part.name && param.ty.scalar().is_none();
         part.constant.is_none() && self.function.params.iter().any(is_it)
@@ -169,7 +212,7 @@ impl<'a> Unroller<'a> {
     }
 
     fn write(&mut self, part: Part<'a>, words: impl AsRef<[Value]>) -> Option<()> {
-        self.has_stored |= self.is_callers_memory(part);
+        self.has_stored |= self.is_callers_memory(part) && may_overlap(self.function);
         self.values.extend((part.start..).map(|place| (part.name, place)).zip(words.as_ref().iter().copied()));
         (part.constant.is_none() && part.ty.word_count() == Some(words.as_ref().len())).then_some(())
     }
@@ -189,6 +232,9 @@ impl<'a> Unroller<'a> {
             Expr::ToWord(size, bits) if *bits == self.word => {
                 let size = u128::try_from(self.size(size)?).ok()?;
                 Some(self.flattener.words.constant(size)[0])
+            }
+            Expr::Read(Place::Item(whole, index)) if self.is_number(whole) => {
+                self.read(self.find(whole)?)?.get(self.size(index)?).copied()
             }
             Expr::Read(place) => Some(self.read(self.word_at(place)?)?[0]),
             Expr::Barrier(inner) => self.evaluate(inner),

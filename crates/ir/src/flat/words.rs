@@ -1,6 +1,6 @@
 //! Rewrites operations of any width as operations on machine words and carries.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::kernel::{Array, Cell, Declaration, Kernel, Op, Statement, Value};
 use crate::routine::BinaryOp;
@@ -19,14 +19,21 @@ pub struct Words {
     /// The width of a word.
     bits: u32,
     constants: HashMap<Value, u64>,
+    /// The pairs that are a word and its sign, if the target multiplies signed words.
+    extended: Option<HashSet<Pair>>,
 }
 
 impl Words {
     pub fn new(bits: u32) -> Self {
-        let mut words = Self { kernel: Kernel::default(), bits, constants: HashMap::from([(ZERO, 0)]) };
+        let mut words = Self { kernel: Kernel::default(), bits, constants: HashMap::from([(ZERO, 0)]), extended: None };
         words.assign(bits, Op::Const(0));
         words.assign(1, Op::Const(0));
         words
+    }
+
+    /// Makes a product of two words and their signs one signed product.
+    pub fn with_signed_products(self) -> Self {
+        Self { extended: Some(HashSet::new()), ..self }
     }
 
     fn declare(&mut self, bits: u32) -> Value {
@@ -121,7 +128,18 @@ impl Words {
         value.is_power_of_two().then(|| value.ilog2())
     }
 
+    /// Whether signed products are wanted, and the high word is the sign of the low one.
+    fn is_signed_word(&self, pair @ [low, high]: Pair) -> bool {
+        let is_short =
+            high == ZERO && self.constants.get(&low).is_some_and(|word| (2..1 << (self.bits - 1)).contains(word));
+        self.extended.as_ref().is_some_and(|extended| is_short || extended.contains(&pair))
+    }
+
     fn product(&mut self, a: Pair, b: Pair, bits: u32) -> Pair {
+        if bits > self.bits && self.is_signed_word(a) && self.is_signed_word(b) {
+            let high = self.assign(self.bits, Op::MulHighSigned(a[0], b[0]));
+            return [self.multiply_low(a[0], b[0]), high];
+        }
         if let Some((other, count)) = [(a, b), (b, a)].into_iter().find_map(|(a, b)| Some((a, self.logarithm(b)?))) {
             return self.shift_left(other, count);
         }
@@ -197,11 +215,10 @@ impl Words {
         Some(self.assign(self.bits, op))
     }
 
-    /// An operation on two words. An AND with a mask is a choice between the other word and zero, and
-    /// a + ((b − a) & mask) is one between b and a.
+    /// An operation on two words. An AND with a mask is a choice between the other word and zero.
     pub fn combine(&mut self, op: BinaryOp, a: Value, b: Value) -> Option<Value> {
         let op = match op {
-            BinaryOp::Add => self.choice(a, b).unwrap_or(Op::Add(a, b)),
+            BinaryOp::Add => Op::Add(a, b),
             BinaryOp::Sub => Op::Sub(a, b),
             BinaryOp::Mul => Op::Mul(a, b),
             BinaryOp::And if matches!(self.recent(b), Some(Op::Mask(_))) => {
@@ -213,13 +230,6 @@ impl Words {
             _ => return None,
         };
         Some(self.assign(self.bits, op))
-    }
-
-    /// `base` + `step` as a choice, if `step` is either zero or what leads from `base` to another word.
-    fn choice(&self, base: Value, step: Value) -> Option<Op> {
-        let &Op::Select { mask, if_set: difference, if_clear: ZERO } = self.recent(step)? else { return None };
-        let &Op::Sub(if_set, if_clear) = self.recent(difference)? else { return None };
-        (if_clear == base).then_some(Op::Select { mask, if_set, if_clear })
     }
 
     /// The results of `statement`, which is of `source`, or `None` if there is no rule for it.
@@ -293,7 +303,9 @@ impl Words {
             Op::SignExtend(a) if source.bits(a) == 1 => [self.assign(self.bits, Op::SignExtend(get(a)?[0])); 2],
             Op::SignExtend(a) if source.bits(a) == word => {
                 let low = get(a)?[0];
-                [low, self.unless_zero(low, Op::ShiftRightSigned(low, word - 1))]
+                let pair = [low, self.unless_zero(low, Op::ShiftRightSigned(low, word - 1))];
+                self.extended.iter_mut().for_each(|extended| _ = extended.insert(pair));
+                pair
             }
             Op::Mask(a) if is_whole => {
                 [self.assign(self.bits, Op::Mask(get(a)?[usize::from(source.bits(a) == double)])); 2]

@@ -28,7 +28,11 @@ impl BackEnd for ForArm {
             (Arm::V7Neon, _) => Multiply::AccumulatingWithVectors,
             _ => Multiply::Accumulating,
         };
-        Capabilities { multiply, ..Capabilities::plain(self.0.arm.word(), 1) }
+        Capabilities {
+            multiply,
+            schedules_divsteps: self.0.arm == Arm::A64,
+            ..Capabilities::plain(self.0.arm.word(), 1)
+        }
     }
 
     fn estimate(&self, kernel: &Function) -> Option<Estimate> {

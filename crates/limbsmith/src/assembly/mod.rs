@@ -142,6 +142,13 @@ fn is_scan(routine: &Function, module: &Module) -> bool {
         && routine.callees().into_iter().all(selects)
 }
 
+/// Whether it is a batch of divsteps, or a helper around one. That is a long chain, which a C compiler schedules badly.
+fn is_batch(routine: &Function, module: &Module) -> bool {
+    let takes_steps = |function: &Function| matches!(function.spec, Some(Spec::Divsteps | Spec::JacobiSteps));
+    takes_steps(routine)
+        || routine.spec.is_none() && routine.callees().into_iter().filter_map(|it| module.function(it)).any(takes_steps)
+}
+
 impl dyn BackEnd {
     /// The functions of `module` that become assembly. Those that only they call are left out.
     pub fn functions(&self, module: &Module, options: &Options) -> Vec<String> {
@@ -167,9 +174,8 @@ impl dyn BackEnd {
                 {
                     chosen.push(function.name.clone());
                 }
-                // Each of these is one long chain of short steps, where a conditional move saves time.
                 Body::Routine(_)
-                    if (matches!(function.spec, Some(Spec::Divsteps | Spec::JacobiSteps))
+                    if (is_batch(function, module)
                         || options.language == Language::Go && is_scan(function, module))
                         && self.takes_routine(function, module) =>
                 {

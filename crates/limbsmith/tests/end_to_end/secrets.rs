@@ -83,7 +83,7 @@ fn dh_refuses_points_on_a_twist_that_is_not_secure() {
 }
 
 /// From Intel's list of instructions whose time is independent of their data. `vshufps` is not on it.
-const INTEL: &str = "adc adcx add adox and bt cmovc cmovnc cmovno cmovo cmp imul lea mov mulq mulx neg or sar sbb setc \
+const INTEL: &str = "adc adcx add adox and bt cmovc cmovnc cmovno cmovo cmp imul imulq lea mov mulq mulx neg or sar sbb setc \
     seto shl shld shlx shr shrd shrx sub test xor vmovd vmovdqu vpaddd vpaddq vpand vpblendd vpblendvb vpbroadcastd \
     vpcmpgtd vpcmpgtq vperm2i128 vpermd vpermq vpminud vpmuludq vpshufd vpsignd vpsllq vpsrld vpsrlq vpsrlvd vpsubd vpsubq \
     vmovshdup vpunpckldq vpunpckhdq vpunpcklqdq vpunpckhqdq \

@@ -24,6 +24,7 @@ pub use crate::schedule::graph::Shift;
 use crate::schedule::graph::{Graph, Kind, Node};
 use crate::schedule::outline::has_loops;
 use crate::schedule::select::{Style, select};
+use crate::schedule::spread::{has_side_work, spread};
 use crate::{Estimate, Unsupported};
 
 /// Beyond this many operations on words, straight-line code has outgrown the instruction cache.
@@ -70,8 +71,12 @@ impl Options {
         if self.arm == Arm::A64 && flat.params.iter().skip(self.arm.register_arguments()).any(|param| param.by_value) {
             return Err(Unsupported("it takes a word on the stack"));
         }
-        let graph = select(&flat, Style { inputs_in_registers: None })
+        let mut graph = select(&flat, Style { inputs_in_registers: None })
             .ok_or(Unsupported("it has an operation with no instruction"))?;
+        if has_side_work(&graph) {
+            let order = spread(&graph, &graph.dependencies(), &(0..graph.nodes.len()).collect::<Vec<_>>());
+            graph.nodes = order.into_iter().map(|index| graph.nodes[index]).collect();
+        }
         if graph.nodes.len() > MAX_NODES {
             Err(Unsupported("it is too long for straight-line code"))
         } else {

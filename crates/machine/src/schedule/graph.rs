@@ -41,6 +41,8 @@ pub enum Kind {
     /// The low word of a·b.
     Mul,
     MulWide,
+    /// As `MulWide`, for signed words.
+    MulSigned,
     /// `b` is the constant count.
     Shift(Shift),
     And,

@@ -9,3 +9,4 @@ pub mod reads;
 pub mod registers;
 pub mod select;
 pub mod shuffle;
+pub mod spread;

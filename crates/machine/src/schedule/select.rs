@@ -109,7 +109,7 @@ impl Selector<'_> {
         let mut result = |wanted: bool| wanted.then(|| self.fresh(Origin::Computed));
         let node = Node {
             result: result(!matches!(key.kind, Kind::Bit(_) | Kind::Store { .. })),
-            high: result(key.kind == Kind::MulWide),
+            high: result(matches!(key.kind, Kind::MulWide | Kind::MulSigned)),
             flag_out: result(matches!(key.kind, Kind::Add | Kind::Sub | Kind::Bit(_))),
             phase: self.graph.comments.len(),
             ..key
@@ -209,6 +209,12 @@ impl Selector<'_> {
             (_, &Op::Add(a, b)) => self.link(Kind::Add, self.id(a), self.id(b), ZERO).0,
             (_, &Op::Sub(a, b)) => self.link(Kind::Sub, self.id(a), self.id(b), ZERO).0,
             (_, &Op::Mul(a, b)) => self.word(Kind::Mul, self.id(a), self.id(b)),
+            (_, &Op::MulHighSigned(a, b)) => {
+                let low = Node::new(Kind::Mul, Some(self.id(a)), Some(self.id(b)), None);
+                let both = self.push(Node { kind: Kind::MulSigned, ..low });
+                self.known.insert(low, both);
+                both.high?
+            }
             (_, &Op::ShiftLeft(a, count)) => self.shift(Shift::Left, self.id(a), count),
             (_, &Op::ShiftRight(a, count)) => self.shift(Shift::Right, self.id(a), count),
             (_, &Op::ShiftRightSigned(a, count)) => self.shift(Shift::RightSigned, self.id(a), count),
@@ -304,7 +310,7 @@ impl Selector<'_> {
             for result in [&mut node.result, &mut node.high, &mut node.flag_out] {
                 *result = result.filter(|&id| read[id]);
             }
-            if node.kind == Kind::MulWide && node.high.is_none() {
+            if matches!(node.kind, Kind::MulWide | Kind::MulSigned) && node.high.is_none() {
                 node.kind = Kind::Mul;
             }
             // x << 1 is x + x, which needs neither a copy nor the flags.

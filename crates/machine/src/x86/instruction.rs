@@ -126,7 +126,10 @@ pub enum Instruction {
         to: Register,
     },
     /// Multiplies rax, into rdx and rax.
-    Mul(Operand),
+    Mul {
+        by: Operand,
+        is_signed: bool,
+    },
     /// Multiplies rdx. If `low` and `high` are one register, it gets the high word.
     Mulx {
         by: Operand,

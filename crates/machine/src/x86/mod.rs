@@ -17,6 +17,7 @@ mod search;
 use std::collections::HashMap;
 
 use limbsmith_ir::flat::Flat;
+use limbsmith_ir::kernel::{Op, Statement};
 use limbsmith_ir::{Function, Mode, X86};
 
 pub use self::instruction::{Address, Binary, Flag, Instruction, Operand, Program, Register};
@@ -169,7 +170,7 @@ fn graph(flat: &Flat, kind: X86, inputs_in_registers: Option<usize>) -> Result<G
     shift_bits_out(&mut graph);
     for node in &mut graph.nodes {
         node.destroys_flags = match node.kind {
-            Kind::Sub | Kind::And | Kind::Or | Kind::Xor | Kind::Mask | Kind::Bit(_) => true,
+            Kind::Sub | Kind::And | Kind::Or | Kind::Xor | Kind::Mask | Kind::Bit(_) | Kind::MulSigned => true,
             // `sarx` would keep the flags, but is not on Intel's list of instructions whose time ignores the data.
             Kind::Shift(shift) if shift == Shift::RightSigned || node.flag_out.is_some() => true,
             Kind::Mul | Kind::MulWide | Kind::Shift(_) => kind == X86::Baseline,
@@ -199,6 +200,9 @@ fn shift_bits_out(graph: &mut Graph) {
 }
 
 fn draft(flat: &Flat, kind: X86, pool: RegisterSet, variant: u32) -> Result<(Problem, Schedule), Unsupported> {
+    // A signed product ties up rax and rdx, as every product does without BMI2.
+    let is_signed = |statement: &Statement| matches!(statement, Statement::Assign(_, Op::MulHighSigned(..)));
+    let kind = if flat.kernel.body.iter().any(is_signed) { X86::Baseline } else { kind };
     let problem = Problem::new(graph(flat, kind, None)?, kind, pool);
     let first = problem.first(variant);
     if first.program.slots > MAX_SLOTS {

@@ -7,7 +7,7 @@ use crate::schedule::graph::Kind;
 /// The cycles of Zen 3 that an operation takes up, when there is other work to hide its latency.
 pub fn share_of_core(kind: Kind) -> f64 {
     match kind {
-        Kind::MulWide => 1.25,
+        Kind::MulWide | Kind::MulSigned => 1.25,
         Kind::Mul | Kind::Widen => 0.5,
         Kind::Select | Kind::Shift(_) => 0.33,
         Kind::Add | Kind::Sub | Kind::And | Kind::Or | Kind::Xor | Kind::Mask | Kind::Bit(_) => 0.27,
@@ -224,7 +224,7 @@ impl Run<'_> {
     fn instruction(&mut self, instruction: Instruction) {
         let core = self.core;
         self.enter(match instruction {
-            Instruction::Mul(_) | Instruction::Mulx { .. } => 2,
+            Instruction::Mul { .. } | Instruction::Mulx { .. } => 2,
             _ => 1,
         });
         let (to, done, writes_flags) = match instruction {
@@ -256,7 +256,7 @@ impl Run<'_> {
                 let ready = self.read(from);
                 (Some(to), self.execute(core.multiply, ready), true)
             }
-            Instruction::Mul(by) => {
+            Instruction::Mul { by, .. } => {
                 let (low, high) = self.product(by, Register::Rax);
                 self.registers[Register::Rax as usize] = low;
                 (Some(Register::Rdx), high, true)

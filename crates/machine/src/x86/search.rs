@@ -10,6 +10,7 @@ use super::{Options, flags};
 use crate::schedule::graph::{Graph, Kind};
 use crate::schedule::order::{Style, arrange};
 use crate::schedule::shuffle::{Random, shuffle};
+use crate::schedule::spread::{has_side_work, spread};
 
 /// What is to be scheduled.
 pub struct Problem {
@@ -119,7 +120,8 @@ impl Problem {
             prefers_adcx: prefers_adcx && two_chains,
         };
         let mut orders = Vec::from([true, false].map(|early_products| {
-            arrange(&self.graph, &self.dependencies, Style { early_products, weave, two_chains })
+            let order = arrange(&self.graph, &self.dependencies, Style { early_products, weave, two_chains });
+            if has_side_work(&self.graph) { spread(&self.graph, &self.dependencies, &order) } else { order }
         }));
         orders.dedup();
         let quirks = vec![if loads_first { LOAD_FIRST } else { 0 }; nodes.len()];
@@ -130,7 +132,8 @@ impl Problem {
     /// Climbs from `best` by small changes.
     pub fn improve(&self, mut best: Schedule, options: &Options) -> Schedule {
         let count = self.graph.nodes.len();
-        if count < 2 {
+        // The model is too coarse to place work beside a chain any better.
+        if count < 2 || has_side_work(&self.graph) {
             return best;
         }
         let mut random = Random::new(options.variant);

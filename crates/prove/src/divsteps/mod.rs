@@ -17,9 +17,9 @@ mod batch;
 mod tally;
 mod word;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
-use limbsmith_ir::routine::{Argument, BinaryOp, Expr, Place, Statement, Variable};
+use limbsmith_ir::routine::{Argument, BinaryOp, Expr, Place, Statement};
 use limbsmith_ir::{
     Body, Encoding, Expression, Field, Function, Interval, Mode, Module, Operation, Spec, Storage, Structure, Type,
     pow2,
@@ -72,15 +72,14 @@ fn run(module: &Module, function: &Function) -> Option<()> {
             && r.encoding() == Some(&result)
             && a.encoding() == Some(&field.element),
     )?;
-    let numbers = HashMap::from([(a.name.clone(), (Number::Input, field.element.clone()))]);
-    let (output, locals, tallies) = (&*r.name, &routine.locals[..], HashMap::new());
+    let numbers = BTreeMap::from([(Place::Variable(a.name.clone()), (Number::Input, field.element.clone()))]);
+    let (output, tallies) = (&Place::Variable(r.name.clone()), HashMap::new());
     let mut run = Run {
         module,
         field,
         inverts,
         is_guess: function.spec == Some(Spec::ShortCofactor),
         output,
-        locals,
         numbers,
         tallies,
         zeta: None,
@@ -94,7 +93,7 @@ fn run(module: &Module, function: &Function) -> Option<()> {
     }
     // The steps start from a·R, and (R | p) is (2 | p) to the power log2 R.
     let start = u64::from(field.element.montgomery_bits % 2 == 1 && field.prime.bit(1) != field.prime.bit(2));
-    only_if(*run.tallies.get(output)? == Tally::IsSquare { start, steps: run.steps } && run.has_ended())
+    only_if(*run.tallies.get(&*r.name)? == Tally::IsSquare { start, steps: run.steps } && run.has_ended())
 }
 
 fn only_if(holds: bool) -> Option<()> {
@@ -136,10 +135,9 @@ struct Run<'m> {
     inverts: bool,
     /// Whether any element will do as the result. All that is shown then is that each number keeps its bounds.
     is_guess: bool,
-    output: &'m str,
-    locals: &'m [Variable],
+    output: &'m Place,
     /// Each with the bounds that it is known to keep.
-    numbers: HashMap<String, (Number, Encoding)>,
+    numbers: BTreeMap<Place, (Number, Encoding)>,
     tallies: HashMap<&'m str, Tally>,
     /// The variable that has ζ.
     zeta: Option<&'m Place>,
@@ -158,14 +156,15 @@ impl<'m> Run<'m> {
             Statement::For { start: Expr::Size(0), end: Expr::Size(count), body, .. } => {
                 (0..*count).try_for_each(|_| self.block(body))
             }
-            Statement::Set(place @ Place::Variable(_), Expr::Word(word, bits)) if self.zeta.is_none() => {
+            Statement::Set(place, Expr::Word(word, bits)) if self.zeta.is_none() && is_whole(place) => {
                 only_if(BigInt::from(*word) + 1 == pow2(*bits)).map(|()| self.zeta = Some(place))
             }
             Statement::Set(place @ Place::Variable(name), value) if self.zeta != Some(place) => {
-                let is_f = |(_, (number, _)): &(_, &(Number, _))| *number == Number::Pair { row: 0, steps: self.steps };
-                let top_of_f = self.numbers.iter().filter(is_f).min_by_key(|it| it.0).map(|(f, (_, held))| {
-                    (Place::Item(Place::Variable(f.clone()).into(), Expr::Size(held.limbs.len() - 1).into()), held.bits)
-                });
+                let top_of_f = |(f, (number, held)): (&Place, &(Number, Encoding))| {
+                    let Number::Pair { row: 0, steps } = *number else { return None };
+                    Some((steps, Place::Item(f.clone().into(), Expr::Size(held.limbs.len() - 1).into()), held.bits))
+                };
+                let top_of_f = self.numbers.iter().filter_map(top_of_f).max();
                 let batch = self.batch.as_ref().map(|batch| (batch.matrix, self.steps - batch.count, self.steps));
                 let tally = Between { tallies: &self.tallies, batch, top_of_f }.assign(name, value)?;
                 self.tallies.insert(name, tally);
@@ -181,7 +180,10 @@ impl<'m> Run<'m> {
             }
             Statement::Call(name, arguments) => {
                 let callee = self.module.function(name).filter(|it| self.module.field(it.structure) == self.field)?;
-                self.call(callee, arguments)
+                match body_in_place(callee, arguments) {
+                    Some(body) => self.block(body),
+                    None => self.call(callee, arguments),
+                }
             }
             _ => None,
         })
@@ -194,21 +196,17 @@ impl<'m> Run<'m> {
 
     /// The output may be the input, so only the result goes there.
     fn write(&mut self, place: &Place, number: Number, encoding: Encoding) -> Option<()> {
-        let Place::Variable(name) = place else { return None };
-        only_if((name == self.output) == (number == Number::Inverse) && !self.numbers.contains_key(self.output))?;
+        only_if(is_whole(place))?;
+        only_if((place == self.output) == (number == Number::Inverse) && !self.numbers.contains_key(self.output))?;
         only_if(matches!(encoding.storage, Storage::Struct(_)))?;
-        self.numbers.insert(name.clone(), (number, encoding));
+        self.numbers.insert(place.clone(), (number, encoding));
         Some(())
-    }
-
-    fn read(&self, place: &Place) -> Option<&(Number, Encoding)> {
-        if let Place::Variable(name) = place { self.numbers.get(name) } else { None }
     }
 
     /// Which limb of f or g, as they are now, `expr` is, and the encoding of that number.
     fn limb(&self, expr: &Expr, row: usize) -> Option<(usize, &Encoding)> {
         let Expr::Read(Place::Item(number, index)) = expr else { return None };
-        let ((number, encoding), &Expr::Size(index)) = (self.read(number)?, &**index) else { return None };
+        let ((number, encoding), &Expr::Size(index)) = (self.numbers.get(&**number)?, &**index) else { return None };
         (*number == Number::Pair { row, steps: self.steps }).then_some((index, encoding))
     }
 
@@ -222,7 +220,7 @@ impl<'m> Run<'m> {
             match (param.mode, argument) {
                 (Mode::Out, Argument::Place(place)) => outputs.push((place, encoding)),
                 (Mode::In, Argument::Place(place)) if words.is_empty() => {
-                    let (number, held) = self.read(place).filter(|(_, held)| held.within(encoding))?;
+                    let (number, held) = self.numbers.get(place).filter(|(_, held)| held.within(encoding))?;
                     inputs.push((number.clone(), held.montgomery_bits));
                 }
                 (Mode::In, Argument::Value(word)) if encoding.montgomery_bits == 0 => words.push((word, encoding)),
@@ -268,12 +266,10 @@ impl<'m> Run<'m> {
 
     fn take_steps(&mut self, callee: &Function, arguments: &'m [Argument]) -> Option<()> {
         use Argument::{Place as At, Value};
-        let [At(zeta), At(matrix @ Place::Variable(array)), Value(Expr::Read(zeta_in)), Value(f), Value(g)] = arguments
-        else {
+        let [At(zeta), At(matrix), Value(Expr::Read(zeta_in)), Value(f), Value(g)] = arguments else {
             return None;
         };
-        let is_array = |local: &Variable| local.name == *array && matches!(local.ty, Type::Array(..));
-        only_if(self.zeta == Some(zeta) && zeta == zeta_in && self.locals.iter().any(is_array))?;
+        only_if(self.zeta == Some(zeta) && zeta == zeta_in && is_whole(matrix))?;
         only_if(is_batch(callee) && self.inverts != (callee.spec == Some(Spec::JacobiSteps)))?;
         let count = batch::steps(self.module, callee, self.low_bits(f, 0)?.min(self.low_bits(g, 1)?))?;
         self.steps = Some(self.steps + count).filter(|&steps| steps <= MAX_STEPS)?;
@@ -383,6 +379,25 @@ impl<'m> Run<'m> {
         let factor = self.factor(operation, 2, &[x[0].times(&x[1]).ok()?])?;
         only_if((factor * scale * element.unit(prime)).mod_floor(prime).is_one())
     }
+}
+
+/// Whether `place` is a variable or a field of one. Two such places that hold no record are the same or lie apart.
+fn is_whole(place: &Place) -> bool {
+    match place {
+        Place::Field(record, _) => matches!(**record, Place::Variable(_)),
+        _ => matches!(place, Place::Variable(_)),
+    }
+}
+
+/// The body of `callee`, if it means the same in place of the call: its only variable is the caller's record, by name.
+fn body_in_place<'m>(callee: &'m Function, arguments: &[Argument]) -> Option<&'m [Statement]> {
+    let (Body::Routine(routine), [param], [Argument::Place(Place::Variable(name))]) =
+        (&callee.body, &callee.params[..], arguments)
+    else {
+        return None;
+    };
+    let is_same = param.name == *name && param.mode == Mode::InOut && matches!(param.ty, Type::Record(_));
+    (is_same && routine.locals.is_empty()).then_some(&routine.body)
 }
 
 /// `word` before any change of its width.

@@ -86,8 +86,8 @@ pub struct Between<'a> {
     pub tallies: &'a HashMap<&'a str, Tally>,
     /// The array with the results of the last batch, and the steps before and after that.
     pub batch: Option<(&'a Place, u32, u32)>,
-    /// The top limb of f, and its width, if f has had the last batch's matrix.
-    pub top_of_f: Option<(Place, u32)>,
+    /// The steps that f has had, its top limb, and the width of that.
+    pub top_of_f: Option<(u32, Place, u32)>,
 }
 
 impl Between<'_> {
@@ -111,8 +111,8 @@ impl Between<'_> {
             Tally::Literal(start) if before == 0 => (with(Xor, 4), Tally::Flips { start, steps: now }),
             Tally::Flips { start, steps } if steps == before => (with(Xor, 4), Tally::Flips { start, steps: now }),
             // One more turn, unless the count is odd just if f is negative.
-            Tally::Turns { steps, is_exact: false } if steps == now => {
-                let (top, bits) = self.top_of_f.clone()?;
+            Tally::Turns { steps, is_exact: false } => {
+                let (_, top, bits) = self.top_of_f.clone().filter(|(own, ..)| *own == steps)?;
                 let sign = binary(ShiftRight, Expr::Read(top), Expr::Size(bits as usize - 1));
                 let more = binary(And, binary(Xor, own.clone(), sign), one());
                 (binary(Add, own.clone(), more), Tally::Turns { steps, is_exact: true })

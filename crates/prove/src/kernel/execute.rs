@@ -148,7 +148,9 @@ impl<'a> Path<'a> {
             Op::ShiftRightSigned(a, count) => self.signed(a).and_then(|word| Ok(self.facts.split(word, count)?.1)),
             Op::ZeroExtend(a) => self.unsigned(a),
             Op::SignExtend(a) => self.signed(a),
-            Op::And(..) | Op::Xor(..) => Err(GaveUp.because("a bitwise operation has no rule").into()),
+            Op::And(..) | Op::Xor(..) | Op::MulHighSigned(..) => {
+                Err(GaveUp.because("an operation of flat routines has no rule").into())
+            }
             Op::Or(high, low) => {
                 let (high, low) = (self.variable(high), self.unsigned(low)?);
                 let disjoint = self.facts.is_multiple(high, self.facts.range(low).max.bits() as u32)?;

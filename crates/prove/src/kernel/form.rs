@@ -109,7 +109,7 @@ impl Form<'_> {
             Op::Const(word) => width == 128 || word >> width == 0,
             Op::Load(ref cell) => self.cell(cell, Mode::is_read, |kind| *kind != LocalKind::ProofOnly)? == width,
             Op::Add(..) | Op::Sub(..) | Op::Mul(..) | Op::Or(..) => alike,
-            Op::And(..) | Op::Xor(..) => false,
+            Op::And(..) | Op::Xor(..) | Op::MulHighSigned(..) => false,
             Op::ShiftLeft(_, count) | Op::ShiftRight(_, count) | Op::ShiftRightSigned(_, count) | Op::Low(_, count) => {
                 alike && count < width
             }

@@ -14,7 +14,7 @@ pub(super) const ARGUMENTS: usize = 1 << 20;
 const REVERSED: &[usize] = &[2, 1, 0];
 
 /// Each mnemonic but those that move data. With it, for each operand in GNU's order, its place in Go's.
-pub const INSTRUCTIONS: [(&str, &[usize]); 26] = [
+pub const INSTRUCTIONS: [(&str, &[usize]); 27] = [
     ("add", REVERSED),
     ("adds", REVERSED),
     ("adc", REVERSED),
@@ -31,6 +31,7 @@ pub const INSTRUCTIONS: [(&str, &[usize]); 26] = [
     ("asr", REVERSED),
     ("mul", REVERSED),
     ("umulh", REVERSED),
+    ("smulh", REVERSED),
     ("umull", REVERSED),
     ("cmp", &[1, 0]),
     ("cset", &[1, 0]),

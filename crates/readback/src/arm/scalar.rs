@@ -118,17 +118,7 @@ impl Processor<'_> {
                 let [a, b] = self.read_two(sources)?;
                 if *mnemonic == "and" { self.terms.and(a, b) } else { self.terms.or(a, b) }
             }
-            // By a mask, which chooses between a word and its complement.
-            ("eor", _, "r r r", _) => {
-                let [word, mask] = self.read_all(sources)?;
-                match self.terms.condition(mask) {
-                    Some(bit) => {
-                        let (complement, _) = self.terms.subtract(ALL_ONES, word, ZERO);
-                        self.terms.select(bit, complement, word)
-                    }
-                    None => self.terms.xor(word, mask),
-                }
-            }
+            ("eor", _, "r r r", _) => self.read_all(sources).map(|[a, b]| self.terms.xor(a, b))?,
             ("eor", true, "r r r <<", _) => self.read_two(sources).map(|[a, b]| self.terms.xor(a, b))?,
             ("sbfx", true, "r r # #", [from, Immediate(0), Immediate(1)]) => {
                 let lowest = self.read(from).map(|word| self.terms.bit(word, 0))?;
@@ -148,6 +138,7 @@ impl Processor<'_> {
                 let [high, low] = self.read_all(both)?;
                 self.terms.funnel([low, high], self.count(*count)?)
             }
+            ("smulh", true, "r r r", _) => self.read_all(sources).map(|[a, b]| self.terms.multiply_signed(a, b).1)?,
             ("umulh", true, "r r r", _) => self.read_all(sources).map(|[a, b]| self.terms.multiply(a, b).1)?,
             ("mul", _, "r r r", _)
             | ("madd", true, "r r r r", _)

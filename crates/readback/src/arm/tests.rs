@@ -23,7 +23,7 @@ const SCALAR: &str = "mov R, R|mov R, #I|add R, R, R|adds R, R, R|adc R, R, R|ad
     subs R, R, R, lsr #N|add R, R, R, asr #N|cmp R, R|cmp R, #1|and R, R, R|and R, R, #1|and R, R, #0xff|orr R, R, R|\
     orr R, R, R, lsl #N|lsl R, R, #N|lsr R, R, #N|asr R, R, #N|ubfx R, R, #3, #9|mul R, R, R";
 const SCALAR_64: &str = "csel R, R, R, cs|csel R, R, xzr, cc|cset R, cs|cset R, cc|csetm R, cs|cmp R, x2;csetm x1, cc;eor R, R, x1|\
-    cmp xzr, R|subs xzr, R, R|adcs R, xzr, xzr|sbc R, xzr, R|extr R, R, R, #N|umulh R, R, R|madd R, R, R, R|\
+    cmp xzr, R|subs xzr, R, R|adcs R, xzr, xzr|sbc R, xzr, R|extr R, R, R, #N|umulh R, R, R|smulh R, R, R|madd R, R, R, R|\
     umull R, W, W|umaddl R, W, W, R|mov R, #0xffffffff00000001|and R, R, #0xffffffff|sbfx R, R, #0, #1|\
     eor R, R, R, asr #N|eor R, R, R, lsl #N|and R, R, R, asr #N|sbfx x1, R, #0, #1;and R, x1, R";
 const SCALAR_32: &str = "it cs;movcs R, R|it cc;movcc R, R|it cc;movcc R, #1|sbc r1, r1, r1;eor R, R, r1|mvn R, #I|\

@@ -167,7 +167,7 @@ impl Run<'_> {
         let (values, terms, kernel) = (&self.values, &mut *self.terms, self.kernel);
         let get = |value: Value| values[value.0 as usize];
         Some(match *op {
-            Op::Load(_) | Op::And(..) | Op::Xor(..) => return None,
+            Op::Load(_) | Op::And(..) | Op::Xor(..) | Op::MulHighSigned(..) => return None,
             Op::Const(word) => terms.constant(word),
             Op::Add(a, b) => terms.add(bits, get(a), get(b)),
             Op::Sub(a, b) => terms.sub(bits, get(a), get(b)),

@@ -20,6 +20,10 @@ pub fn evaluate(terms: &Terms, given: &HashMap<Term, u64>) -> Vec<Option<u64>> {
                 Form::Borrow(a, rest) => (get(a)? < sum(&rest)?).into(),
                 Form::LowProduct([a, b]) => get(a)? * get(b)?,
                 Form::HighProduct([a, b]) => (get(a)? * get(b)?) >> terms.bits,
+                Form::SignedHighProduct([a, b]) => {
+                    let signed = |word: u128| i128::from((word << spare) as i64 >> spare);
+                    ((signed(get(a)?) * signed(get(b)?)) >> terms.bits) as u128
+                }
                 Form::Shift(Shift::Left, a, count) => get(a)? << count,
                 Form::Shift(Shift::Right, a, count) => get(a)? >> count,
                 Form::Shift(Shift::RightSigned, a, count) => ((get(a)? << spare) as i64 >> (spare + count)) as u128,

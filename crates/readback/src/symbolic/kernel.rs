@@ -77,6 +77,7 @@ impl Reader<'_> {
             Op::Add(a, b) => self.terms.add(self.word(a)?, self.word(b)?, ZERO).0,
             Op::Sub(a, b) => self.terms.subtract(self.word(a)?, self.word(b)?, ZERO).0,
             Op::Mul(a, b) => self.terms.multiply(self.word(a)?, self.word(b)?).0,
+            Op::MulHighSigned(a, b) => self.terms.multiply_signed(self.word(a)?, self.word(b)?).1,
             Op::ShiftLeft(a, count) if count < bits => self.terms.shift(Shift::Left, self.word(a)?, count),
             Op::ShiftRight(a, count) if count < bits => self.terms.shift(Shift::Right, self.word(a)?, count),
             Op::ShiftRightSigned(a, count) if count < bits => {

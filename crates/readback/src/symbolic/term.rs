@@ -35,6 +35,7 @@ pub enum Form {
     Borrow(Term, [Term; 2]),
     LowProduct([Term; 2]),
     HighProduct([Term; 2]),
+    SignedHighProduct([Term; 2]),
     Shift(Shift, Term, u32),
     And([Term; 2]),
     Or([Term; 2]),
@@ -181,6 +182,12 @@ impl Terms {
         (self.share(Form::LowProduct(both), &both), self.share(Form::HighProduct(both), &both))
     }
 
+    /// As [`multiply`](Self::multiply), for signed words. The low word is the same.
+    pub fn multiply_signed(&mut self, a: Term, b: Term) -> (Term, Term) {
+        let both = sorted([a, b]);
+        (self.multiply(a, b).0, self.share(Form::SignedHighProduct(both), &both))
+    }
+
     /// `count` is below the width. A shift by 0 is none, and the longest signed one is the mask of the top bit.
     pub fn shift(&mut self, shift: Shift, word: Term, count: u32) -> Term {
         match (shift, count, self.as_constant(word)) {
@@ -236,17 +243,27 @@ impl Terms {
         }
     }
 
+    /// A mask chooses between the other word and its complement.
     pub fn xor(&mut self, a: Term, b: Term) -> Term {
+        if let Some((word, bit)) = [(a, b), (b, a)].into_iter().find_map(|(it, mask)| Some((it, self.condition(mask)?)))
+        {
+            let (complement, _) = self.subtract(ALL_ONES, word, ZERO);
+            return self.select(bit, complement, word);
+        }
         let both = sorted([a, b]);
         self.share(Form::Xor(both), &both)
     }
 
-    /// A choice between equals, or by a constant, is none. One between a bit and 0 is an AND.
+    /// A choice between equals, or by a constant, is none. One between a bit and 0 is an AND, and so for masks.
     pub fn select(&mut self, bit: Term, if_set: Term, if_clear: Term) -> Term {
         match bit {
             ZERO => if_clear,
             _ if bit == ONE || if_set == if_clear => if_set,
             _ if if_clear == ZERO && self.is_bit(if_set) => self.and(bit, if_set),
+            _ if if_clear == ZERO && matches!(self.forms[if_set.0], Form::Select(_, ALL_ONES, ZERO)) => {
+                let both = self.condition(if_set).map_or(ZERO, |other| self.and(bit, other));
+                self.mask(both)
+            }
             _ => self.share(Form::Select(bit, if_set, if_clear), &[bit, if_set, if_clear]),
         }
     }

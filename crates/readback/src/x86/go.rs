@@ -10,7 +10,7 @@ use crate::symbolic::lines::number;
 use crate::symbolic::{AssemblyError, expectation};
 
 /// Go's mnemonic and AT&T's. Both have the operands in one order, but for a comparison.
-pub const INSTRUCTIONS: [(&str, &str); 33] = [
+pub const INSTRUCTIONS: [(&str, &str); 34] = [
     ("MOVQ", "mov"),
     ("MOVL", "mov"),
     ("LEAQ", "lea"),
@@ -29,6 +29,7 @@ pub const INSTRUCTIONS: [(&str, &str); 33] = [
     ("MULQ", "mulq"),
     ("MULXQ", "mulx"),
     ("IMULQ", "imul"),
+    ("IMULQ", "imulq"),
     ("IMUL3Q", "imul"),
     ("SHLQ", "shl"),
     ("SHRQ", "shr"),
@@ -74,7 +75,9 @@ pub(crate) fn check(function: &Function, module: &Module, kind: X86, body: &Body
 
 fn translate(line: &str, frame_bytes: usize) -> Option<String> {
     let (own, mut operands) = split(line);
-    let (_, mnemonic) = INSTRUCTIONS.iter().find(|(known, _)| *known == own)?;
+    let mut meanings = INSTRUCTIONS.iter().filter(|(known, _)| *known == own);
+    // With one operand, `IMULQ` is the wide product.
+    let (_, mnemonic) = if operands.len() == 1 { meanings.next_back() } else { meanings.next() }?;
     if own == "CMPQ" {
         operands.reverse();
     }

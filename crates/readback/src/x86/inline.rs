@@ -132,7 +132,7 @@ fn function(lines: &mut Lines, flat: &Flat, kind: X86) -> Result<(), AssemblyErr
         let is_plain =
             translate(|_| "").chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | ' ' | ',' | '$' | '-' | '(' | ')'));
         // A product writes its registers without naming them, and a name glued to an operand would be another word.
-        let has_room = !text.starts_with("mulq") || ["rax", "rdx"].iter().all(|name| variables.contains_key(*name));
+        let has_room = !text.contains("mulq") || ["rax", "rdx"].iter().all(|name| variables.contains_key(*name));
         let is_apart = text.match_indices('%').all(|(at, _)| text[..at].ends_with([' ', ',', '(']))
             && text.split(']').skip(1).all(|rest| rest.is_empty() || rest.starts_with([' ', ',', ')']));
         if !is_plain || !has_room || !is_apart {

@@ -211,9 +211,10 @@ impl<'a> Processor<'a> {
             ("setc", &[Byte(to)]) if self.registers[to] == ZERO => self.registers[to] = self.carry,
             ("seto", &[Byte(to)]) if self.registers[to] == ZERO => self.registers[to] = self.overflow,
             ("setc" | "seto", &[Byte(to)]) => self.registers[to] = self.terms.unknown(),
-            ("mulq", &[by]) => {
+            ("mulq" | "imulq", &[by]) => {
                 let by = self.read(by)?;
-                (self.registers[RAX], self.registers[RDX]) = self.terms.multiply(self.registers[RAX], by);
+                let multiply = if mnemonic == "mulq" { Terms::multiply } else { Terms::multiply_signed };
+                (self.registers[RAX], self.registers[RDX]) = multiply(&mut self.terms, self.registers[RAX], by);
                 self.set_flags(None);
             }
             ("mulx", &[by, Quad(low), Quad(high)]) => {

@@ -19,7 +19,7 @@ const REGISTERS: usize = 4;
 
 /// Every form that computes. Q, L and B are registers of each size, I is an immediate and N a count.
 const FORMS: &str = "nop|clc|xor %eax, %eax|mov $N, L|mov $0xfffffff0, L|mov $I, Q|mov Q, Q|\
-    setc B|seto B|mov $0, %ecx;setc %cl|mov $0, %ecx;seto %cl|mulq Q|mulx Q, Q, Q|lea (Q,Q), Q|lea I(Q), Q|\
+    setc B|seto B|mov $0, %ecx;setc %cl|mov $0, %ecx;seto %cl|mulq Q|imulq Q|mulx Q, Q, Q|lea (Q,Q), Q|lea I(Q), Q|\
     adcx Q, Q|adox Q, Q|cmovc Q, Q|cmovnc Q, Q|cmovo Q, Q|cmovno Q, Q|mov $I, %rsi;shlx %rsi, Q, Q|\
     mov $I, %rsi;shrx %rsi, Q, Q|add Q, Q|adc Q, Q|sub Q, Q|sbb Q, Q|cmp Q, Q|\
     add $I, Q|adc $I, Q|sub $I, Q|sbb $I, Q|cmp $I, Q|neg Q|bt $N, Q|bt $0, Q|and Q, Q|and $I, Q|or Q, Q|or $I, Q|\

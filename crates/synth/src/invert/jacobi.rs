@@ -5,8 +5,9 @@
 use limbsmith_ir::Spec::*;
 
 use super::plan::{Plan, RANGES, STEP_BOUND};
+use super::state::{self, State};
 use super::steps::{self, FLIPS, Kind, TURNS, match_sign};
-use super::{State, add_shared, kernels};
+use super::{add_shared, kernels};
 use crate::ModuleBuilder;
 use crate::api::builder::flag;
 use crate::api::element;
@@ -22,10 +23,11 @@ pub(crate) fn add_is_square(module: &mut ModuleBuilder, summary: &str) {
     let plan = Plan::new(module.basis().request);
     add_shared(module, &plan);
     steps::add(module, &plan, Kind::Jacobi);
+    state::add_overlap(module, &plan, Kind::Jacobi);
     let b = module.proved(IsSquare, summary);
     let (result, a) = (b.output("result", &flag()), b.input("a", &element(module)));
-    let state = State::start(&b, module, &plan, JacobiSteps, a);
-    b.call_into(result, "frozen_is_zero", [state.frozen]);
+    let (state, frozen) = State::start(&b, module, &plan, JacobiSteps, a);
+    b.call_into(result, "frozen_is_zero", [frozen]);
 
     // The steps start from a·R, and (R | p) is (2 | p) to the power log2 R.
     let flipped = module.element().montgomery_bits % 2 == 1 && module.prime().bit(1) != module.prime().bit(2);
@@ -33,14 +35,12 @@ pub(crate) fn add_is_square(module: &mut ModuleBuilder, summary: &str) {
     let flips = b.bind("flips", b.word(flipped.into(), plan.step_word()));
     let turns = b.bind("turns", b.word(0, plan.step_word()));
     b.comment(STEP_BOUND);
-    b.assuming(RANGES, || {
-        b.upward("batch", 0, plan.batches, |_| {
-            state.advance(&[("update_fg", [state.f, state.g])]);
-            b.set(flips, flips ^ state.results.at(FLIPS));
-            b.set(turns, turns + state.results.at(TURNS));
-            b.set(turns, match_sign(turns, state.f.at(plan.limbs() - 1)));
-        });
-    });
+    let count = || {
+        b.set(flips, flips ^ state.results.at(FLIPS));
+        b.set(turns, turns + state.results.at(TURNS));
+    };
+    let correct = || b.set(turns, match_sign(turns, state.f.at(plan.limbs() - 1)));
+    b.assuming(RANGES, || state.run_and_watch(plan.batches, count, correct));
     b.set(result, result | ((flips ^ ((turns + 1) >> 1)).resize(32).bit(0) ^ 1));
     b.finish(module);
 }

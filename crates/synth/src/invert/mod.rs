@@ -5,6 +5,7 @@ pub(crate) mod jacobi;
 mod kernels;
 mod plan;
 pub(crate) mod public;
+mod state;
 mod steps;
 
 use limbsmith_ir::Spec::{self, *};
@@ -12,10 +13,9 @@ use limbsmith_ir::{Encoding, Type};
 use num_bigint::BigInt;
 
 use self::plan::{Plan, RANGES, STEP_BOUND};
+use self::state::State;
 use self::steps::Kind;
 use crate::ModuleBuilder;
-use crate::api::builder::{RoutineBuilder, array, word};
-use crate::api::term::Term;
 use crate::api::{constants, element, result_of};
 use crate::chain::Power;
 
@@ -45,16 +45,15 @@ fn by_divsteps(module: &mut ModuleBuilder, plan: &Plan, spec: Spec) {
     let b = module.proved(spec, &summary);
     let r = b.output("r", &element(module));
     let a = if spec == Inv { b.input("a", &element(module)) } else { b.public_input("a", &element(module)) };
-    let state = State::start(&b, module, plan, batch, a);
-    let [d, e] = state.start_cofactors(module, "first_e");
+    let (state, _) = State::start(&b, module, plan, batch, a);
+    let [d, _] = state.start_cofactors(module, "first_e");
     b.comment(STEP_BOUND);
     b.assuming(RANGES, || {
-        let advance = || state.advance(&[("update_fg", [state.f, state.g]), ("update_de", [d, e])]);
         let trimmed = plan.trimmed_batches();
-        b.upward("batch", 0, plan.batches - trimmed, |_| advance());
+        state.run(plan.batches - trimmed);
         if trimmed > 0 {
             b.comment("From here on only the low limbs of f and g matter, so the compiler can drop the others.");
-            (0..trimmed).for_each(|_| advance());
+            (0..trimmed).for_each(|_| state.run_batch());
         }
         b.comment("Now g = 0, and f = 1 or -1 unless a and d are 0.");
         b.call("from_signed", [r, d, state.f.at(0).mask_of_bit(1) | 1]);
@@ -69,6 +68,7 @@ fn add_cofactors(module: &mut ModuleBuilder, plan: &Plan, first_e: &str, batches
     if !module.has("update_de") {
         module.add_all([kernels::update_de(plan), kernels::from_signed(plan, module.element())]);
         steps::add(module, plan, Kind::Plain);
+        state::add_overlap(module, plan, Kind::Plain);
         add_number(module, &plan.cofactors, "first_d", "0.", &BigInt::ZERO);
     }
     if !module.has(first_e) {
@@ -88,62 +88,5 @@ fn add_shared(module: &mut ModuleBuilder, plan: &Plan) {
     if !module.has("update_fg") {
         module.add_all([kernels::to_signed(plan, &result_of(module, "freeze")), kernels::update_fg(plan)]);
         add_number(module, &plan.signed, "signed_p", "p, in the limbs of the divsteps.", &plan.prime);
-    }
-}
-
-/// The variables of a run of divsteps.
-struct State<'f> {
-    b: &'f RoutineBuilder,
-    plan: &'f Plan,
-    /// The routine that runs a batch.
-    batch: Spec,
-    frozen: Term<'f>,
-    zeta: Term<'f>,
-    f: Term<'f>,
-    g: Term<'f>,
-    /// Of the last batch.
-    results: Term<'f>,
-}
-
-/// A variable of a run whose batches are `batch`.
-fn variable<'f>(b: &'f RoutineBuilder, batch: Spec, name: &str, ty: &Type) -> Term<'f> {
-    if batch == DivstepsVartime { b.public_local(name, ty) } else { b.local(name, ty) }
-}
-
-impl<'f> State<'f> {
-    /// δ = 1/2, f = p, and g is the value of `a` in [0, p).
-    fn start(b: &'f RoutineBuilder, module: &ModuleBuilder, plan: &'f Plan, batch: Spec, a: Term<'f>) -> Self {
-        let (local, kind) = (|name, ty| variable(b, batch, name, &ty), Kind::of(batch));
-        let frozen = local("frozen", Type::Number(result_of(module, "freeze")));
-        let (f, g) = (local("f", plan.signed_type()), local("g", plan.signed_type()));
-        let results = local("t", array(&word(plan.step_word()), kind.results()));
-        let zeta = local("zeta", word(plan.step_word()));
-        b.set(zeta, b.word(u64::MAX, plan.step_word()));
-        b.copy(f, b.constant(module, "signed_p"));
-        b.call("freeze", [frozen, a]);
-        b.call("to_signed", [g, frozen]);
-        Self { b, plan, batch, frozen, zeta, f, g, results }
-    }
-
-    /// d is 0, and e is the constant `first_e`.
-    fn start_cofactors(&self, module: &ModuleBuilder, first_e: &str) -> [Term<'f>; 2] {
-        [("d", "first_d"), ("e", first_e)].map(|(name, first)| {
-            let cofactor = variable(self.b, self.batch, name, &Type::Number(self.plan.cofactors.clone()));
-            self.b.copy(cofactor, self.b.constant(module, first));
-            cofactor
-        })
-    }
-
-    /// Runs a batch, and applies its matrix to each pair with the kernel of that name.
-    fn advance(&self, updates: &[(&str, [Term<'f>; 2])]) {
-        let Self { b, plan, batch, zeta, results, .. } = *self;
-        let low_word = |number: Term<'f>| {
-            let limb = |place| number.at(place).resize(plan.step_word());
-            if batch == JacobiSteps && plan.limbs() > 1 { limb(0) | limb(1) << plan.steps as usize } else { limb(0) }
-        };
-        b.call_into(zeta, batch, [results, zeta, low_word(self.f), low_word(self.g)]);
-        for &(kernel, [x, y]) in updates {
-            b.call(kernel, [x, y, x, y].into_iter().chain((0..4).map(|entry| results.at(entry).resize(plan.word))));
-        }
     }
 }

@@ -15,8 +15,10 @@ pub(super) const RANGES: &str = "divstep ranges: the magnitudes in a row of the 
 
 pub(super) struct Plan {
     pub prime: BigInt,
+    prefix: &'static str,
     pub word: u32,
-    pub has_conditional_moves: bool,
+    /// Whether each batch applies the matrix of the one before it, so that a back end can overlap the two.
+    pub overlaps: bool,
     pub batches: usize,
     /// The divsteps in a batch, and the radix of the limbs: so a batch's division drops one limb.
     pub steps: u32,
@@ -49,11 +51,12 @@ impl Plan {
             true => (signed.clone(), steps),
             false => (cofactors::encoding(request), word - cofactors::SPARE_BITS),
         };
-        let has_conditional_moves = request.capabilities.has_conditional_moves;
+        let overlaps = request.capabilities.schedules_divsteps && batches > 2 && count <= kernels::MAX_UNROLLED_LIMBS;
         Self {
             prime: prime.clone(),
+            prefix: request.prefix,
             word,
-            has_conditional_moves,
+            overlaps,
             batches: batches as usize,
             steps,
             signed,
@@ -70,7 +73,7 @@ impl Plan {
     /// How many of the last batches stand after the loop. Each has its own copy of the kernels, on fewer limbs.
     pub fn trimmed_batches(&self) -> usize {
         let wanted = match self.limbs() {
-            _ if self.word < 64 => 0,
+            _ if self.word < 64 || self.overlaps => 0,
             3..=7 => 3,
             8..=kernels::MAX_UNROLLED_LIMBS => 1,
             _ => 0,
@@ -80,6 +83,11 @@ impl Plan {
 
     pub fn limbs(&self) -> usize {
         self.signed.limbs.len()
+    }
+
+    /// The name of a struct of this field.
+    pub fn type_name(&self, name: &str) -> String {
+        format!("{}{name}", self.prefix)
     }
 
     pub fn signed_type(&self) -> Type {

@@ -5,7 +5,8 @@ use limbsmith_ir::pow2;
 use num_bigint::BigInt;
 
 use super::plan::{Plan, RANGES};
-use super::{State, add_cofactors, by_divsteps, faster_power};
+use super::state::State;
+use super::{add_cofactors, by_divsteps, faster_power};
 use crate::ModuleBuilder;
 use crate::api::builder::{array, word};
 use crate::api::element;
@@ -15,7 +16,8 @@ pub(crate) fn inversion(module: &mut ModuleBuilder) -> Spec {
     let plan = Plan::new(module.basis().request);
     // Nearly every input is done after two steps for each bit, and a few more.
     let saves_batch = (plan.batches - 1) as u64 * u64::from(plan.steps) > 2 * plan.prime.bits() + 8;
-    if module.is_small() || !saves_batch || faster_power(module, &plan).is_some() {
+    // Overlapped batches save more than that one.
+    if module.is_small() || plan.overlaps || !saves_batch || faster_power(module, &plan).is_some() {
         return Inv;
     }
     add_cofactors(module, &plan, "first_e", plan.batches, 2 * module.element().montgomery_bits);
@@ -71,11 +73,10 @@ impl Fraction {
         let summary = format!("Sets r to the cofactor of g after {steps} divsteps on a. It is odd, and mostly short.");
         let b = module.proved(ShortCofactor, &summary);
         let (r, a) = (b.output("r", &element(module)), b.input("a", &element(module)));
-        let state = State::start(&b, module, plan, Divsteps, a);
-        let [d, e] = state.start_cofactors(module, "first_short_e");
+        let (state, _) = State::start(&b, module, plan, Divsteps, a);
+        let [_, e] = state.start_cofactors(module, "first_short_e");
         b.assuming(RANGES, || {
-            let updates = [("update_fg", [state.f, state.g]), ("update_de", [d, e])];
-            b.upward("batch", 0, self.batches, |_| state.advance(&updates));
+            state.run(self.batches);
             b.call("from_signed", [r, e, b.word(1, plan.word)]);
         });
         b.finish(module);

@@ -82,7 +82,7 @@ pub(super) fn add(module: &mut ModuleBuilder, plan: &Plan, kind: Kind) {
         b.comment(&format!(
             "{steps} steps on words that hold low bits and a row of the matrix. The row of f is ~(2x)."
         ));
-        let pack = Pack { b: &b, plan, kind, steps: steps as usize, low_bits: (steps + kind.extra_bits()) as usize };
+        let pack = Pack { b: &b, kind, steps: steps as usize, low_bits: (steps + kind.extra_bits()) as usize };
         let rows = pack.run(zeta, f, g);
         let own = if place == 0 { matrix } else { ["u1", "v1", "q1", "r1"].map(|name| b.local(name, &ty)) };
         pack.unpack(rows, own);
@@ -117,7 +117,6 @@ pub(super) fn match_sign<'f>(turns: Term<'f>, value: Term<'f>) -> Term<'f> {
 
 struct Pack<'f> {
     b: &'f RoutineBuilder,
-    plan: &'f Plan,
     kind: Kind,
     steps: usize,
     low_bits: usize,
@@ -140,51 +139,38 @@ impl<'f> Pack<'f> {
         let g = b.bind("row_g", g & low_mask | b.word(1 << (v_offset + self.steps), bits));
         let tallies =
             (self.kind == Kind::Jacobi).then(|| ["swaps", "halvings"].map(|name| b.bind(name, b.word(0, bits))));
-        // A core with 64-bit words has units to spare, unless the tallies take them.
-        let is_wide = bits == 64 && self.kind == Kind::Plain;
+        let tally_swap = |taken: Term<'f>| tallies.iter().for_each(|&[swaps, _]| b.set(swaps, swaps ^ (x & taken)));
         let step = |_| {
-            if is_wide && self.plan.has_conditional_moves {
-                return self.step_by_choices(zeta, x, g);
-            }
-            let (odd, positive) = (b.bind("odd", g.mask_of_bit(0)), b.bind("positive", zeta.mask_of_sign()));
-            let swap = b.bind("swap", positive & odd);
-            b.set(zeta, (zeta ^ swap) - 1);
+            let positive = b.bind("positive", zeta.mask_of_sign());
+            let addend = b.bind("addend", x ^ positive);
+            let odd = b.bind("odd", g.mask_of_bit(0));
             b.set(g, g.shr_signed(1));
-            if let Some([swaps, _]) = tallies {
-                b.set(swaps, swaps ^ (x & g & swap));
-            }
-            if is_wide {
-                let next_x = b.bind("next_x", (x | swap) - (g & swap));
-                b.set(g, g - ((x ^ positive) & odd));
-                b.set(x, next_x);
+            let swap = b.bind("swap", positive & odd);
+            b.set(addend, addend & odd);
+            // A core with 64-bit words has units to spare for the shorter chain.
+            if bits == 64 {
+                let taken = b.local("taken", &x.ty());
+                let kept = b.bind("kept", x | swap);
+                b.set(zeta, zeta ^ swap);
+                b.set(taken, g & swap);
+                tally_swap(taken);
+                b.set(g, g - addend);
+                b.set(zeta, zeta - 1);
+                b.set(x, kept - taken);
             } else {
-                b.set(g, g - ((x ^ positive) & odd));
+                b.set(zeta, (zeta ^ swap) - 1);
+                tally_swap(g & swap);
+                b.set(g, g - addend);
                 b.set(x, x - (g & swap));
             }
             if let Some([_, halvings]) = tallies {
                 b.set(halvings, halvings ^ x);
             }
         };
-        let rounds = if is_wide { self.steps / UNROLLED_STEPS } else { 0 };
+        let rounds = if bits == 64 && self.kind == Kind::Plain { self.steps / UNROLLED_STEPS } else { 0 };
         b.upward("round", 0, rounds, |_| b.upward("i", 0, UNROLLED_STEPS, step));
         b.upward("i", 0, self.steps - rounds * UNROLLED_STEPS, step);
         [x, g]
-    }
-
-    /// Both values that ζ can take are ready before the parity of g is, so the chain of a step has four operations.
-    fn step_by_choices(&self, zeta: Term<'f>, x: Term<'f>, g: Term<'f>) {
-        let (b, less_one) = (self.b, |value: Term<'f>| value + self.b.word(u64::MAX, 64));
-        let positive = b.bind("positive", zeta.mask_of_sign());
-        let signed_x = b.bind("signed_x", x ^ positive);
-        let (if_even, folded) = (b.bind("if_even", less_one(zeta)), b.bind("folded", zeta ^ positive));
-        let odd = b.bind("odd", g.mask_of_bit(0));
-        b.set(g, g.shr_signed(1));
-        let (if_odd, swap) = (b.bind("if_odd", less_one(folded)), b.bind("swap", positive & odd));
-        b.set(zeta, if_even + ((if_odd - if_even) & odd));
-        b.set(signed_x, signed_x & odd);
-        let (kept, taken) = (b.bind("kept", x | swap), b.bind("taken", g & swap));
-        b.set(g, g - signed_x);
-        b.set(x, kept - taken);
     }
 
     /// The pack's matrix. A bias makes the two lower fields of a row non-negative, so that they borrow nothing.

@@ -77,7 +77,7 @@ impl Speller<'_> {
             Instruction::Store { from, to } => (own, vec![Held(from), Memory(to)]),
             Instruction::Negate(to) | Instruction::Set { to, .. } => (own, vec![Held(to)]),
             Instruction::Scale { factor, from, to } => ("IMUL3Q", vec![Immediate(factor), from, Held(to)]),
-            Instruction::Mul(by) => (own, vec![by]),
+            Instruction::Mul { by, .. } => (own, vec![by]),
             Instruction::Mulx { by, low, high } => (own, vec![by, Held(low), Held(high)]),
             Instruction::Shift { count, to, .. } | Instruction::BitTest { bit: count, from: to } => {
                 (own, vec![Immediate(count.into()), Held(to)])

@@ -99,7 +99,7 @@ impl Lowering<'_> {
             Kind::Add | Kind::Widen if self.accumulate(node) => {}
             Kind::Add | Kind::Sub => self.link(node),
             Kind::Mul => self.low_product(to, [a, b], None),
-            Kind::MulWide => self.wide_product(node, [a, b]),
+            Kind::MulWide | Kind::MulSigned => self.wide_product(node, [a, b]),
             Kind::Shift(shift) => {
                 let count = Operand::Immediate(self.code.constant_of(b).unwrap_or(0));
                 self.emit(["lsl", "lsr", "asr"][shift as usize], Unit::Plain, to, &[self.code.general(a), count]);

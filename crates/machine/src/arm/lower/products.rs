@@ -79,7 +79,12 @@ impl Lowering<'_> {
         let [a, b] = factors.map(|factor| self.code.general(factor));
         if self.is_64() {
             self.emit("mul", Unit::Multiply, low, &[a, b]);
-            return self.emit("umulh", Unit::MultiplyHigh, high, &[a, b]);
+            return self.emit(
+                if node.kind == Kind::MulSigned { "smulh" } else { "umulh" },
+                Unit::MultiplyHigh,
+                high,
+                &[a, b],
+            );
         }
         self.emit("umull", Unit::MultiplyLong, low, &[write(high, Whole), a, b]);
     }

@@ -308,6 +308,7 @@ impl Allocator<'_> {
             Kind::Sub if a == ZERO && self.expendable(b).is_some() => self.update(b, result, Instruction::Negate),
             Kind::Sub => self.binary(if result.is_some() { Binary::Sub } else { Binary::Cmp }, a, b, result),
             Kind::Mul => self.low_product(a, b, result),
+            Kind::MulSigned => self.plain_product(node, a, b),
             Kind::MulWide if self.kind == X86::Baseline => self.plain_product(node, a, b),
             Kind::MulWide => self.wide_product(node, a, b),
             Kind::Shift(shift) if node.flag_out.is_some() => {

@@ -12,7 +12,7 @@ use crate::x86::{Instruction, Operand, Register};
 /// For each wide product, its step and the factor to keep in rdx, last first.
 pub fn multipliers(steps: &[Step], values: &[Origin]) -> Vec<(usize, Id)> {
     let product = |(at, step): (usize, &Step)| {
-        let node = step.node().filter(|node| node.kind == Kind::MulWide)?;
+        let node = step.node().filter(|node| matches!(node.kind, Kind::MulWide | Kind::MulSigned))?;
         Some((at, [node.a?, node.b?], node.quirks & SWAP != 0))
     };
     let products: Vec<(usize, [Id; 2], bool)> = steps.iter().enumerate().filter_map(product).collect();
@@ -41,7 +41,7 @@ impl Allocator<'_> {
         if self.kind == X86::Baseline { Rax } else { Rdx }
     }
 
-    /// A wide product by `mul`, which overwrites its factor in rax, and rdx.
+    /// A wide product by `mul` or `imul`, which overwrites its factor in rax, and rdx.
     pub(super) fn plain_product(&mut self, node: Node, a: Id, b: Id) {
         // Of a factor in memory and one in a register, the first is better moved: the move is then the load.
         let cost = |id: Id| match self.registers.state.places(id) {
@@ -60,7 +60,7 @@ impl Allocator<'_> {
         let by = self.operand(b);
         overwritten.into_iter().for_each(|register| self.registers.give_up(register));
         self.multipliers.pop();
-        self.emit(Instruction::Mul(by));
+        self.emit(Instruction::Mul { by, is_signed: node.kind == Kind::MulSigned });
         self.registers.state.bind(Rax, node.result);
         self.registers.state.bind(Rdx, node.high);
     }

@@ -26,7 +26,13 @@ fn mutate_op(op: &Op, other: &mut impl FnMut(Value) -> Value, rng: &mut SmallRng
             let offset = nudge(index.offset as u32, rng) as i32;
             vec![Op::Load(Cell(array, Index { offset, ..index.clone() }))]
         }
-        Op::Add(a, b) | Op::Sub(a, b) | Op::Mul(a, b) | Op::Or(a, b) | Op::And(a, b) | Op::Xor(a, b) => {
+        Op::Add(a, b)
+        | Op::Sub(a, b)
+        | Op::Mul(a, b)
+        | Op::Or(a, b)
+        | Op::And(a, b)
+        | Op::Xor(a, b)
+        | Op::MulHighSigned(a, b) => {
             vec![
                 Op::Add(a, other(b)),
                 Op::Add(a, b),
