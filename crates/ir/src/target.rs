@@ -10,6 +10,8 @@ pub struct Capabilities {
     pub multiply: Multiply,
     /// Whether a batch of divsteps becomes assembly, where other work can be scheduled beside its steps.
     pub schedules_divsteps: bool,
+    /// Whether assembly can have loops over any kernel's words.
+    pub loops_in_assembly: bool,
     /// Whether a table is better scanned by assembly, since the language's compiler has no use for vectors.
     pub scans_in_assembly: bool,
 }
@@ -17,7 +19,14 @@ pub struct Capabilities {
 impl Capabilities {
     /// With one instruction for a double-word product.
     pub const fn plain(word: u32, carry_chains: u32) -> Self {
-        Self { word, carry_chains, multiply: Multiply::Wide, schedules_divsteps: false, scans_in_assembly: false }
+        Self {
+            word,
+            carry_chains,
+            multiply: Multiply::Wide,
+            schedules_divsteps: false,
+            loops_in_assembly: false,
+            scans_in_assembly: false,
+        }
     }
 }
 

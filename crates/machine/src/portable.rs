@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use limbsmith_ir::Function;
 use limbsmith_ir::kernel::{Array, Cell, Kernel, Op, Statement, Value};
 
-use crate::Estimate;
+use crate::{Estimate, has_loops};
 
 /// The share of the longest chain that other work does not hide.
 const EXPOSED_LATENCY: f64 = 0.19;
@@ -18,6 +18,9 @@ const STRETCHED_LATENCY: f64 = 1.31;
 const CALLS: usize = 3;
 /// In a call of more cycles than this, the wait for its input does not matter.
 const LONG_CALL: f64 = 3000.0;
+/// Straight-line code with more cycles of work outgrows the caches of instructions. With so many more, it runs half as fast.
+const CACHED_WORK: f64 = 600.0;
+const HALVING_EXCESS: f64 = 2200.0;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Work {
@@ -188,5 +191,7 @@ pub fn estimate(function: &Function, word: u32) -> Estimate {
         simulation.call();
     }
     let latency = simulation.end - previous_end;
-    Estimate { cycles: (STRETCHED_LATENCY * latency).max(work.cycles + EXPOSED_LATENCY * latency), ..work }
+    let excess = if word < 64 || has_loops(kernel) { 0.0 } else { (work.cycles - CACHED_WORK).max(0.0) };
+    let cycles = (STRETCHED_LATENCY * latency).max(work.cycles + EXPOSED_LATENCY * latency);
+    Estimate { cycles: cycles * (1.0 + excess / HALVING_EXCESS), ..work }
 }

@@ -62,7 +62,11 @@ impl ForX86 {
 
 impl BackEnd for ForX86 {
     fn capabilities(&self) -> Capabilities {
-        Capabilities { schedules_divsteps: true, ..Capabilities::plain(64, self.best() as u32) }
+        Capabilities {
+            schedules_divsteps: true,
+            loops_in_assembly: true,
+            ..Capabilities::plain(64, self.best() as u32)
+        }
     }
 
     fn estimate(&self, kernel: &Function) -> Option<Estimate> {

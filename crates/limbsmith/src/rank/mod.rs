@@ -78,8 +78,13 @@ impl Prices<'_> {
 pub(crate) fn rank(prime: &Prime, options: &Options) -> Result<Ranking, Error> {
     let additions = Additions::of(Subject::Field(prime), options)?;
     let mut ranking = rank_by_products(prime, "", options)?;
+    let has_arrays = options.slices || options.lanes.is_some();
+    if has_arrays && ranking.best().candidate.limbs() == 1 {
+        // The products of an array do not wait for each other, so none is worth an extra multiplication.
+        ranking.ranked.sort_by_key(|ranked| ranked.candidate.reduction == "premultiplied");
+    }
     // Another element may suit the formulas better, but slices need the shortest, and vectors load one word as it is.
-    let (best, has_arrays) = (ranking.best(), options.slices || options.lanes.is_some());
+    let best = ranking.best();
     let keeps_element = has_arrays && (best.fits_four_bytes() || best.candidate.limbs() == 1);
     if !additions.is_empty() && !keeps_element {
         ranking.rank_finalists(|basis| additions.cycles(basis));
@@ -211,9 +216,10 @@ fn rank_for(
     let word = options.word.or(cpu.map(|cpu| options.language.nearest_word(cpu.entry().word))).unwrap_or(64);
     let scans_in_assembly = back_end.is_some() && options.language == Language::Go;
     let capabilities = back_end.map_or(Capabilities::plain(word, 1), BackEnd::capabilities);
+    let loops_in_assembly = capabilities.loops_in_assembly && options.language == Language::C;
     let request = Request {
         prime: prime.value().clone().into(),
-        capabilities: Capabilities { scans_in_assembly, ..capabilities },
+        capabilities: Capabilities { scans_in_assembly, loops_in_assembly, ..capabilities },
         optimize: options.goal(),
         pins: options.pins(word)?,
         prefix,

@@ -170,6 +170,29 @@ pub enum Instruction {
     Skip(usize),
 }
 
+impl Instruction {
+    /// The same, where the word at `address` is kept in `register` instead.
+    pub(super) fn moving(mut self, address: Address, register: Register) -> Self {
+        match &mut self {
+            &mut Self::Store { from, to } if to == address => {
+                return Self::Move { from: Operand::Register(from), to: register };
+            }
+            Self::Move { from: operand, .. }
+            | Self::Binary { from: operand, .. }
+            | Self::Scale { from: operand, .. }
+            | Self::ShiftBy { from: operand, .. }
+            | Self::Mul { by: operand, .. }
+            | Self::Mulx { by: operand, .. }
+                if *operand == Operand::Memory(address) =>
+            {
+                *operand = Operand::Register(register)
+            }
+            _ => {}
+        }
+        self
+    }
+}
+
 /// A compiled kernel. As a function, it takes its first parameters in [`Register::ARGUMENTS`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Program {

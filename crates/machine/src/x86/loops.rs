@@ -1,24 +1,29 @@
 //! Compiles a kernel with loops: each straight segment as usual, with its addresses in registers set aside for it.
 //!
 //! The frame holds, from the stack pointer up: the segments' spills, the pointers, the counter and the limit of the
-//! loop at each depth, and the kernel's arrays. Only an innermost loop keeps its counter in a register.
+//! loop at each depth, and the kernel's arrays. Only an innermost loop counts in a register.
 
+use limbsmith_ir::Function;
 use limbsmith_ir::kernel::{Index, Kernel, LocalKind};
-use limbsmith_ir::{Function, X86};
 
-use super::instruction::Register::Rax;
-use super::instruction::{Address, Binary, Instruction, Operand, Program, Register};
+use super::instruction::Register::{Rax, Rdx};
+use super::instruction::{Address, Binary, Flag, Instruction, Operand, Program, Register};
 use super::search::Problem;
 use super::{Options, Unsupported, graph, model};
 use crate::Estimate;
 use crate::schedule::graph::Kind;
 use crate::schedule::outline::{Area, Part, Place, Segment, outline};
 
-const SPILL_WORDS: usize = 16;
+/// The words for spills: few if that will do, since short offsets make short instructions.
+const SPILL_WORDS: [usize; 2] = [16, 480];
 const MAX_DEPTH: usize = 4;
-const COUNTERS: usize = SPILL_WORDS + Register::ARGUMENTS.len();
-const ARRAYS: usize = COUNTERS + 2 * MAX_DEPTH;
 const MAX_FRAME_WORDS: usize = 8000;
+
+/// So many words that a loop carries from pass to pass can stay in registers. A store and a load would delay each pass.
+const MOST_RESIDENTS: usize = 4;
+
+/// The cycles that an addition on the second flag saves, beside one on the first.
+const WOVEN_GAIN: f64 = 0.4;
 
 /// The registers that may hold addresses. A segment needs the others.
 const ADDRESSES: [Register; 8] = {
@@ -32,6 +37,16 @@ enum Pinned {
     Base(Area),
     /// The sum of these multiples of the counters.
     Index(Vec<i32>),
+    /// The word of the frame at this place.
+    Resident(Place),
+}
+
+/// The words that each pass of `segment` takes from the last, if they are few.
+fn residents(segment: &Segment) -> Vec<Pinned> {
+    let [stored, loaded] = &segment.places;
+    let is_carried = |place: &&Place| place.0 == Area::Frame && place.1.strides.is_empty() && loaded.contains(place);
+    let carried: Vec<Pinned> = stored.iter().filter(is_carried).cloned().map(Pinned::Resident).collect();
+    if carried.len() <= MOST_RESIDENTS { carried } else { Vec::new() }
 }
 
 /// The program, and what one call of it costs.
@@ -43,45 +58,49 @@ pub fn compile(function: &Function, kernel: &Kernel, options: &Options) -> Resul
         return Err(Unsupported("it has loops, and its parameters are not six or fewer structs of 64-bit limbs"));
     }
     let outline = outline(kernel).ok_or(Unsupported("it has an operation with no instruction"))?;
-    let slots = ARRAYS + outline.frame_words;
-    if slots > MAX_FRAME_WORDS {
-        return Err(Unsupported("it needs too much stack"));
-    }
-    let saved = Register::ALL.into_iter().filter(|register| register.is_callee_saved()).collect();
-    let program = Program { saved, slots, ..Program::default() };
-    let mut compiler = Compiler {
-        kernel,
-        kind: options.kind,
-        variant: options.variant,
-        program,
-        labels: 0,
-        estimate: Estimate { cycles: 10.0, products: 0 },
+    let attempt = |spills: usize| {
+        let saved = Register::ALL.into_iter().filter(|register| register.is_callee_saved()).collect();
+        let (program, estimate) = (Program { saved, ..Program::default() }, Estimate { cycles: 10.0, products: 0 });
+        let mut compiler = Compiler { kernel, options, spills, program, labels: 0, estimate };
+        compiler.program.slots = compiler.first_array_word() + outline.frame_words;
+        if compiler.program.slots > MAX_FRAME_WORDS {
+            return Err(Unsupported("it needs too much stack"));
+        }
+        for (param, from) in Register::ARGUMENTS.into_iter().enumerate().take(function.params.len()) {
+            compiler.emit(Instruction::Store { from, to: compiler.pointer(param) });
+        }
+        compiler.parts(&outline.parts, 0, 1)?;
+        Ok((compiler.program, compiler.estimate))
     };
-    for (param, from) in Register::ARGUMENTS.into_iter().enumerate().take(function.params.len()) {
-        compiler.emit(Instruction::Store { from, to: Address::Slot(SPILL_WORDS + param) });
-    }
-    compiler.parts(&outline.parts, 0, 1)?;
-    Ok((compiler.program, compiler.estimate))
-}
-
-fn counter(depth: usize) -> Address {
-    Address::Slot(COUNTERS + 2 * depth)
-}
-
-fn limit(depth: usize) -> Address {
-    Address::Slot(COUNTERS + 2 * depth + 1)
+    attempt(SPILL_WORDS[0]).or_else(|_| attempt(SPILL_WORDS[1]))
 }
 
 struct Compiler<'a> {
     kernel: &'a Kernel,
-    kind: X86,
-    variant: u32,
+    options: &'a Options,
+    spills: usize,
     program: Program,
     labels: usize,
     estimate: Estimate,
 }
 
 impl Compiler<'_> {
+    fn pointer(&self, param: usize) -> Address {
+        Address::Slot(self.spills + param)
+    }
+
+    fn counter(&self, depth: usize) -> Address {
+        self.pointer(Register::ARGUMENTS.len() + 2 * depth)
+    }
+
+    fn limit(&self, depth: usize) -> Address {
+        self.pointer(Register::ARGUMENTS.len() + 2 * depth + 1)
+    }
+
+    fn first_array_word(&self) -> usize {
+        self.spills + Register::ARGUMENTS.len() + 2 * MAX_DEPTH
+    }
+
     fn emit(&mut self, instruction: Instruction) {
         self.program.body.push(instruction);
     }
@@ -102,7 +121,7 @@ impl Compiler<'_> {
             return self.emit(Instruction::Move { from: Operand::Immediate(index.offset.into()), to });
         }
         for (place, (depth, &stride)) in terms.enumerate() {
-            let (from, term) = (Operand::Memory(counter(depth)), if place == 0 { to } else { Register::Rcx });
+            let (from, term) = (Operand::Memory(self.counter(depth)), if place == 0 { to } else { Register::Rcx });
             self.emit(Instruction::Move { from, to: term });
             if stride != 1 {
                 self.emit(Instruction::Scale { factor: stride.into(), from: Operand::Register(term), to: term });
@@ -135,7 +154,7 @@ impl Compiler<'_> {
             match what {
                 Pinned::Index(strides) => self.evaluate(&Index { offset: 0, strides: strides.clone() }, to),
                 &Pinned::Base(Area::Param(param)) => {
-                    self.emit(Instruction::Move { from: Operand::Memory(Address::Slot(SPILL_WORDS + param)), to });
+                    self.emit(Instruction::Move { from: Operand::Memory(self.pointer(param)), to });
                 }
                 &Pinned::Base(Area::Table(local)) => {
                     if let LocalKind::Table(words) = &self.kernel.locals[local].kind {
@@ -143,29 +162,50 @@ impl Compiler<'_> {
                         self.program.tables.push(words.clone());
                     }
                 }
+                Pinned::Resident(place) => {
+                    self.emit(Instruction::Move { from: Operand::Memory(self.address(place, &[])), to })
+                }
                 Pinned::Base(Area::Frame) => {}
             }
         }
         Ok(pinned)
     }
 
-    fn segment(&mut self, segment: &Segment, pinned: &[Pinned], passes: usize) -> Result<(), Unsupported> {
+    fn address(&self, Place(area, index): &Place, pinned: &[Pinned]) -> Address {
         let register = |what: Pinned| pinned.iter().position(|it| *it == what).map(|at| ADDRESSES[at]);
-        let address = |Place(area, index): &Place| Address::Indexed {
+        Address::Indexed {
             base: register(Pinned::Base(*area)),
             index: register(Pinned::Index(index.strides.clone())),
-            words: index.offset + if *area == Area::Frame { ARRAYS as i32 } else { 0 },
+            words: index.offset + if *area == Area::Frame { self.first_array_word() as i32 } else { 0 },
+        }
+    }
+
+    /// The address of each resident word, and its register.
+    fn homes(&self, pinned: &[Pinned]) -> Vec<(Address, Register)> {
+        let home = |(what, register): (&Pinned, Register)| {
+            if let Pinned::Resident(place) = what { Some((self.address(place, &[]), register)) } else { None }
         };
+        pinned.iter().zip(ADDRESSES).filter_map(home).collect()
+    }
+
+    fn segment(&mut self, segment: &Segment, pinned: &[Pinned], passes: usize) -> Result<(), Unsupported> {
+        let address = |place: &Place| self.address(place, pinned);
         let pool = Register::ALL.into_iter().filter(|it| !ADDRESSES[..pinned.len()].contains(it)).collect();
-        let mut problem = Problem::new(graph(&segment.flat, self.kind, None)?, self.kind, pool);
+        let mut problem = Problem::new(graph(&segment.flat, self.options.kind, None)?, self.options.kind, pool);
         problem.addresses = segment.places.iter().map(|places| places.iter().map(address).collect()).collect();
-        let Program { body, slots, .. } = problem.first(self.variant).program;
-        if slots > SPILL_WORDS {
+        let Program { body, slots, .. } = problem.first(self.options.variant).program;
+        if slots > self.spills {
             return Err(Unsupported("the body of a loop needs too many registers"));
         }
         let kinds = problem.graph.nodes.iter().map(|node| node.kind);
-        let cycles = kinds.clone().map(model::share_of_core).sum::<f64>().max(body.len() as f64 / 5.0);
-        self.program.body.extend(body);
+        let is_woven =
+            |it: &&Instruction| matches!(it, Instruction::Binary { op: Binary::AddThrough(Flag::Overflow), .. });
+        let gain = WOVEN_GAIN * body.iter().filter(is_woven).count() as f64;
+        let cycles = (kinds.clone().map(model::share_of_core).sum::<f64>() - gain).max(body.len() as f64 / 5.0);
+        // Stores to several arrays go at one a cycle.
+        let cycles = cycles.max(segment.places[0].len() as f64);
+        let homes = self.homes(pinned);
+        self.program.body.extend(body.into_iter().map(|it| homes.iter().fold(it, |it, &(at, to)| it.moving(at, to))));
         self.estimate.cycles += (cycles + 1.0) * passes as f64;
         self.estimate.products += passes * kinds.filter(|kind| matches!(kind, Kind::Mul | Kind::MulWide)).count();
         Ok(())
@@ -186,6 +226,18 @@ impl Compiler<'_> {
         Ok(())
     }
 
+    /// What the index with these `strides` comes to, once the counter at `depth` has reached its `end`.
+    fn bound(&mut self, strides: &[i32], end: &Index, depth: usize) -> Operand {
+        let outer = |at: usize| strides[at] + strides[depth] * end.strides.get(at).unwrap_or(&0);
+        let bound = Index { offset: strides[depth] * end.offset, strides: (0..depth).map(outer).collect() };
+        if bound.strides.iter().all(|&stride| stride == 0) {
+            return Operand::Immediate(bound.offset.into());
+        }
+        self.evaluate(&bound, Rax);
+        self.emit(Instruction::Store { from: Rax, to: self.limit(depth) });
+        Operand::Memory(self.limit(depth))
+    }
+
     fn repeat(
         &mut self,
         [start, end]: [&Index; 2],
@@ -194,22 +246,28 @@ impl Compiler<'_> {
         passes: usize,
     ) -> Result<(), Unsupported> {
         let is_fixed = |index: &Index| index.strides.iter().all(|&stride| stride == 0);
-        let bound = if is_fixed(end) { Operand::Immediate(end.offset.into()) } else { Operand::Memory(limit(depth)) };
-        if !is_fixed(end) {
-            self.evaluate(end, Rax);
-            self.emit(Instruction::Store { from: Rax, to: limit(depth) });
-        }
-        self.evaluate(start, Rax);
-        self.emit(Instruction::Store { from: Rax, to: counter(depth) });
         let top = self.label();
         let exit = (!is_fixed(start) || !is_fixed(end)).then(|| self.label());
         if let Some(label) = exit {
-            self.binary(Binary::Cmp, bound, Rax);
+            self.evaluate(start, Rax);
+            self.evaluate(end, Rdx);
+            self.binary(Binary::Cmp, Operand::Register(Rdx), Rax);
             self.emit(Instruction::Skip(label));
         }
+        // An innermost loop counts in one of its indices, which saves a register.
+        let segment = if let [Part::Straight(segment)] = body { Some(segment) } else { None };
+        let counter = [vec![0; depth], vec![1]].concat();
+        let indices = segment.into_iter().flat_map(|it| it.places.iter().flatten()).map(|place| &place.1.strides);
+        let rises = |strides: &&Vec<i32>| strides.len() > depth && strides.iter().all(|&stride| stride >= 0);
+        let strides = indices.filter(rises).min().unwrap_or(&counter).clone();
+        let bound = self.bound(&strides, end, depth);
+        self.evaluate(start, Rax);
+        self.emit(Instruction::Store { from: Rax, to: self.counter(depth) });
 
-        let count = if let [Part::Straight(segment)] = body {
-            let pinned = self.pin(segment, vec![Pinned::Index([vec![0; depth], vec![1]].concat())])?;
+        let mut homes = Vec::new();
+        let count = if let Some(segment) = segment {
+            let pinned = self.pin(segment, [vec![Pinned::Index(strides)], residents(segment)].concat())?;
+            homes = self.homes(&pinned);
             self.emit(Instruction::Label(top));
             self.segment(segment, &pinned, passes)?;
             for (what, to) in pinned.iter().zip(ADDRESSES) {
@@ -221,13 +279,14 @@ impl Compiler<'_> {
         } else {
             self.emit(Instruction::Label(top));
             self.parts(body, depth + 1, passes)?;
-            self.emit(Instruction::Move { from: Operand::Memory(counter(depth)), to: Rax });
+            self.emit(Instruction::Move { from: Operand::Memory(self.counter(depth)), to: Rax });
             self.binary(Binary::Add, Operand::Immediate(1), Rax);
-            self.emit(Instruction::Store { from: Rax, to: counter(depth) });
+            self.emit(Instruction::Store { from: Rax, to: self.counter(depth) });
             Rax
         };
         self.binary(Binary::Cmp, bound, count);
         self.emit(Instruction::Repeat(top));
+        self.program.body.extend(homes.into_iter().map(|(to, from)| Instruction::Store { from, to }));
         self.program.body.extend(exit.map(Instruction::Label));
         Ok(())
     }

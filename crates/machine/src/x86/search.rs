@@ -110,7 +110,9 @@ impl Problem {
     /// the whole, but for those that the low bits of `variant` turn around.
     pub fn first(&self, variant: u32) -> Schedule {
         let (nodes, two_chains) = (&self.graph.nodes, self.kind == X86::Adx);
-        let is_roomy = nodes.len() <= MOST_PADDED_NODES && nodes.iter().any(|node| node.kind == Kind::MulWide);
+        // The passes of a loop overlap, and keep the core busy enough.
+        let is_short = nodes.len() <= MOST_PADDED_NODES && self.addresses.is_empty();
+        let is_roomy = is_short && nodes.iter().any(|node| node.kind == Kind::MulWide);
         let [prefers_adcx, loads_first, weave] =
             [(is_roomy, 1), (is_roomy, 2), (true, 4)].map(|(usual, bit)| usual == (variant & bit == 0));
         let habits = Habits {

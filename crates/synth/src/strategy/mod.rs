@@ -13,6 +13,7 @@ mod saturated_montgomery;
 mod saturated_solinas;
 mod solinas;
 mod straight;
+mod tiled;
 mod words;
 
 use std::sync::Arc;
@@ -109,6 +110,12 @@ pub const STRATEGIES: &[Strategy] = &[
         rolled: true,
         plans: rolled_words::plans,
     },
+    Strategy {
+        name: "tiled-montgomery",
+        summary: "full words in Montgomery form, in loops over tiles: for large primes on x86-64 with ADX",
+        rolled: true,
+        plans: tiled::plans,
+    },
 ];
 
 /// A value of `--strategy`, `--product`, `--reduction` or `--carry`.
@@ -150,6 +157,11 @@ const CHOICES: &[(&str, &str, &str)] = &[
         "the whole product first, then folds by shifts and additions, for a long and sparse c or a Mersenne prime",
     ),
     ("reduction", "subtractive", "Montgomery reduction that subtracts its multiple of p"),
+    (
+        "reduction",
+        "premultiplied",
+        "the same in one word, where 1/p goes into the second factor first, for a shorter wait",
+    ),
     ("carry", "sequential", "one chain from the lowest limb up"),
     ("carry", "interleaved", "two chains at once, from the bottom and from the middle"),
     ("carry", "type-a", "all columns at once, then one chain on single words (Nath and Sarkar)"),

@@ -3,7 +3,7 @@
 //! The multiple of p is subtracted, not added, so nothing overflows even where p fills the word. A Mersenne prime may
 //! instead have no Montgomery form. A prime below 2^32 is stored in 32 bits, whatever the word.
 
-use limbsmith_ir::hint::{Atom, Hint};
+use limbsmith_ir::hint::Hint;
 use limbsmith_ir::kernel::Value;
 use limbsmith_ir::{Encoding, Interval, pow2};
 use num_bigint::BigInt;
@@ -19,6 +19,8 @@ struct OneWord {
     prime: BigInt,
     element: Encoding,
     word: u32,
+    /// Whether a product finds its multiple of p from the factors. That takes a multiplication more, and less time.
+    is_premultiplied: bool,
 }
 
 /// Below this, a Mersenne prime needs too many folds.
@@ -34,11 +36,16 @@ pub fn plans(request: &Request) -> Result<Vec<Plan>, String> {
     let plan = |reduction, montgomery_bits| {
         let bits = if prime.bits() <= 32 { word.min(32) } else { word };
         let element = Encoding { bits, ..request.carried_element(&[0], prime.clone(), montgomery_bits) };
-        Plan::plain(word, reduction, OneWord { prime: prime.clone(), element, word })
+        let is_premultiplied = reduction == "premultiplied";
+        Plan::plain(word, reduction, OneWord { prime: prime.clone(), element, word, is_premultiplied })
     };
     let is_mersenne = *prime == pow2(prime.bits() as u32) - 1u8;
     let folds = is_mersenne && word >= 32 && (LEAST_FOLDED_BITS..u64::from(word / 2)).contains(&prime.bits());
-    Ok(folds.then(|| plan("shifts", 0)).into_iter().chain([plan("subtractive", montgomery_bits)]).collect())
+    // Shorter elements mostly come in arrays, where the count of multiplications matters and their latency does not.
+    let is_long = word == 64 && montgomery_bits == word;
+    let plans =
+        [("shifts", 0, folds), ("subtractive", montgomery_bits, true), ("premultiplied", montgomery_bits, is_long)];
+    Ok(plans.into_iter().filter(|(.., suits)| *suits).map(|(reduction, bits, _)| plan(reduction, bits)).collect())
 }
 
 impl OneWord {
@@ -86,7 +93,7 @@ impl OneWord {
     /// x·y/R mod p, for x below R and y below p.
     fn multiply(&self, b: &mut Builder, x: Value, y: Value) -> Number {
         let product = self.product(b, x, y, "product");
-        self.divide(b, &product)
+        self.divide(b, &product, None)
     }
 
     /// The sum of the products of the pairs, modulo pR.
@@ -109,11 +116,17 @@ impl OneWord {
         sums.into_iter().reduce(add).expect("there is a pair")
     }
 
-    /// product/R mod p, for a product below pR.
-    fn divide(&self, b: &mut Builder, product: &Number) -> Number {
+    /// `word`/p mod R, and any bits above those.
+    fn over_prime(&self, b: &mut Builder, word: Value) -> Value {
+        let bits = self.element.montgomery_bits;
+        times_word(b, word, &(pow2(bits) - clearing_factor(&self.prime, bits)))
+    }
+
+    /// product/R mod p, for a product below pR. `early` is what `over_prime` would make of the product.
+    fn divide(&self, b: &mut Builder, product: &Number, early: Option<Value>) -> Number {
         let bits = self.element.montgomery_bits;
         b.comment("Subtract the multiple of p that has the same low half.");
-        let m = times_word(b, product.limbs[0], &(pow2(bits) - clearing_factor(&self.prime, bits)));
+        let m = early.unwrap_or_else(|| self.over_prime(b, product.limbs[0]));
         let (m, prime) = (b.low(m, bits), b.word(self.prime.clone()));
         b.name(m, "m");
         let multiple = self.product(b, m, prime, "multiple");
@@ -131,26 +144,35 @@ impl OneWord {
     }
 
     /// As `divide`, for a prime with such a gap. Shifts give the multiple of p.
-    fn divide_by_shifts(&self, b: &mut Builder, product: &Number, k: u32) -> Number {
+    fn divide_by_shifts(&self, b: &mut Builder, product: &Number, k: u32, early: Option<Value>) -> Number {
         let word = b.word;
         let ([low, high], rest) = ([0, 1].map(|place| product.limbs[place]), word - k);
         b.comment(
             "m*p has the same low word, and the high word m - (m >> rest) - carry.".replace("rest", &rest.to_string()),
         );
-        let (raised, no_carry) = (b.shift_left(low, k), b.constant(0, 1));
-        let (m, carry) = b.add_carry(low, raised, no_carry);
+        // In both ways, `raised` + `low` is m with the carry on top.
+        let no_carry = b.constant(0, 1);
+        let (m, raised, carry) = if let Some(m) = early {
+            let (raised, carry) = b.sub_borrow(m, low, no_carry);
+            (m, raised, carry)
+        } else {
+            let raised = b.shift_left(low, k);
+            let (m, carry) = b.add_carry(low, raised, no_carry);
+            (m, raised, carry)
+        };
         b.name(m, "m");
         let top_of_m = b.shift_right(m, rest);
         let (multiple, _) = b.sub_borrow(m, top_of_m, carry);
         b.name(multiple, "multiple");
 
-        // That holds because m and the low word end in the same bits. `error` is their difference, scaled down.
-        let [end_of_m, end_of_low] = [m, low].map(|value| Sum::of(b.low(value, rest)));
-        let top_of_low = Sum::of(b.shift_right(low, rest));
-        let error = (end_of_low.clone() << (k - rest)) - (Sum::of(carry) << k) + top_of_low - Sum::of(top_of_m);
-        let error = Sum::from(Atom::Ghost(b.ghost(error)));
-        b.learn(end_of_m - end_of_low - (error.clone() << rest));
-        let truth = Sum::of(m) * &self.prime + (error.clone() << word) - Sum::of(low);
+        // That holds because `raised` is m·2^k, mod R. `error` is their difference over R, which the proof shows to be 0.
+        let shifted = b.shift_left(m, k);
+        let [raised, shifted] = [raised, shifted].map(|value| b.resize(value, 2 * word, false));
+        let difference = b.sub(raised, shifted);
+        b.hint(Hint::Divisible(difference, word));
+        let error = Sum::of(b.shift_right_signed(difference, word));
+        b.learn(Sum::of(difference) - (error.clone() << word));
+        let truth = Sum::of(m) * &self.prime - Sum::of(difference) - Sum::of(low);
         let multiple = words::equal_to(b, &[multiple], word, truth, &Interval::below(self.prime.clone()));
 
         b.comment("Subtract it, both from the high word and from that plus p, and take the one that is in range.");
@@ -161,7 +183,7 @@ impl OneWord {
         let (difference, borrowed) = words::subtract(b, &high, &multiple);
         let chosen = b.select(borrowed, wrapped, difference.limbs[0]);
         let result = words::equal_to(b, &[chosen], 0, difference.value, &Interval::below(self.prime.clone()));
-        Number { dropped: error, ..result }
+        Number { dropped: Sum::default() - error, ..result }
     }
 
     fn sum(&self, b: &mut Builder, terms: Vec<Number>) -> Number {
@@ -192,10 +214,19 @@ impl Arithmetic for OneWord {
         if self.is_mersenne() {
             return self.dot_by_folds(b, pairs);
         }
+        let early = match pairs {
+            [(x, y)] if self.is_premultiplied && x.limbs != y.limbs => {
+                let scaled = self.over_prime(b, y.limbs[0]);
+                let scaled = b.name(scaled, "b_over_p");
+                let m = b.mul(x.limbs[0], scaled);
+                Some(b.wrap(m))
+            }
+            _ => None,
+        };
         let sum = self.products(b, pairs);
         match self.gap(b.word) {
-            Some(k) => self.divide_by_shifts(b, &sum, k),
-            None => self.divide(b, &sum),
+            Some(k) => self.divide_by_shifts(b, &sum, k, early),
+            None => self.divide(b, &sum, early),
         }
     }
 

@@ -20,11 +20,11 @@ use crate::{ModuleBuilder, Request};
 /// A row is straight-line code, and so are sums.
 const MAX_WORDS: usize = 32;
 
-struct RolledWords {
-    prime: BigInt,
-    element: Encoding,
+pub struct RolledWords {
+    pub prime: BigInt,
+    pub element: Encoding,
     /// What the first factor may be.
-    factor: Encoding,
+    pub factor: Encoding,
 }
 
 pub fn plans(request: &Request) -> Result<Vec<Plan>, String> {
@@ -37,12 +37,17 @@ pub fn plans(request: &Request) -> Result<Vec<Plan>, String> {
     } else if request.optimize != Optimize::Size && request.pins.strategy.is_none() {
         return Err("it is for --optimize size; pin it to get it anyway".into());
     }
-    let carried = |limit| request.carried_element(&uniform_weights(word, count), limit, count as u32 * word);
-    let (element, factor) = (carried(prime.clone()), carried(pow2(prime.bits().next_multiple_of(8) as u32)));
-    Ok(vec![Plan::plain(word, "interleaved", RolledWords { prime: prime.clone(), element, factor })])
+    Ok(vec![Plan::plain(word, "interleaved", RolledWords::new(request, count))])
 }
 
 impl RolledWords {
+    pub fn new(request: &Request, count: usize) -> Self {
+        let (prime, word) = (&request.prime, request.capabilities.word);
+        let carried = |limit| request.carried_element(&uniform_weights(word, count), limit, count as u32 * word);
+        let (element, factor) = (carried(prime.clone()), carried(pow2(prime.bits().next_multiple_of(8) as u32)));
+        Self { prime: prime.clone(), element, factor }
+    }
+
     /// Sets `total` to (`total` + a·`word` + m·p) / 2^w, and returns m.
     fn row(&self, b: &mut Builder, total: Array, word: Value) -> Value {
         let (modulus, zero) = (words::constant_words(b, &self.prime), b.word(0));
@@ -110,6 +115,18 @@ impl Design for RolledWords {
     }
 
     fn complete(&self, module: &mut ModuleBuilder) -> Result<(), String> {
+        self.complete_with(module, self.mul()?, None)
+    }
+}
+
+impl RolledWords {
+    /// Adds all of the arithmetic to `module`, around these kernels.
+    pub fn complete_with(
+        &self,
+        module: &mut ModuleBuilder,
+        product: Function,
+        sqr: Option<Function>,
+    ) -> Result<(), String> {
         let (fe, prime, count) = (&self.element, &self.prime, self.element.limbs.len());
         let add = self.on_elements((Spec::Add, Operation::Add), |b, x| {
             let sum = words::add(b, &x[0], &x[1]);
@@ -117,7 +134,7 @@ impl Design for RolledWords {
         })?;
         let sub =
             self.on_elements((Spec::Sub, Operation::Sub), |b, x| words::subtract_modulo(b, &x[0], &x[1], prime))?;
-        rolled::add_by_product(module, [self.mul()?, add, sub], None);
+        rolled::add_by_product(module, [product, add, sub], sqr);
 
         let (bits, bytes) = (fe.montgomery_bits, Encoding::any_bytes(module.byte_count()));
         rolled::add_conversion(module, &self.factor, (Spec::FromU32.into(), "cut_u32"), &Encoding::any_u32())?;

@@ -15,6 +15,7 @@ use limbsmith_ir::{Encoding, Function, Operation, Optimize, Spec, pow2};
 use num_bigint::BigInt;
 use num_traits::{Signed, Zero};
 
+pub(super) use self::linear::table;
 use super::common::{self, as_words, canonical, formula, kernel, param};
 use super::modulus_digits::signed_digits;
 use super::{Design, Plan};
