@@ -39,6 +39,8 @@ pub enum Multiply {
     Split,
     /// The same, and they are so slow that four products of half words take less time.
     SlowSplit,
+    /// The same, beside a vector unit that can make two products of words from their halves.
+    SlowSplitWithVectors,
     /// One instruction also adds two words to a product (UMAAL).
     Accumulating,
     /// The same, beside a vector unit with two multipliers of its own.
@@ -46,6 +48,14 @@ pub enum Multiply {
 }
 
 impl Multiply {
+    pub fn is_slow(self) -> bool {
+        matches!(self, Self::SlowSplit | Self::SlowSplitWithVectors)
+    }
+
+    pub fn is_split(self) -> bool {
+        self == Self::Split || self.is_slow()
+    }
+
     pub fn accumulates(self) -> bool {
         matches!(self, Self::Accumulating | Self::AccumulatingWithVectors)
     }

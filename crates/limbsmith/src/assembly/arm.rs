@@ -23,7 +23,7 @@ pub(crate) struct ForArm(pub Options);
 impl BackEnd for ForArm {
     fn capabilities(&self) -> Capabilities {
         let multiply = match (self.0.arm, self.0.core) {
-            (Arm::A64, Core::NeoverseN1) => Multiply::SlowSplit,
+            (Arm::A64, Core::NeoverseN1) => Multiply::SlowSplitWithVectors,
             (Arm::A64, _) => Multiply::Split,
             (Arm::V7Neon, _) => Multiply::AccumulatingWithVectors,
             _ => Multiply::Accumulating,

@@ -4,7 +4,7 @@ mod explain;
 mod pins;
 mod survey;
 
-use limbsmith_ir::{Capabilities, Function, Module};
+use limbsmith_ir::{Capabilities, Function, Module, Multiply};
 use limbsmith_machine::Estimate;
 use limbsmith_prime::Prime;
 use limbsmith_synth::{Basis, Candidate, Refusal, Request};
@@ -190,7 +190,9 @@ impl Ranking {
             let is_close =
                 ranked.cycles() <= best_cycles * FINALIST_MARGIN && (best_limbs > 1 || candidate.limbs() == 1);
             let has_room = finalists.len() < FINALISTS && on_layout().count() < FINALISTS_OF_A_LAYOUT;
-            if is_close && has_room && !on_layout().any(is_alike) {
+            // A formula is priced by its operations, which misses the spills of Karatsuba on full words.
+            let is_beaten = candidate.product == "karatsuba" && candidate.is_saturated() && on_layout().count() > 0;
+            if is_close && has_room && !is_beaten && !on_layout().any(is_alike) {
                 let estimate = cycles(self.prices_of(ranked).basis());
                 ranked.formula_cycles = Some(round(estimate));
                 finalists.push(candidate);
@@ -217,9 +219,12 @@ fn rank_for(
     let scans_in_assembly = back_end.is_some() && options.language == Language::Go;
     let capabilities = back_end.map_or(Capabilities::plain(word, 1), BackEnd::capabilities);
     let loops_in_assembly = capabilities.loops_in_assembly && options.language == Language::C;
+    // Go's assembler lacks NEON's products, and Rust has targets without NEON.
+    let lacks_vectors = capabilities.multiply == Multiply::SlowSplitWithVectors && options.language != Language::C;
+    let multiply = if lacks_vectors { Multiply::SlowSplit } else { capabilities.multiply };
     let request = Request {
         prime: prime.value().clone().into(),
-        capabilities: Capabilities { scans_in_assembly, loops_in_assembly, ..capabilities },
+        capabilities: Capabilities { multiply, scans_in_assembly, loops_in_assembly, ..capabilities },
         optimize: options.goal(),
         pins: options.pins(word)?,
         prefix,

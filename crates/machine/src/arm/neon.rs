@@ -29,8 +29,10 @@ pub const MINIMUM: Op = Op(["umin", "vmin.u32"], Unit::Vector, Halves, Halves);
 /// Only AArch64 has this.
 pub const HIGHER: Op = Op(["cmhi", ""], Unit::Vector, Words, Words);
 pub const COPY: Op = Op(["mov", "vmov"], Unit::Vector, Bits, Bits);
-const LOW_HALVES: Op = Op(["xtn", "vmovn.i64"], Unit::Vector, Narrow, Words);
-const HIGH_HALVES: Op = Op(["shrn", "vshrn.i64"], Unit::VectorShift, Narrow, Words);
+pub const LOW_HALVES: Op = Op(["xtn", "vmovn.i64"], Unit::Vector, Narrow, Words);
+pub const HIGH_HALVES: Op = Op(["shrn", "vshrn.i64"], Unit::VectorShift, Narrow, Words);
+/// The low half of each word of the first, and above it that of the second. Only AArch64 has this.
+pub const JOIN_LOW_HALVES: Op = Op(["trn1", ""], Unit::Vector, Halves, Halves);
 const MIDDLE: Op = Op(["ext", "vext.8"], Unit::Vector, Bits, Bits);
 
 /// The shuffles of two vectors that only AArch64 has, each with the halves that it picks.

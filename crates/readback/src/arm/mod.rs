@@ -4,7 +4,7 @@
 //!
 //! 1. `text` refuses whatever the preprocessor or the assembler might read differently from us. What remains is a
 //!    fixed prelude, functions of one instruction a line, and read-only words.
-//! 2. `scalar` and `neon` give the term that the instructions store in each word of each output. It must be the term
+//! 2. `scalar`, `neon` and `pairs` give the term that the instructions store in each word of each output. It must be the term
 //!    that the program stores there.
 //! 3. The flag of a branch is a constant whenever it is reached, and loops are run pass by pass. `processor`
 //!    keeps addresses apart from data, and each is a fixed place in a parameter, the
@@ -16,6 +16,7 @@
 pub(crate) mod go;
 mod neon;
 mod operand;
+mod pairs;
 mod processor;
 mod scalar;
 #[cfg(test)]

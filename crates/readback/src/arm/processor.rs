@@ -59,7 +59,11 @@ impl<'a> Processor<'a> {
     pub fn new(host: Host, mut terms: Terms, params: &'a [Parameter], constants: &'a [u64]) -> Result<Self, String> {
         let arm = host.arm();
         let mut registers: Vec<Content> = (0..29).map(|_| Content::Word(terms.unknown())).collect();
-        let (halves, mut stack): (Vec<Term>, _) = ((0..128).map(|_| terms.unknown()).collect(), BTreeMap::new());
+        let mut unknown_pair = || {
+            let word = terms.unknown();
+            if terms.bits == 64 { terms.halves_of_word(word) } else { [word, terms.unknown()] }
+        };
+        let (halves, mut stack): (Vec<Term>, _) = ((0..64).flat_map(|_| unknown_pair()).collect(), BTreeMap::new());
         let (in_registers, first) =
             if host == Host::Go { (0, super::go::ARGUMENTS) } else { (arm.register_arguments(), 0) };
         let bytes = i64::from(arm.word() / 8);
@@ -137,7 +141,7 @@ impl<'a> Processor<'a> {
         }
         let instruction @ Instruction { form, operands, .. } = &split(text, is_64).ok_or(NOT_UNDERSTOOD)?;
         let has_vectors = operands.iter().any(|operand| matches!(operand, Halves(_)));
-        if has_vectors && (!self.arm.has_neon() || self.terms.bits != 32) {
+        if has_vectors && (!self.arm.has_neon() || self.terms.bits != 32 && self.host != Host::File(Arm::A64)) {
             return Err("this function or this target has no NEON".into());
         }
         match (mnemonic, is_64, form.as_str(), &operands[..]) {
@@ -163,6 +167,7 @@ impl<'a> Processor<'a> {
                 self.registers[*to] = Content::Address(region, offset);
                 Ok(())
             }
+            _ if has_vectors && self.terms.bits == 64 => self.neon_on_words(instruction).ok_or(NOT_UNDERSTOOD.into()),
             _ if has_vectors => self.neon(instruction).ok_or(NOT_UNDERSTOOD.into()),
             _ if self.terms.bits == self.arm.word() => self.scalar(instruction).ok_or(NOT_UNDERSTOOD.into()),
             _ => Err(NOT_UNDERSTOOD.into()),
@@ -229,6 +234,15 @@ impl<'a> Processor<'a> {
                 (&General(to), true) => self.registers[to] = self.load(region, offset, size)?,
                 (&General(from), false) => self.store(region, offset, size, self.registers[from], line)?,
                 (Zero, false) => self.store(region, offset, size, Content::Word(ZERO), line)?,
+                // On the stack a vector stays four halves.
+                (Halves(range), true) if self.terms.bits == 64 && region != Region::Stack => {
+                    let mut halves = Vec::new();
+                    for at in (offset..).step_by(8).take(range.len() / 2) {
+                        let word = self.load(region, at, 8).map(|content| self.as_term(content))?;
+                        halves.extend(self.terms.halves_of_word(word));
+                    }
+                    self.write_register(range, &halves);
+                }
                 (Halves(range), true) => {
                     let places = (offset..).step_by(4).take(range.len());
                     let contents = places.map(|at| self.load(region, at, 4)).collect::<Result<Vec<_>, _>>()?;

@@ -34,6 +34,9 @@ const NEON_64: &str = "add V.2d, V.2d, V.2d|add V.4s, V.4s, V.4s|sub V.2d, V.2d,
     sshr v1.2d, V.2d, #63;bsl v1.16b, V.16b, V.16b|and V.16b, V.16b, V.16b|umin V.4s, V.4s, V.4s|xtn V.2s, V.2d|\
     shrn V.2s, V.2d, #32|trn2 V.4s, V.4s, V.4s|ext V.16b, V.16b, V.16b, #8|mov V.16b, V.16b|mov V.d[H], V.d[H]|\
     mov V.s[3], V.s[H]|sub sp, sp, #16;str Q, [sp];ldr d2, [sp, #8];add sp, sp, #16";
+const NEON_ON_WORDS: &str = "mov R, V.d[H]|mov V.d[H], R|dup V.2d, R|xtn V.2s, V.2d|shrn V.2s, V.2d, #32|mov V.16b, V.16b|\
+    trn1 V.4s, V.4s, V.4s|umull V.2d, V.2s, V.s[H]|umlal V.2d, V.2s, V.2s|umlal V.2d, V.2s, V.s[3]|usra V.2d, V.2d, #32|and V.16b, V.16b, V.16b|\
+    sub sp, sp, #16;str Q, [sp];ldr d2, [sp, #8];add sp, sp, #16";
 const NEON_32: &str = "vadd.i64 Q, Q, Q|vadd.i32 Q, Q, Q|vsub.i64 Q, Q, Q|vsub.i32 Q, Q, Q|vmull.u32 Q, D, D|\
     vmlal.u32 Q, D, D|vshl.i64 Q, Q, #M|vshr.u64 Q, Q, #M|vsra.u64 Q, Q, #M|vshr.s64 q1, Q, #63;vbsl q1, Q, Q|\
     vand Q, Q, Q|vmin.u32 Q, Q, Q|vmovn.i64 D, Q|vshrn.i64 D, Q, #32|vtrn.32 q0, q2|vext.8 Q, Q, Q, #8|vmov Q, Q|\
@@ -114,7 +117,10 @@ fn agrees(arm: Arm, bits: u32, forms: &[&str]) {
             let flag = if is_opposite { processor.terms.select(bit, ZERO, ONE) } else { bit };
             let general = (0..REGISTERS).map(|at| processor.word(at)).chain([flag]).enumerate();
             let general: Vec<_> = general.map(|(at, term)| (at * size, size, term)).collect();
-            let halves = (0..4 * REGISTERS).map(|at| (48 + 4 * at, 4, processor.halves[at]));
+            let halves: Vec<_> = (0..4 * REGISTERS).map(|at| (48 + 4 * at, 4, processor.halves[at])).collect();
+            let word =
+                |pair: &[(usize, usize, _)]| (pair[0].0, 8, processor.terms.word_of_halves([pair[0].2, pair[1].2]));
+            let halves = if bits == 64 { halves.chunks(2).map(word).collect() } else { halves };
             general.into_iter().chain(halves).filter(|part| 8 * part.1 as u32 == bits).collect::<Vec<_>>()
         };
         let (mut state, mut given) = ([0; STATE_BYTES], HashMap::new());
@@ -148,6 +154,7 @@ fn agrees(arm: Arm, bits: u32, forms: &[&str]) {
 #[test]
 fn the_model_of_aarch64_agrees_with_qemu() {
     agrees(Arm::A64, 64, &[SCALAR, SCALAR_64]);
+    agrees(Arm::A64, 64, &[NEON_ON_WORDS]);
     agrees(Arm::A64, 32, &[NEON_64]);
 }
 

@@ -1,8 +1,8 @@
 //! A product plus two words, as a lane of a vector unit computes it.
 
 use limbsmith_ir::Interval;
-use limbsmith_ir::hint::Lane;
-use limbsmith_ir::kernel::{Statement, Value};
+use limbsmith_ir::hint::{Hint, Lane};
+use limbsmith_ir::kernel::{Array, Cell, Op, Statement, Value};
 
 use super::{Builder, Sum};
 
@@ -23,6 +23,21 @@ impl Builder {
         self.assume(low, &Interval::new(0, whole.max.clone()));
         self.assume(high, &Interval::new(0, whole.max >> self.word));
         Lane { result: [low, high], factors, addends }
+    }
+
+    /// How many products of two words the kernel has so far: by themselves, and in lanes.
+    pub fn wide_products(&self) -> [usize; 2] {
+        let count = |is_it: fn(&&Statement) -> bool| self.kernel.body.iter().filter(is_it).count();
+        [
+            count(|it| matches!(it, Statement::MulWide { .. })),
+            2 * count(|it| matches!(it, Statement::Hint(Hint::Lanes(_)))),
+        ]
+    }
+
+    /// Which limb of a parameter `value` is, if it is one.
+    pub fn limb_place(&self, value: Value) -> Option<usize> {
+        let Some(Op::Load(Cell(Array::Param(_), index))) = &self.ops[value.0 as usize] else { return None };
+        index.at(&[])
     }
 
     fn any_sum(&mut self, a: Value, b: Value, carry_in: Value) -> (Value, Value) {

@@ -21,7 +21,7 @@ const MAX_SMALL_WIDTH: usize = 3;
 
 /// Every look-up reads a whole row, so the table should stay near the core. One with 64-bit words has larger caches.
 pub(super) fn max_fixed_table_bytes(module: &ModuleBuilder) -> usize {
-    if module.element().bits == 64 { 48 << 10 } else { 32 << 10 }
+    if module.element().bits == 64 { 96 << 10 } else { 32 << 10 }
 }
 
 #[derive(Clone, Copy)]

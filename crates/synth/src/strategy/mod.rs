@@ -135,6 +135,7 @@ const CHOICES: &[(&str, &str, &str)] = &[
     ("product", "subtractive", "on ARM: Karatsuba on the differences of the halves, which do not grow"),
     ("product", "halves", "on AArch64 with a slow multiplier: four products of 32 bits for each of 64"),
     ("product", "subtractive-halves", "subtractive Karatsuba on those"),
+    ("product", "lanes", "on AArch64 with a slow multiplier: most products of words in pairs on NEON"),
     ("product", "operand-caching", "with UMAAL: a strip of one factor stays in registers while the other passes by"),
     ("product", "unified", "on ARMv7 with NEON: subtractive Karatsuba, with the middle product on NEON (Seo et al.)"),
     ("product", "side-by-side", "on ARMv7 with NEON: some words of one factor on NEON, and the rest with UMAAL"),

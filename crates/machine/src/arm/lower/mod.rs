@@ -3,6 +3,7 @@
 //! Each node of the graph gets an instruction, which may also do the work of nodes before it. What is then no longer
 //! read is dropped later.
 
+mod pairs;
 mod products;
 
 use std::collections::HashMap;
@@ -45,8 +46,10 @@ pub fn lower(graph: &Graph, arm: Arm, core: Core) -> Code {
         let mnemonic = second.map_or("str", |_| if arm == Arm::A64 { "stp" } else { "strd" });
         lowering.code.store(mnemonic, &items, param, limb * word_bytes..(limb + items.len()) * word_bytes);
     }
-    if arm == Arm::V7Neon {
-        neon::take_lanes(&mut lowering.code, graph, &lowering.producers);
+    match arm {
+        Arm::V7Neon => neon::take_lanes(&mut lowering.code, graph, &lowering.producers),
+        Arm::A64 => pairs::take_lanes(&mut lowering.code, graph, &lowering.producers),
+        Arm::V7 | Arm::M4 => {}
     }
     lowering.code
 }

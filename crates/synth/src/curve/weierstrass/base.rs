@@ -35,8 +35,7 @@ impl<'c> OddRows<'c> {
         let price = |windows: OddWindows<'c>| {
             let row_bytes = windows.entries() * entry.fields.len() * element_bytes(module);
             let rows = Some(max_fixed_table_bytes(module) / row_bytes).filter(|&rows| rows > 0)?;
-            // A spacing of two halves the table for a mere w doublings.
-            let spacing = windows.digits().div_ceil(rows).max(2);
+            let spacing = windows.digits().div_ceil(rows);
             let digit = prices.add_affine + lookup::cycles(module, &entry, windows.entries());
             let doublings = ((spacing - 1) * windows.width) as f64 * prices.double;
             Some((Self { windows, spacing }, windows.digits() as f64 * digit + doublings))
@@ -87,10 +86,12 @@ impl<'c> OddRows<'c> {
             });
         };
         f.call(&recode, [digits, k]);
-        f.call(&lookup, [entry, table.tail(0), digits.at(spacing - 1)]);
+        // The first digit of the first pass, but for d[0].
+        let first_row = usize::from(spacing == 1);
+        f.call(&lookup, [entry, table.tail(first_row * entries), digits.at(first_row + spacing - 1)]);
         lift(&f, total, entry);
         for pass in (0..spacing).rev() {
-            add_rows(usize::from(pass == 0 || pass == spacing - 1), pass);
+            add_rows(usize::from(pass == 0) + usize::from(pass == spacing - 1), pass);
             if pass > 0 {
                 curve.double(&f, total, width);
             }

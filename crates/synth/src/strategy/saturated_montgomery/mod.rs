@@ -56,7 +56,7 @@ pub fn plans(request: &Request) -> Result<Vec<Plan>, String> {
     for (product, multiplier) in Multiplier::all(request.capabilities, count) {
         let (is_columns, accumulates) =
             (multiplier.product == Product::Columns, multiplier.rows.step == Step::Accumulating);
-        let is_split = matches!(multiply, Multiply::Split | Multiply::SlowSplit);
+        let is_split = multiply.is_split();
         let ways = [
             ("interleaved", Way::Interleaved, is_columns || multiplier.product == Product::Rows),
             ("separate", Way::Separate, !is_columns && count > 1),

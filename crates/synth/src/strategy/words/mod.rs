@@ -5,6 +5,7 @@
 mod cascade;
 mod differences;
 mod halves;
+mod lanes;
 mod pile;
 mod product;
 mod rows;

@@ -41,9 +41,9 @@ impl Multiplier {
     pub fn all(target: Capabilities, count: usize) -> impl Iterator<Item = (&'static str, Self)> {
         let Capabilities { carry_chains, multiply, .. } = target;
         let (is_long, accumulates) = (count >= FEWEST_KARATSUBA_WORDS, multiply.accumulates());
-        let (is_slow, has_vectors) = (multiply == Multiply::SlowSplit, multiply == Multiply::AccumulatingWithVectors);
-        let (is_split, own) =
-            (is_slow || multiply == Multiply::Split, if accumulates { Step::Accumulating } else { Step::Plain });
+        let (is_slow, has_vectors) = (multiply.is_slow(), multiply == Multiply::AccumulatingWithVectors);
+        let (is_split, own) = (multiply.is_split(), if accumulates { Step::Accumulating } else { Step::Plain });
+        let has_lanes = multiply == Multiply::SlowSplitWithVectors;
         let products = [
             ("schoolbook", Product::Rows, Step::Plain, !accumulates),
             ("columns", Product::Columns, Step::Plain, !accumulates && carry_chains < 2 && count > 1),
@@ -53,6 +53,7 @@ impl Multiplier {
             ("subtractive", Product::Subtractive, own, is_split && count >= 4 || accumulates && is_long),
             ("halves", Product::Rows, Step::Halves, is_slow),
             ("subtractive-halves", Product::Subtractive, Step::Halves, is_slow && count >= 4),
+            ("lanes", Product::Rows, Step::Lanes, has_lanes && count >= 3),
             ("operand-caching", Product::Rows, own, accumulates),
             ("unified", Product::Unified, own, has_vectors && is_long),
             ("side-by-side", Product::SideBySide, own, has_vectors && count >= 6),
@@ -80,6 +81,7 @@ impl Multiplier {
             (Product::Rows, false) if self.rows.step == Step::Accumulating => {
                 "product, in strips that stay in registers"
             }
+            (Product::Rows, false) if self.rows.step == Step::Lanes => "product, row by row, with a share on NEON",
             (_, true) => "square, with each mixed product once",
             (Product::Rows, false) => "product, row by row",
         }

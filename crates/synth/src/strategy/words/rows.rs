@@ -7,7 +7,7 @@ use num_traits::Signed;
 
 use super::pile::multiply_add;
 use super::{
-    Chain, Pile, add_into, constant, count_for, equal_to, halves, number, shifted_left, subtract_exactly,
+    Chain, Pile, add_into, constant, count_for, equal_to, halves, lanes, number, shifted_left, subtract_exactly,
     times_by_shifts, widened,
 };
 use crate::builder::{Builder, Number, Sum};
@@ -24,6 +24,8 @@ pub enum Step {
     Accumulating,
     /// By four products of halves, or by shifts.
     Halves,
+    /// Some in pairs on a vector unit, and the rest by themselves or by shifts.
+    Lanes,
 }
 
 #[derive(Clone, Copy)]
@@ -59,8 +61,9 @@ impl Rows {
             return ripple(b, total, x, y, offset);
         }
         let (mut row, mut chain) = (vec![b.word(0); total.len()], Chain::named(b, "word"));
+        let in_lanes = self.in_lanes(b, x, &vec![y; x.len()]);
         for (i, &word) in x.iter().enumerate() {
-            let (low, high) = self.wide_product(b, word, y);
+            let (low, high) = in_lanes[i].unwrap_or_else(|| self.wide_product(b, word, y));
             b.name(high, format!("hi{i}"));
             b.name(low, format!("lo{i}"));
             if let Some(above) = row.get_mut(offset + i + 1) {
@@ -73,14 +76,23 @@ impl Rows {
     }
 
     fn needs_halves(self, b: &Builder, x: &[Value], y: &[Value]) -> bool {
-        self.step == Step::Halves && [x, y].iter().all(|words| !words.iter().all(|&word| halves::is_simple(b, word)))
+        // A constant takes no share of the lanes, and its halves are mostly short or zero.
+        let has_constant = [x, y].iter().any(|words| words.iter().all(|&word| b.constant_of(word).is_some()));
+        (self.step == Step::Halves || self.step == Step::Lanes && has_constant)
+            && [x, y].iter().all(|words| !words.iter().all(|&word| halves::is_simple(b, word)))
+    }
+
+    fn in_lanes(self, b: &mut Builder, x: &[Value], y: &[Value]) -> Vec<Option<(Value, Value)>> {
+        if self.step == Step::Lanes { lanes::share(b, x, y) } else { vec![None; x.len()] }
     }
 
     fn wide_product(self, b: &mut Builder, x: Value, y: Value) -> (Value, Value) {
         let by_shifts = |(factor, word): (Value, Value)| {
             let factor =
                 b.constant_of(factor).filter(|it| it.magnitude().count_ones() > 1 && halves::is_simple(b, factor));
-            factor.filter(|_| self.step == Step::Halves && b.constant_of(word).is_none()).map(|factor| (factor, word))
+            factor
+                .filter(|_| matches!(self.step, Step::Halves | Step::Lanes) && b.constant_of(word).is_none())
+                .map(|factor| (factor, word))
         };
         let Some((factor, word)) = [(x, y), (y, x)].into_iter().find_map(by_shifts) else { return b.mul_wide(x, y) };
         let word = number(b, &[word]);
@@ -103,7 +115,7 @@ impl Rows {
             let range = &total.range + &(&x.range * &y.range);
             let count = count_for(b, &range.max).max(total.limbs.len());
             let mut words = match self.step {
-                Step::Halves => halves::add_product(b, total, &x.limbs, &y.limbs, 0).limbs,
+                Step::Halves | Step::Lanes => halves::add_product(b, total, &x.limbs, &y.limbs, 0).limbs,
                 _ => {
                     let mut pile = Pile::of(b, &total.limbs);
                     pile.add_products(b, 0, &y.limbs, &x.limbs);
@@ -145,7 +157,7 @@ impl Rows {
     /// x², with each mixed product once.
     pub fn square(self, b: &mut Builder, x: &Number) -> Number {
         let total = match self.step {
-            Step::Plain => self.square_words(b, x, None),
+            Step::Plain | Step::Lanes => self.square_words(b, x, None),
             Step::Accumulating => Pile::square(b, &x.limbs, count_for(b, &(&x.range.max * &x.range.max))),
             Step::Halves => halves::square(b, x),
         };
@@ -165,7 +177,11 @@ impl Rows {
 
     /// The words of x². `top` stands in for the square of the top word.
     fn square_words(self, b: &mut Builder, x: &Number, top: Option<Value>) -> Vec<Value> {
-        let mixed = if self.is_roomy && x.limbs.len() == 4 { mixed_in_layers(b, &x.limbs) } else { self.mixed(b, x) };
+        let mixed = if self.is_roomy && x.limbs.len() == 4 && self.step == Step::Plain {
+            mixed_in_layers(b, &x.limbs)
+        } else {
+            self.mixed(b, x)
+        };
         b.comment("Double that, and add the square of each word.");
         let mut total = widened(b, &mixed.limbs, &(&x.range.max * &x.range.max), 2 * x.limbs.len() - 1);
         let (mut doubling, mut squares) = (Chain::named(b, "twice"), Chain::new(b));
@@ -177,10 +193,12 @@ impl Rows {
         if self.carry_chains < 2 {
             double_to(b, &mut total, usize::MAX);
         }
+        let squared = &x.limbs[..x.limbs.len() - usize::from(top.is_some())];
+        let in_lanes = self.in_lanes(b, squared, squared);
         for (i, &word) in x.limbs.iter().enumerate() {
             let (low, high) = match top {
                 Some(low) if i + 1 == x.limbs.len() => (low, b.word(0)),
-                _ => b.mul_wide(word, word),
+                _ => in_lanes[i].unwrap_or_else(|| b.mul_wide(word, word)),
             };
             for (place, part, stem) in [(2 * i, low, "lo"), (2 * i + 1, high, "hi")] {
                 b.name(part, format!("{stem}{i}"));
