@@ -16,7 +16,11 @@ pub fn line_up(code: &mut Code) {
         nodes: code.nodes.iter().map(sketch).collect(),
         ..Graph::default()
     };
-    let order = arrange(&sketch, &dependencies(code), Style { early_products: false, weave: false, two_chains: false });
+    let order = arrange(
+        &sketch,
+        &dependencies(code),
+        Style { early_products: false, weave: false, is_even: false, two_chains: false },
+    );
     code.nodes = order.into_iter().map(|index| code.nodes[index].clone()).collect();
     keep_flags(code);
 }

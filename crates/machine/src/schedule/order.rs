@@ -8,6 +8,8 @@ pub struct Style {
     pub early_products: bool,
     /// A sum of the words that the previous sum makes runs beside it, on the other flag. That saves registers.
     pub weave: bool,
+    /// That second sum starts between the first two products of a row, so that no two products meet.
+    pub is_even: bool,
     /// Whether two sums can be under way at once.
     pub two_chains: bool,
 }
@@ -38,17 +40,19 @@ pub fn arrange(graph: &Graph, dependencies: &[Vec<usize>], style: Style) -> Vec<
     };
     let (stores, others): (Vec<usize>, _) =
         (0..count).partition(|&i| matches!(graph.nodes[i].kind, Kind::Store { .. }));
-    let mut follower = Vec::new();
+    let (mut follower, mut leader) = (Vec::new(), None);
     for index in others {
-        if style.weave && style.two_chains && graph.nodes[index].starts_sum() && !arranger.placed.contains(index) {
-            follower = arranger.follower(index);
+        let is_product = style.is_even && graph.nodes[index].kind == Kind::MulWide;
+        let start = index + usize::from(is_product);
+        let is_new = graph.nodes.get(start).is_some_and(Node::starts_sum) && !arranger.placed.contains(start);
+        if style.weave && style.two_chains && is_new && leader.replace(start) != Some(start) {
+            follower = arranger.follower(start);
+            if is_product {
+                arranger.place_ready(&mut follower, dependencies);
+            }
         }
         arranger.place(index);
-        while let Some(link) =
-            follower.pop_if(|&mut link| dependencies[link].iter().all(|&it| arranger.placed.contains(it)))
-        {
-            arranger.place(link);
-        }
+        arranger.place_ready(&mut follower, dependencies);
     }
     // A store frees a register, so it goes as early as it may.
     let mut order = arranger.order;
@@ -105,6 +109,13 @@ impl Arranger<'_> {
         }
         links.reverse();
         links
+    }
+
+    /// Places the last of `links` for as long as they wait for nothing.
+    fn place_ready(&mut self, links: &mut Vec<usize>, dependencies: &[Vec<usize>]) {
+        while let Some(link) = links.pop_if(|&mut link| dependencies[link].iter().all(|&it| self.placed.contains(it))) {
+            self.place(link);
+        }
     }
 
     /// Places the node, whose dependencies are placed already.

@@ -30,6 +30,9 @@ const CORES: [(Core, f64); 3] = [(ZEN_3, 0.4), (ZEN_3_UNBOUND, 0.4), (ICE_LAKE, 
 /// Longer code is fetched more slowly than it runs, and is better without instructions that only ease its way.
 const MOST_PADDED_NODES: usize = 1500;
 
+/// Shorter code is bound by its latency, which an even order can lengthen. So both orders are tried.
+const MOST_UNEVEN_NODES: usize = 200;
+
 /// All that the search chooses.
 #[derive(Clone, PartialEq)]
 struct Plan {
@@ -77,7 +80,7 @@ fn bulk(Program { body, saved, slots, results, .. }: &Program, free_slots: usize
     let products = body.iter().filter(needs_port).map(|instruction| matches!(instruction, Instruction::Mulx { .. }));
     // Zen spreads additions over its ports best when they alternate with the products.
     let bunched = products.clone().zip(products.skip(1)).filter(|&(first, second)| first && second).count();
-    0.2 * (body.len() + 2 * saved.len() + frame) as f64 + 0.3 * bunched as f64
+    0.2 * (body.len() + 2 * saved.len() + frame) as f64 + 0.6 * bunched as f64
 }
 
 impl Problem {
@@ -106,7 +109,7 @@ impl Problem {
         }
     }
 
-    /// The better of two schedules that stay close to the kernel's order. Its habits are those that measure best on
+    /// The best of a few schedules that stay close to the kernel's order. Its habits are those that measure best on
     /// the whole, but for those that the low bits of `variant` turn around.
     pub fn first(&self, variant: u32) -> Schedule {
         let (nodes, two_chains) = (&self.graph.nodes, self.kind == X86::Adx);
@@ -121,8 +124,12 @@ impl Problem {
             shift_by_register: false,
             prefers_adcx: prefers_adcx && two_chains,
         };
-        let mut orders = Vec::from([true, false].map(|early_products| {
-            let order = arrange(&self.graph, &self.dependencies, Style { early_products, weave, two_chains });
+        let evenness: &[bool] = if nodes.len() <= MOST_UNEVEN_NODES { &[false, true] } else { &[true] };
+        let styles = evenness.iter().flat_map(|&is_even| {
+            [true, false].map(|early_products| Style { early_products, weave, is_even, two_chains })
+        });
+        let mut orders = Vec::from_iter(styles.map(|style| {
+            let order = arrange(&self.graph, &self.dependencies, style);
             if has_side_work(&self.graph) { spread(&self.graph, &self.dependencies, &order) } else { order }
         }));
         orders.dedup();
