@@ -5,6 +5,10 @@ use limbsmith_ir::kernel::Value;
 use super::layout::Layout;
 use crate::builder::{Builder, Number};
 
+/// With so many limbs GCC runs out of registers, and adds a word to a double word through memory. So a carry stays a
+/// double word. That would slow Clang down on fewer limbs, and on primes whose top carry goes to two places.
+const FEWEST_LIMBS_WITH_WIDE_CARRIES: usize = 8;
+
 /// How the carrying starts. Each ends by carrying, from the bottom, whatever is still too large.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Chain {
@@ -44,7 +48,10 @@ impl<F: FnMut(&mut Builder, usize) -> Value> Carrier<'_, F> {
         self.b.name(whole, format!("acc{i}"));
         let (low, carry) = self.b.split(whole, self.layout.width(i));
         self.limbs[i] = Some(self.b.name(low, format!("low{i}")));
-        carry
+        let count = self.limbs.len();
+        let is_long = self.b.word == 64 && count >= FEWEST_LIMBS_WITH_WIDE_CARRIES && self.layout.wrap.len() == 1;
+        let stays_wide = is_long && i + 1 < count && self.b.range(whole).min >= 0.into();
+        if stays_wide { self.b.shift_right(whole, self.layout.width(i)) } else { carry }
     }
 
     fn add(&mut self, i: usize, addend: Value) {
