@@ -124,6 +124,17 @@ fn {{name}}(a: u64, b: u64, carry: u64) -> (u64, u64) {
     (word, carry as u64)
 }";
 
+/// A `const fn` cannot call the intrinsic. On a core with no carry flag, this form may become a branch.
+const CARRY_FLAG_CONST: &str = "\
+// The same, in a form that mostly keeps a chain in the carry flag.
+#[cfg(target_arch = \"x86_64\")]
+#[inline(always)]
+const fn {{name}}(a: u64, b: u64, carry: u64) -> (u64, u64) {
+    let (word, first) = a.{{overflowing}}(b);
+    let (word, second) = word.{{overflowing}}(carry);
+    (word, (first | second) as u64)
+}";
+
 const MASK: &str = "\
 // All ones if bit is 1, and zero if it is 0.
 #[inline(always)]
@@ -272,14 +283,15 @@ pub fn definitions(unit: &Unit, out: &mut Lines) {
             "top" => (bits - 1).to_string(),
             "has_asm" => has_asm(bits).into(),
             "intrinsic" => if helper == AddCarry { "_addcarry_u64" } else { "_subborrow_u64" }.into(),
+            "overflowing" => if helper == AddCarry { "overflowing_add" } else { "overflowing_sub" }.into(),
             _ => bits.to_string(),
         };
         let template = match (helper, helper.parts().1) {
             (Hide, _) if unit.is_const => HIDE_CONST.into(),
             (Scalar, _) if unit.is_const => SCALAR_CONST.into(),
-            (AddCarry | SubBorrow, portable) if bits == 64 && !unit.is_const => {
+            (AddCarry | SubBorrow, portable) if bits == 64 => {
                 let elsewhere = portable.replace("#[inline", "#[cfg(not(target_arch = \"x86_64\"))]\n#[inline");
-                format!("{elsewhere}\n\n{CARRY_FLAG}")
+                format!("{elsewhere}\n\n{}", if unit.is_const { CARRY_FLAG_CONST } else { CARRY_FLAG })
             }
             (_, template) => template.into(),
         };
