@@ -13,7 +13,7 @@ pub use self::explain::explain;
 pub(crate) use self::survey::SCMUL;
 use crate::additions::{Additions, MUL_SHARE};
 use crate::assembly::{BackEnd, back_end, is_offered};
-use crate::choices::Code;
+use crate::choices::{Code, Compat};
 use crate::cpu::{CostModel, Cpu};
 use crate::error::Error;
 use crate::language::Language;
@@ -31,6 +31,8 @@ const FINALIST_MARGIN: f64 = 1.4;
 const UNSATURATED_IN_ASSEMBLY: usize = 4;
 /// On a target with assembly, C counts as this much slower than its estimate, since its speed rests on the compiler.
 const C_HANDICAP: f64 = 1.05;
+/// Fiat's tight bounds give any chain but the sequential one more carries, which rustc overlaps less than estimated.
+const FIAT_HANDICAP: f64 = 1.15;
 
 /// A candidate, and what is expected of it.
 pub(crate) struct Ranked {
@@ -78,10 +80,16 @@ impl Prices<'_> {
 pub(crate) fn rank(prime: &Prime, options: &Options) -> Result<Ranking, Error> {
     let additions = Additions::of(Subject::Field(prime), options)?;
     let mut ranking = rank_by_products(prime, "", options)?;
+    if options.compat == Some(Compat::Fiat) && options.language == Language::Rust {
+        let score =
+            |ranked: &Ranked| ranked.score() * if ranked.candidate.carry == "sequential" { 1.0 } else { FIAT_HANDICAP };
+        ranking.ranked.sort_by(|a, b| score(a).total_cmp(&score(b)));
+    }
     let has_arrays = options.slices || options.lanes.is_some();
     if has_arrays && ranking.best().candidate.limbs() == 1 {
         // The products of an array do not wait for each other, so none is worth an extra multiplication.
         ranking.ranked.sort_by_key(|ranked| ranked.candidate.reduction == "premultiplied");
+        ranking.follow_best();
     }
     // Another element may suit the formulas better, but slices need the shortest, and vectors load one word as it is.
     let best = ranking.best();
@@ -201,6 +209,13 @@ impl Ranking {
         let key = |ranked: &Ranked| ranked.formula_cycles.unwrap_or(f64::INFINITY) * ranked.handicap();
         all.sort_by(|a, b| key(a).total_cmp(&key(b)));
         self.ranked = all;
+        self.follow_best();
+    }
+
+    /// Divsteps are assembly only beside a field that is.
+    fn follow_best(&mut self) {
+        let capabilities = self.back_end_of(self.best()).map(BackEnd::capabilities);
+        self.request.capabilities.schedules_divsteps = capabilities.is_some_and(|it| it.schedules_divsteps);
     }
 }
 
@@ -245,7 +260,10 @@ fn rank_for(
     ranked.sort_by_key(|ranked| (ranked.candidate.limbs() > 1, !ranked.fits_four_bytes()));
     // A limb that is shorter than a word is left to the compiler, but the target keeps its vectors.
     let has_assembly = has_assembly || back_end.is_some() && ranked[0].candidate.element.bits < word;
-    Ok(Ranking { request, ranked, target, cpu, notes: Vec::new(), refusals: survey.refusals, has_assembly, cost_model })
+    let (notes, refusals) = (Vec::new(), survey.refusals);
+    let mut ranking = Ranking { request, ranked, target, cpu, notes, refusals, has_assembly, cost_model };
+    ranking.follow_best();
+    Ok(ranking)
 }
 
 /// The sort is stable, so ties keep the survey's order.

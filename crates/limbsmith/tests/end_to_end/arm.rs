@@ -58,8 +58,7 @@ fn every_product_and_reduction_of_full_words_agrees_with_big_integers() {
             tried.extend(methods);
         }
     }
-    let products =
-        "operand-caching unified side-by-side subtractive halves subtractive-halves comba-karatsuba comba-karatsuba-2";
+    let products = "operand-caching unified side-by-side subtractive halves subtractive-halves lanes comba-karatsuba comba-karatsuba-2";
     let wanted = products.split(' ').map(|name| format!("--product {name}"));
     for method in wanted.chain(["hybrid", "unified", "shifted"].map(|name| format!("--reduction {name}"))) {
         assert!(tried.contains(&method), "{method} was not offered");
@@ -88,6 +87,7 @@ fn formulas_lanes_and_curves_agree_and_keep_their_secrets() {
     fs::write(here.join("many.txt"), formula).unwrap();
     for (target, arguments, says) in [
         (Target::Aarch64, "field 2^127-1 --ext 2 --formula many.txt --lanes 2", "lanes are in vectors"),
+        (Target::Aarch64, "field 2^221-3 --cpu neoverse-n1 --product lanes --formula many.txt", "product lanes"),
         (Target::Aarch64, "field babybear --lanes 8", "lanes are in vectors"),
         (Target::Armv7Neon, "field 2^130-5 --formula many.txt --lanes 4", "lanes are in vectors"),
         (Target::Armv7Neon, "field mersenne31 --lanes 4", "lanes are in vectors"),

@@ -63,6 +63,31 @@ fn drive(folder: &Folder, toolchain: &Toolchain) -> Result<String, String> {
     program.run("").map_err(|error| format!("{toolchain}: {error}"))
 }
 
+/// A dense prime, one whose low half is ones, and one that is ones but for its top word.
+#[test]
+fn tiles_agree_with_big_integers_on_each_kind_of_prime() {
+    for (prime, product, target, processor) in [
+        ("3^807 + 362", "karatsuba", Target::X86_64Dispatch, "Nehalem"),
+        ("599 * 2^900 * 3^400 - 1", "schoolbook", Target::X86_64Adx, "Broadwell"),
+        ("2^3217 - 1", "karatsuba", Target::X86_64Adx, "Broadwell"),
+    ] {
+        let mut options = for_target(target);
+        (options.strategy, options.product) = (Some("tiled-montgomery".into()), Some(product.into()));
+        let folder = Folder::new(prime, &options);
+        assert!(folder.report.functions.iter().any(|function| function.name == "f_sqr" && function.assembly));
+        exercise(&folder, &emulated(processor, "-O1"), 1);
+    }
+}
+
+#[test]
+fn a_premultiplied_word_agrees_with_big_integers() {
+    for prime in ["goldilocks", "2^64 - 59", "2^61 - 1"] {
+        let mut options = for_target(Target::X86_64Adx);
+        options.reduction = Some("premultiplied".into());
+        exercise(&Folder::new(prime, &options), &emulated("Broadwell", "-O1"), 1);
+    }
+}
+
 #[test]
 fn every_strategy_runs_on_the_oldest_processor_of_its_kind() {
     for (target, processor) in [(Target::X86_64, "Nehalem"), (Target::X86_64Bmi2, "Haswell")] {

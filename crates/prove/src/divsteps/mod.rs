@@ -19,10 +19,10 @@ mod word;
 
 use std::collections::{BTreeMap, HashMap};
 
-use limbsmith_ir::routine::{Argument, BinaryOp, Expr, Place, Statement};
+use limbsmith_ir::routine::{Argument, BinaryOp, Expr, Place, Statement, Variable};
 use limbsmith_ir::{
-    Body, Encoding, Expression, Field, Function, Interval, Mode, Module, Operation, Spec, Storage, Structure, Type,
-    pow2,
+    Body, Encoding, Expression, Field, Function, Interval, Limb, Mode, Module, Operation, Spec, Storage, Structure,
+    Type, pow2,
 };
 use num_bigint::BigInt;
 use num_integer::Integer;
@@ -80,6 +80,7 @@ fn run(module: &Module, function: &Function) -> Option<()> {
         inverts,
         is_guess: function.spec == Some(Spec::ShortCofactor),
         output,
+        locals: &routine.locals,
         numbers,
         tallies,
         zeta: None,
@@ -111,6 +112,13 @@ enum Number {
         row: usize,
         steps: u32,
     },
+    /// Its value is congruent to f or g mod 2^`bits`, and its magnitude is at `most` that.
+    Low {
+        row: usize,
+        steps: u32,
+        bits: u32,
+        most: BigInt,
+    },
     /// Its value times x is `scale` times f or g, mod p. Its magnitude is at `most` that, if it is kept track of.
     Cofactor {
         row: usize,
@@ -119,6 +127,17 @@ enum Number {
         most: Option<BigInt>,
     },
     Inverse,
+}
+
+impl Number {
+    /// How many low bits it shares with f or g, after so many `steps`.
+    fn known_bits(&self, wanted: (usize, u32)) -> Option<u32> {
+        match *self {
+            Self::Pair { row, steps } => ((row, steps) == wanted).then_some(u32::MAX),
+            Self::Low { row, steps, bits, .. } => ((row, steps) == wanted).then_some(bits),
+            _ => None,
+        }
+    }
 }
 
 /// The last batch: the array that has its matrix, the width of those words, and its count of steps.
@@ -136,6 +155,7 @@ struct Run<'m> {
     /// Whether any element will do as the result. All that is shown then is that each number keeps its bounds.
     is_guess: bool,
     output: &'m Place,
+    locals: &'m [Variable],
     /// Each with the bounds that it is known to keep.
     numbers: BTreeMap<Place, (Number, Encoding)>,
     tallies: HashMap<&'m str, Tally>,
@@ -153,8 +173,11 @@ impl<'m> Run<'m> {
             Statement::Comment(_) => Some(()),
             // Nothing is taken from it: every bound is checked here.
             Statement::Assuming { body, .. } => self.block(body),
-            Statement::For { start: Expr::Size(0), end: Expr::Size(count), body, .. } => {
-                (0..*count).try_for_each(|_| self.block(body))
+            Statement::For { counter, start: Expr::Size(0), end: Expr::Size(count), body, .. } => {
+                match copied_limbs(counter, body) {
+                    Some([to, from]) => self.take_low_limbs(to, from, *count),
+                    None => (0..*count).try_for_each(|_| self.block(body)),
+                }
             }
             Statement::Set(place, Expr::Word(word, bits)) if self.zeta.is_none() && is_whole(place) => {
                 only_if(BigInt::from(*word) + 1 == pow2(*bits)).map(|()| self.zeta = Some(place))
@@ -189,6 +212,21 @@ impl<'m> Run<'m> {
         })
     }
 
+    /// Fills the local `to` with the first `count` limbs of f or g.
+    fn take_low_limbs(&mut self, to: &Place, from: &Place, count: usize) -> Option<()> {
+        let local = self.locals.iter().find(|local| *to == Place::Variable(local.name.clone()))?;
+        let (Type::Number(short), (number, long)) = (&local.ty, self.numbers.get(from)?) else { return None };
+        let (row, known) = (0..2).find_map(|row| Some((row, number.known_bits((row, self.steps))?)))?;
+        let (weights, end) = (short.weights(), long.limbs.get(count)?.weight);
+        let digits = Encoding::carried(short.storage.clone(), short.bits, &weights, Interval::unsigned(end));
+        let is_digit = |(own, digit): (&Limb, &Limb)| own.weight == digit.weight && own.bounds.within(&digit.bounds);
+        only_if(
+            weights.len() == count && short.bits == long.bits && long.limbs.iter().zip(&digits.limbs).all(is_digit),
+        )?;
+        let low = Number::Low { row, steps: self.steps, bits: known.min(end), most: pow2(end) };
+        self.write(to, low, digits)
+    }
+
     /// Whether the steps so far are enough for g to be 0.
     fn has_ended(&self) -> bool {
         4096 * u64::from(self.steps) > 9437 * self.field.prime.bits()
@@ -203,11 +241,11 @@ impl<'m> Run<'m> {
         Some(())
     }
 
-    /// Which limb of f or g, as they are now, `expr` is, and the encoding of that number.
-    fn limb(&self, expr: &Expr, row: usize) -> Option<(usize, &Encoding)> {
+    /// Which limb of f or g, as they are now, `expr` is; the encoding of that number; and how many of its bits are right.
+    fn limb(&self, expr: &Expr, row: usize) -> Option<(usize, &Encoding, u32)> {
         let Expr::Read(Place::Item(number, index)) = expr else { return None };
         let ((number, encoding), &Expr::Size(index)) = (self.numbers.get(&**number)?, &**index) else { return None };
-        (*number == Number::Pair { row, steps: self.steps }).then_some((index, encoding))
+        Some((index, encoding, number.known_bits((row, self.steps))?))
     }
 
     fn call(&mut self, callee: &Function, arguments: &'m [Argument]) -> Option<()> {
@@ -280,9 +318,9 @@ impl<'m> Run<'m> {
     /// How many low bits of f or g `word` has. It is the lowest limb, perhaps with the next one above it.
     fn low_bits(&self, word: &Expr, row: usize) -> Option<u32> {
         let limb = |word: &Expr, index: usize| {
-            let (own, number) = self.limb(resized(word), row)?;
+            let (own, number, known) = self.limb(resized(word), row)?;
             let width = if let Expr::ToWord(_, bits) = word { number.bits.min(*bits) } else { number.bits };
-            let end = number.limbs.get(index)?.weight + width;
+            let end = known.min(number.limbs.get(index)?.weight + width);
             (own == index && number.limbs[0].weight == 0)
                 .then(|| (number, number.limbs.get(index + 1).map_or(end, |next| next.weight.min(end))))
         };
@@ -325,12 +363,25 @@ impl<'m> Run<'m> {
         let rows = [2, 4].map(|at| Some(x[at].times(&x[0]).ok()?.plus(1, &x[at + 1].times(&x[1]).ok()?)));
         let rows: Vec<Polynomial> = rows.into_iter().collect::<Option<_>>()?;
 
-        if inputs == [0, 1].map(|row| Number::Pair { row, steps: before }).each_ref() {
+        if let [Some(f_bits), Some(g_bits)] = [0, 1].map(|row| inputs[row].known_bits((row, before))) {
             let Operation::Quotient { expression, shift } = operation else { return None };
             only_if(*shift == count && is_exactly(expression, &x, &rows))?;
-            // By fact 3 both stay within p.
+            // By fact 3 f and g stay within p. Their low parts divide exactly too, and by fact 1 do not grow.
+            let (bits, low) = match inputs {
+                [Number::Pair { .. }, Number::Pair { .. }] => (0, None),
+                [Number::Low { most, .. }, Number::Low { most: other, .. }] => {
+                    (f_bits.min(g_bits).checked_sub(count)?, Some(most.max(other)))
+                }
+                _ => return None,
+            };
             return outputs.into_iter().enumerate().try_for_each(|(row, (place, encoding))| {
-                self.write(place, Number::Pair { row, steps }, narrowed(encoding, prime)?)
+                let number = low.map_or(Number::Pair { row, steps }, |most| Number::Low {
+                    row,
+                    steps,
+                    bits,
+                    most: most.clone(),
+                });
+                self.write(place, number, narrowed(encoding, low.unwrap_or(prime))?)
             });
         }
         let (scale, most) = match inputs {
@@ -367,7 +418,7 @@ impl<'m> Run<'m> {
         let Expr::Binary(BinaryOp::ShiftRightSigned, raised, down) = &**mask else { return None };
         let Expr::Binary(BinaryOp::ShiftLeft, low, up) = &**raised else { return None };
         let Expr::Barrier(low) = &**low else { return None };
-        let (_, f) = self.limb(low, 0)?;
+        let (_, f, _) = self.limb(low, 0)?;
         only_if(
             self.low_bits(low, 0)? >= 2
                 && [&**up, &**down] == [2, 1].map(|less| Expr::Size(f.bits as usize - less)).each_ref(),
@@ -398,6 +449,13 @@ fn body_in_place<'m>(callee: &'m Function, arguments: &[Argument]) -> Option<&'m
     };
     let is_same = param.name == *name && param.mode == Mode::InOut && matches!(param.ty, Type::Record(_));
     (is_same && routine.locals.is_empty()).then_some(&routine.body)
+}
+
+/// The two numbers, if `body` copies the limb at `counter` from the second to the first, and does nothing else.
+fn copied_limbs<'m>(counter: &str, body: &'m [Statement]) -> Option<[&'m Place; 2]> {
+    let [Statement::Set(Place::Item(to, first), Expr::Read(Place::Item(from, second)))] = body else { return None };
+    let index = Expr::Read(Place::Variable(counter.into()));
+    (**first == index && **second == index).then_some([to, from])
 }
 
 /// `word` before any change of its width.

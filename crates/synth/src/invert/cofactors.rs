@@ -9,9 +9,7 @@ use limbsmith_ir::kernel::{Array, LocalKind, Value};
 use limbsmith_ir::{Encoding, Function, Interval, Limb, pow2};
 use num_integer::Integer;
 
-use super::kernels::{
-    MAX_UNROLLED_LIMBS, add_multiple, balanced_digits, digit_table, finish_modular, matrix_builder, products, widen,
-};
+use super::kernels::{add_multiple, balanced_digits, digit_table, finish_modular, matrix_builder, products, widen};
 use super::plan::Plan;
 use crate::Request;
 use crate::builder::{At, Builder, Sum, uniform_weights};
@@ -77,7 +75,7 @@ pub(super) fn update_de(plan: &Plan) -> Function {
 
     b.comment("Each limb is the high word of its column, and the low word of the next.");
     let top = weights.len() - 1;
-    if weights.len() <= MAX_UNROLLED_LIMBS {
+    if plan.unrolls(weights.len()) {
         for (place, digit) in prime.iter().enumerate().skip(1) {
             for (row, sum) in products(&mut b, matrix, place.into()).into_iter().enumerate() {
                 let column = add_multiple(&mut b, sum, factors[row], digit);

@@ -12,9 +12,6 @@ use super::cofactors;
 use super::plan::Plan;
 use crate::builder::{At, Builder, Sum, digits};
 
-/// Above this many limbs, the columns are a loop.
-pub(super) const MAX_UNROLLED_LIMBS: usize = 14;
-
 const DE_SUMMARY: &str = "Applies the matrix of a batch of divsteps to d and e, mod p.";
 
 fn finish(builder: Builder, name: &str, summary: &str, operation: Operation) -> Function {
@@ -41,7 +38,7 @@ pub(super) fn to_signed(plan: &Plan, frozen: &Encoding) -> Function {
 pub(super) fn update_fg(plan: &Plan) -> Function {
     let operation = Operation::Quotient { expression: rows(), shift: plan.steps };
     let summary = "Applies the matrix of a batch of divsteps to f and g.";
-    finish(apply_matrix(plan, ["f", "g"], false), "update_fg", summary, operation)
+    finish(apply_matrix(plan, ["f", "g"], false), &plan.name("update_fg"), summary, operation)
 }
 
 /// As [`update_fg`], but the division is by 2^shift, and mod p.
@@ -160,7 +157,7 @@ fn apply_matrix(plan: &Plan, names: [&str; 2], modular: bool) -> Builder {
         b.store(Array::Param(row), below, limb);
         carry
     };
-    if plan.limbs() <= MAX_UNROLLED_LIMBS {
+    if plan.unrolls(plan.limbs()) {
         for (place, digit) in prime.iter().enumerate().skip(1) {
             for (row, sum) in products(&mut b, matrix, place.into()).into_iter().enumerate() {
                 let sum = factors[row].map_or(sum, |factor| add_multiple(&mut b, sum, factor, digit));

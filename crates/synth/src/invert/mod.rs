@@ -37,7 +37,12 @@ fn faster_power(module: &ModuleBuilder, plan: &Plan) -> Option<Power> {
 fn by_divsteps(module: &mut ModuleBuilder, plan: &Plan, spec: Spec) {
     // One R undoes that of x, and one is the result's.
     add_cofactors(module, plan, "first_e", plan.batches, 2 * module.element().montgomery_bits);
-    let total = plan.batches * plan.steps as usize;
+    let (total, low_plans) = (plan.batches * plan.steps as usize, plan.low_plans());
+    for low in &low_plans {
+        if !module.has(&low.name("update_fg")) {
+            module.add(kernels::update_fg(low));
+        }
+    }
     let (summary, batch) = match spec {
         Inv => (format!("Sets r to 1/a, by {total} divsteps. The inverse of 0 is 0."), Divsteps),
         _ => ("Sets r to 1/a, for a public a. The divsteps end once g is 0.".into(), DivstepsVartime),
@@ -50,7 +55,13 @@ fn by_divsteps(module: &mut ModuleBuilder, plan: &Plan, spec: Spec) {
     b.comment(STEP_BOUND);
     b.assuming(RANGES, || {
         let trimmed = plan.trimmed_batches();
-        state.run(plan.batches - trimmed);
+        let (mut state, mut left) = (state, plan.batches);
+        for low in &low_plans {
+            state.run(left - low.batches);
+            b.comment(&format!("The last {} batches need only {} limbs of f and g.", low.batches, low.limbs()));
+            (state, left) = (state.shortened(low), low.batches);
+        }
+        state.run(left - trimmed);
         if trimmed > 0 {
             b.comment("From here on only the low limbs of f and g matter, so the compiler can drop the others.");
             (0..trimmed).for_each(|_| state.run_batch());

@@ -1,9 +1,9 @@
 //! How many divsteps a prime needs, how they are batched, and the limbs that the batches work on.
 
-use limbsmith_ir::{Encoding, Interval, Type, pow2};
+use limbsmith_ir::{Encoding, Interval, Storage, Type, pow2};
 use num_bigint::BigInt;
 
-use super::{cofactors, kernels};
+use super::cofactors;
 use crate::Request;
 use crate::builder::uniform_weights;
 
@@ -13,12 +13,20 @@ pub(super) const STEP_BOUND: &str = "From delta = 1/2 and 0 <= g <= f <= 2^b wit
 pub(super) const RANGES: &str = "divstep ranges: the magnitudes in a row of the matrix of n divsteps sum to \
     at most 2^n, so f and g stay within p, and with 16-bit words d and e grow by at most p in each batch";
 
+/// Above this many limbs, the columns of a matrix are a loop.
+const MOST_UNROLLED_LIMBS: usize = 14;
+/// Beside the steps, straight-line code gains for as long as it fits the cache of decoded instructions.
+const MOST_OVERLAPPED_LIMBS: usize = 36;
+
+#[derive(Clone)]
 pub(super) struct Plan {
     pub prime: BigInt,
     prefix: &'static str,
     pub word: u32,
     /// Whether each batch applies the matrix of the one before it, so that a back end can overlap the two.
     pub overlaps: bool,
+    /// Whether f and g are only their low limbs.
+    is_low: bool,
     pub batches: usize,
     /// The divsteps in a batch, and the radix of the limbs: so a batch's division drops one limb.
     pub steps: u32,
@@ -51,12 +59,13 @@ impl Plan {
             true => (signed.clone(), steps),
             false => (cofactors::encoding(request), word - cofactors::SPARE_BITS),
         };
-        let overlaps = request.capabilities.schedules_divsteps && batches > 2 && count <= kernels::MAX_UNROLLED_LIMBS;
+        let overlaps = request.capabilities.schedules_divsteps && batches > 2 && count <= MOST_OVERLAPPED_LIMBS;
         Self {
             prime: prime.clone(),
             prefix: request.prefix,
             word,
             overlaps,
+            is_low: false,
             batches: batches as usize,
             steps,
             signed,
@@ -75,10 +84,34 @@ impl Plan {
         let wanted = match self.limbs() {
             _ if self.word < 64 || self.overlaps => 0,
             3..=7 => 3,
-            8..=kernels::MAX_UNROLLED_LIMBS => 1,
+            8..=MOST_UNROLLED_LIMBS => 1,
             _ => 0,
         };
         wanted.min(self.batches - 1)
+    }
+
+    /// Whether the columns of a matrix on so many limbs are straight-line code.
+    pub fn unrolls(&self, limbs: usize) -> bool {
+        self.overlaps || limbs <= MOST_UNROLLED_LIMBS
+    }
+
+    /// Where the columns are a loop: plans for ever later batches, on fewer limbs of f and g. Each has those batches that
+    /// remain once it takes over. A batch uses up a limb, and the last limb has the sign of the result.
+    pub fn low_plans(&self) -> Vec<Self> {
+        let low = |thirds: usize| {
+            let (count, storage) =
+                (self.limbs() * thirds / 3, |count| Storage::Struct(self.type_name(&format!("signed{count}"))));
+            let most = pow2(self.steps * count as u32);
+            let weights = uniform_weights(self.steps, count);
+            let signed = Encoding::carried(storage(count), self.word, &weights, Interval::new(-&most, most));
+            Self { signed, batches: count - 1, is_low: true, ..self.clone() }
+        };
+        [2, 1].into_iter().filter(|_| self.word == 64 && !self.unrolls(self.limbs())).map(low).collect()
+    }
+
+    /// `stem`, and for a plan on low limbs their count.
+    pub fn name(&self, stem: &str) -> String {
+        if self.is_low { format!("{stem}{}", self.limbs()) } else { stem.into() }
     }
 
     pub fn limbs(&self) -> usize {

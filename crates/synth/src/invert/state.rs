@@ -101,6 +101,16 @@ impl<'f> State<'f> {
         cofactors
     }
 
+    /// Goes on with the low limbs of f and g, as many as `plan` has.
+    pub fn shortened(&self, plan: &'f Plan) -> Self {
+        let [f, g] = [("f", self.f), ("g", self.g)].map(|(name, long)| {
+            let short = local(self.b, self.batch, &plan.name(name), &plan.signed_type());
+            self.b.upward("i", 0, plan.limbs(), |i| self.b.set(short.at(i), long.at(i)));
+            short
+        });
+        Self { plan, f, g, ..*self }
+    }
+
     fn take_steps(&self) {
         let Self { b, plan, batch, zeta, results, .. } = *self;
         let low_word = |number: Term<'f>| {
@@ -112,8 +122,9 @@ impl<'f> State<'f> {
 
     fn apply_matrix(&self) {
         let entries = (0..4).map(|entry| self.results.at(entry).resize(self.plan.word));
-        for (kernel, [x, y]) in
-            ["update_fg", "update_de"].into_iter().zip([[self.f, self.g]].into_iter().chain(self.cofactors))
+        for (kernel, [x, y]) in [&*self.plan.name("update_fg"), "update_de"]
+            .into_iter()
+            .zip([[self.f, self.g]].into_iter().chain(self.cofactors))
         {
             self.b.call(kernel, [x, y, x, y].into_iter().chain(entries.clone()));
         }

@@ -19,7 +19,18 @@ fn inversion(prime: &BigInt, word: u32) -> Module {
 }
 
 fn by_divsteps(spec: Spec, prime: &BigInt, word: u32) -> Module {
-    let capabilities = Capabilities::plain(word, 1);
+    for_target(spec, prime, Capabilities::plain(word, 1))
+}
+
+/// Each batch applies the matrix of the one before.
+fn overlapped(spec: Spec, prime: &BigInt) -> Module {
+    let module = for_target(spec, prime, Capabilities { schedules_divsteps: true, ..Capabilities::plain(64, 1) });
+    assert!(module.functions.iter().any(|function| function.name.starts_with("next_")));
+    module
+}
+
+fn for_target(spec: Spec, prime: &BigInt, capabilities: Capabilities) -> Module {
+    let word = capabilities.word;
     let request =
         Request { prime: prime.clone(), capabilities, optimize: Optimize::Speed, pins: Pins::default(), prefix: "" };
     let costs = |kernel: &Function| match &*kernel.name {
@@ -66,6 +77,27 @@ fn flattened_divsteps_give_what_the_routine_gives() {
 }
 
 #[test]
+fn a_flattened_batch_with_its_matrix_gives_what_the_routine_gives() {
+    let rng = &mut SmallRng::seed_from_u64(1);
+    for prime in [pow2(61) - 1, pow2(255) - 19, BigInt::from(3).pow(240) + 158, pow2(1279) - 1] {
+        let module = overlapped(Spec::Inv, &prime);
+        let batch = module.function("next_divsteps").unwrap();
+        let (flat, numbers) = (Flat::of(batch, Some(&module)).unwrap(), batch.params[0].ty.numbers());
+        let number = |at: usize, value: &BigInt| numbers[at].1.words_of(value).unwrap();
+        let [g, e] = [(); 2].map(|()| BigInt::from(rng.random::<u64>()).modpow(&99.into(), &prime));
+        // The matrix of no steps at all, and then zeta.
+        let one = 1 << numbers[0].1.limbs[1].weight;
+        let words = vec![one, 0, 0, one, u64::MAX.into()];
+        let mut state = [number(0, &prime), number(1, &g), words, number(7, &0.into()), number(8, &e)].concat();
+        for _ in 0..8 {
+            let expected = run(&module, "next_divsteps", &[Input::Words(state.clone())]).unwrap();
+            run_kernel(&flat.kernel, std::slice::from_mut(&mut state)).unwrap();
+            assert_eq!(state, expected[0], "{prime}");
+        }
+    }
+}
+
+#[test]
 fn inversion_rests_on_two_assumptions() {
     let primes = [251.into(), pow2(61) - 1, pow2(64) - 59, pow2(127) - 1, pow2(255) - 19, pow2(521) - 1];
     for (prime, word) in primes.iter().flat_map(|prime| [(prime, 16), (prime, 32), (prime, 64)]) {
@@ -93,8 +125,9 @@ fn accepted_mutants(module: &Module) -> Vec<Module> {
 
 #[test]
 fn no_wrong_change_to_inversion_is_accepted() {
-    for word in [16, 64] {
-        for mutant in accepted_mutants(&inversion(&(pow2(31) - 1), word)) {
+    let prime = pow2(31) - 1;
+    for module in [inversion(&prime, 16), inversion(&prime, 64), overlapped(Spec::Inv, &(pow2(61) - 1))] {
+        for mutant in accepted_mutants(&module) {
             assert!(is_right(&mutant), "{:?}", ["divsteps", "inv"].map(|name| mutant.function(name)));
         }
     }
@@ -102,10 +135,12 @@ fn no_wrong_change_to_inversion_is_accepted() {
 
 #[test]
 fn no_wrong_change_to_the_jacobi_symbol_is_accepted() {
-    let prime = pow2(31) - 1;
-    let module = by_divsteps(Spec::IsSquare, &prime, 64);
-    assert!(prove(module.clone()).unwrap().assumptions().contains("Jacobi tallies"));
-    for mutant in accepted_mutants(&module) {
+    let modules = [by_divsteps(Spec::IsSquare, &(pow2(31) - 1), 64), overlapped(Spec::IsSquare, &(pow2(61) - 1))];
+    assert!(modules.iter().all(|it| prove(it.clone()).unwrap().assumptions().contains("Jacobi tallies")));
+    for (module, mutant) in
+        modules.iter().flat_map(|it| accepted_mutants(it).into_iter().map(move |mutant| (it, mutant)))
+    {
+        let prime = module.main_field().prime.clone();
         for a in (1..200u32).map(|seed| BigInt::from(seed - 1) * 0x9e37_79b9u32 % &prime) {
             let input = Input::Words(module.main_field().element.encode(&a, &prime).unwrap());
             let is_square = a.modpow(&((&prime - 1) / 2), &prime) != &prime - 1;
@@ -130,4 +165,24 @@ fn too_few_steps_are_refused() {
     let value = encoding.value_of(&first_e.words.iter().map(|&word| word.into()).collect::<Vec<_>>()).unwrap();
     first_e.words = encoding.words_of(&(value >> 2)).unwrap().into_iter().map(|word| word as u64).collect();
     assert!(is_right(&module) && !is_assumed(&module));
+}
+
+/// Tests would not notice this either: f and g are short by the last batches.
+#[test]
+fn low_limbs_serve_only_as_many_batches_as_they_have_bits_for() {
+    let mut module = inversion(&(pow2(1279) - 1), 64);
+    assert!(is_assumed(&module) && is_right(&module));
+    let Some(Function { body: Body::Routine(routine), .. }) = module.functions.last_mut() else { panic!() };
+    let Some(Statement::Assuming { body, .. }) = routine.body.last_mut() else { panic!() };
+    let mut counts: Vec<&mut usize> = Vec::new();
+    for statement in body {
+        if let Statement::For { counter, end: Expr::Size(count), .. } = statement
+            && counter == "batch"
+        {
+            counts.push(count);
+        }
+    }
+    let [first, _, last] = &mut counts[..] else { panic!("there are three lengths") };
+    (**first, **last) = (**first - 1, **last + 1);
+    assert!(!is_assumed(&module));
 }
