@@ -20,28 +20,25 @@ fn cycles(body: &str, cpu: Cpu) -> Result<f64> {
     mca::cycles(body, if cpu == Cpu::CortexA57 { "armv7a" } else { "aarch64" }, &cpu.to_string())
 }
 
-/// The cycles of s2n-bignum's fastest variant that has no vector instruction, and of its fastest of all.
+/// The cycles of s2n-bignum's fastest variant, scalar or with NEON.
 fn best_of_s2n(
     (folder, flags): &(PathBuf, Vec<String>),
     (preset, own): (&str, &str),
     operation: &str,
     cpu: Cpu,
-) -> Result<[f64; 2]> {
-    let [mut scalar, mut any] = [f64::INFINITY; 2];
+) -> Result<f64> {
+    let mut best = f64::INFINITY;
     for form in ["", "mont"] {
         for (subfolder, suffix) in [("", ""), ("", "_alt"), ("unopt/", "_base")] {
             let name = format!("bignum_{form}{operation}_{own}{suffix}");
             let path = folder.join(format!("arm/{preset}/{subfolder}{name}.S"));
             if path.exists() {
-                let body = body(&preprocessed("aarch64-linux-gnu", &path, flags)?, &name)?;
-                let cycles = cycles(&body, cpu)?;
-                any = any.min(cycles);
-                scalar = if body.to_lowercase().contains(".2d") { scalar } else { scalar.min(cycles) };
+                best = best.min(cycles(&body(&preprocessed("aarch64-linux-gnu", &path, flags)?, &name)?, cpu)?);
             }
         }
     }
-    ensure!(scalar.is_finite(), "s2n-bignum has no {preset} {operation}");
-    Ok([scalar, any])
+    ensure!(best.is_finite(), "s2n-bignum has no {preset} {operation}");
+    Ok(best)
 }
 
 fn aarch64() -> Result<()> {
@@ -54,12 +51,9 @@ fn aarch64() -> Result<()> {
             let text = preprocessed("aarch64-linux-gnu", &folder.path().join("f_aarch64.S"), &[])?;
             print!("| `{cpu}` | {preset} | {method} |");
             for operation in ["mul", "sqr"] {
-                let (ours, [theirs, with_neon]) = (
-                    cycles(&body(&text, &format!("f_{operation}_asm"))?, cpu)?,
-                    best_of_s2n(&s2n, field, operation, cpu)?,
-                );
-                let faster = if with_neon < theirs { format!(" ({with_neon:.1})") } else { String::new() };
-                print!(" {ours:.1} | {theirs:.1}{faster} | {:.2} |", ours / theirs);
+                let ours = cycles(&body(&text, &format!("f_{operation}_asm"))?, cpu)?;
+                let theirs = best_of_s2n(&s2n, field, operation, cpu)?;
+                print!(" {ours:.1} | {theirs:.1} | {:.2} |", ours / theirs);
             }
             println!();
         }
@@ -67,16 +61,19 @@ fn aarch64() -> Result<()> {
     Ok(())
 }
 
-/// Each batch waits for the last, so this is the time of one call alone.
+/// Each batch waits for the last, so this is the time of one alone. Both sides take 59 steps, and apply one matrix.
 fn divsteps() -> Result<()> {
     let (s2n, flags) = libraries::s2n_source(&libraries::metadata()?)?;
-    let theirs = preprocessed("aarch64-linux-gnu", &s2n.join("arm/generic/word_divstep59.S"), &flags)?;
-    println!("\n| Model | 59 divsteps | s2n-bignum | Ratio |\n|---|--:|--:|--:|");
+    let text = preprocessed("aarch64-linux-gnu", &s2n.join("arm/p256/bignum_montinv_p256.S"), &flags)?;
+    let lines = text.split(['\n', ';']).map(str::trim).skip_while(|line| !line.ends_with("_loop:"));
+    let theirs: Vec<&str> =
+        lines.take_while(|line| !line.starts_with("bne")).filter(|line| !line.ends_with(':')).collect();
+    println!("\n| Model | A batch of P-256's inversion | s2n-bignum | Ratio |\n|---|--:|--:|--:|");
     for cpu in [Cpu::NeoverseN1, Cpu::NeoverseV1] {
         let (folder, _) = sources::folder("p256", Target::Aarch64, Some(cpu), None)?;
         let ours = preprocessed("aarch64-linux-gnu", &folder.path().join("f_aarch64.S"), &[])?;
-        let time = |text: &str, name: &str| mca::total_cycles(&body(text, name)?, "aarch64", &cpu.to_string(), 1);
-        let (ours, theirs) = (time(&ours, "f_divsteps_asm")?, time(&theirs, "word_divstep59")?);
+        let time = |body: &str| mca::total_cycles(body, "aarch64", &cpu.to_string(), 1);
+        let (ours, theirs) = (time(&body(&ours, "f_next_divsteps_asm")?)?, time(&theirs.join("\n"))?);
         println!("| `{cpu}` | {ours:.0} | {theirs:.0} | {:.2} |", ours / theirs);
     }
     Ok(())

@@ -38,8 +38,9 @@ pub const ARRAYS: [Group; 2] = [
     (Kind::Arrays, &["babybear", "mersenne31"], &["slice_mul", "slice_add", "lane_mul", "lane_add"]),
     (Kind::Arrays, &["goldilocks", "bn254-scalar"], &["slice_mul", "slice_add"]),
 ];
-pub const OPERATIONS: [Group; 7] = [
+pub const OPERATIONS: [Group; 8] = [
     (Kind::Field, &PRESETS, &["mul", "sqr", "inv"]),
+    (Kind::Field, &["goldilocks"], &["mul"]),
     (Kind::Extension("2"), &PRESETS, &["fe2_mul"]),
     (Kind::Extension("x^2 = 7"), &["goldilocks"], &["fe2_mul"]),
     (Kind::Extension("x^4 = 11"), &["babybear"], &["fe4_mul"]),

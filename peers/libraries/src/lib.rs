@@ -133,6 +133,7 @@ mod plonky3 {
     use p3_field::extension::BinomialExtensionField;
     use p3_goldilocks::Goldilocks;
 
+    export!(plonky3, goldilocks, Goldilocks::GENERATOR, mul: |x, y| *x *= *y);
     export!(plonky3, goldilocks, BinomialExtensionField::<Goldilocks, 2>::GENERATOR, fe2_mul: |x, y| *x *= *y);
     export!(plonky3, babybear, BinomialExtensionField::<BabyBear, 4>::GENERATOR, fe4_mul: |x, y| *x *= *y);
 }

@@ -63,7 +63,7 @@ fn drive(folder: &Folder, toolchain: &Toolchain) -> Result<String, String> {
     program.run("").map_err(|error| format!("{toolchain}: {error}"))
 }
 
-/// A dense prime, one whose low half is ones, and one that is ones but for its top word.
+/// A dense prime, one whose low half is ones, and one of all ones whose element has words to spare.
 #[test]
 fn tiles_agree_with_big_integers_on_each_kind_of_prime() {
     for (prime, product, target, processor) in [

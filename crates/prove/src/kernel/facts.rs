@@ -210,7 +210,10 @@ impl Facts {
                 continue;
             }
             let substituted = |(place, var)| Some((place, self.substitute(var, &coefficient, ring)?));
-            let Some((place, terms)) = monomial.vars().enumerate().find_map(substituted) else {
+            // A constant factor goes first, so that the term can cancel before its other factor is expanded.
+            let constant = monomial.vars().enumerate().find(|&(_, var)| self.constant(var).is_some());
+            let Some((place, terms)) = constant.into_iter().chain(monomial.vars().enumerate()).find_map(substituted)
+            else {
                 normal.add_term(monomial, coefficient);
                 continue;
             };

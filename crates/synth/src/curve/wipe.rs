@@ -13,7 +13,7 @@ use crate::api::builder::{array, word};
 
 /// For the return address, saved registers and alignment.
 const FRAME_WORDS: usize = 16;
-/// A kernel's spills are taken to be this many times its parameters.
+/// A kernel's spills are taken to be this many times its parameters, unless its arrays take more.
 const SPILL_FACTOR: usize = 3;
 
 /// What is allowed for the frames of the user's hash.
@@ -55,7 +55,10 @@ pub(super) fn seal_signing(module: &mut ModuleBuilder, functions: Vec<Sealed>) {
 /// A generous estimate of the bytes of stack that a function takes without its callees, whatever is inlined.
 pub fn frame_bytes(function: &Function, word: u32) -> usize {
     let own: usize = match &function.body {
-        Body::Kernel(..) => SPILL_FACTOR * function.params.iter().map(|it| it.ty.byte_count(8)).sum::<usize>(),
+        Body::Kernel(..) => {
+            let params: usize = function.params.iter().map(|it| it.ty.byte_count(8)).sum();
+            function.local_bytes(8).max(SPILL_FACTOR * params)
+        }
         Body::Vector(_) => 0,
         _ => function.local_bytes(8),
     };

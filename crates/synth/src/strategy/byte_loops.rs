@@ -37,6 +37,10 @@ pub fn cut(name: &str, operation: Operation, output: &Encoding, input: &Encoding
         });
         b.store(Array::Param(0), i, word);
     });
+    for place in input.limbs.len().div_ceil(b.word as usize / 8)..output.limbs.len() {
+        let zero = b.word(0);
+        b.store(Array::Param(0), place, zero);
+    }
     finish_move(
         b,
         (name, "Joins the bytes into words. Read in Montgomery form, they are too small by the factor R."),
