@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use limbsmith_emit::blocks::Assembly;
 use limbsmith_emit::go::assembly::{self as go, Processor, Programs};
 use limbsmith_ir::tower::{Term, TowerExpression};
-use limbsmith_ir::{Arm, Body, Capabilities, Function, Module, Operation, Optimize, Spec, Type, X86};
+use limbsmith_ir::{Arm, Body, Capabilities, Function, Module, Multiply, Operation, Optimize, Spec, Type, X86};
 use limbsmith_machine::Estimate;
 use limbsmith_machine::arm::{self as arm_machine, Core};
 use limbsmith_machine::x86::{Processors, is_looped};
@@ -150,6 +150,19 @@ fn is_batch(routine: &Function, module: &Module) -> bool {
 }
 
 impl dyn BackEnd {
+    /// What it can do in the files of `language`.
+    pub fn capabilities_in(&self, language: Language) -> Capabilities {
+        let (all, is_c) = (self.capabilities(), language == Language::C);
+        // Go's assembler lacks NEON's products, and Rust has targets without NEON.
+        let lacks_vectors = all.multiply == Multiply::SlowSplitWithVectors && !is_c;
+        Capabilities {
+            multiply: if lacks_vectors { Multiply::SlowSplit } else { all.multiply },
+            loops_in_assembly: all.loops_in_assembly && is_c,
+            scans_in_assembly: language == Language::Go,
+            ..all
+        }
+    }
+
     /// The functions of `module` that become assembly. Those that only they call are left out.
     pub fn functions(&self, module: &Module, options: &Options) -> Vec<String> {
         let (mut called, mut chosen) = (HashSet::new(), Vec::new());

@@ -21,9 +21,14 @@ const LEAST_MODELLED_GAIN: f64 = 1.5;
 
 type Prices<'a> = &'a dyn Fn(&Function) -> Cost;
 
+/// The target as the user named it.
+fn asked_target(recipe: &Recipe) -> Target {
+    recipe.platform.map_or(recipe.given.target, |platform| platform.target)
+}
+
 /// The vector units of the target, or else why it has none.
 fn units<'a>(recipe: &Recipe, target: Target, cost: Prices<'a>) -> Result<Vec<Unit<'a>>, String> {
-    let (options, asked) = (&recipe.options, recipe.platform.map_or(recipe.given.target, |platform| platform.target));
+    let (options, asked) = (&recipe.options, asked_target(recipe));
     // In Rust, one target stands for all those with ADX.
     let is_rust = options.language == Language::Rust;
     let sets: &[Set] = match if is_rust && target == Target::X86_64Adx { asked } else { target } {
@@ -116,7 +121,8 @@ pub(super) fn add_lanes(
     // One type cannot have two layouts. In C it is in vectors only where every processor has them. Rust can do the same
     // slowly without them, so there it takes the unit that most processors have, unless another is named.
     let units = units(recipe, ranking.target, &cost).and_then(|mut units| {
-        units.retain(|unit| !unit.is_tested || recipe.options.language == Language::Rust && unit.least_gain == 1.0);
+        let is_usual = |set| set != Set::Avx512 || asked_target(recipe) == Target::X86_64Avx512;
+        units.retain(|unit| !unit.is_tested || recipe.options.language == Language::Rust && is_usual(unit.set));
         if units.is_empty() { Err("the type must suit processors without AVX2".into()) } else { Ok(units) }
     });
     let layout = vector::add_lanes(module, lanes, units.as_deref().unwrap_or_default());

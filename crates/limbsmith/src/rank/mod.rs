@@ -4,7 +4,7 @@ mod explain;
 mod pins;
 mod survey;
 
-use limbsmith_ir::{Capabilities, Function, Module, Multiply};
+use limbsmith_ir::{Capabilities, Function, Module};
 use limbsmith_machine::Estimate;
 use limbsmith_prime::Prime;
 use limbsmith_synth::{Basis, Candidate, Refusal, Request};
@@ -80,17 +80,8 @@ impl Prices<'_> {
 pub(crate) fn rank(prime: &Prime, options: &Options) -> Result<Ranking, Error> {
     let additions = Additions::of(Subject::Field(prime), options)?;
     let mut ranking = rank_by_products(prime, "", options)?;
-    if options.compat == Some(Compat::Fiat) && options.language == Language::Rust {
-        let score =
-            |ranked: &Ranked| ranked.score() * if ranked.candidate.carry == "sequential" { 1.0 } else { FIAT_HANDICAP };
-        ranking.ranked.sort_by(|a, b| score(a).total_cmp(&score(b)));
-    }
     let has_arrays = options.slices || options.lanes.is_some();
-    if has_arrays && ranking.best().candidate.limbs() == 1 {
-        // The products of an array do not wait for each other, so none is worth an extra multiplication.
-        ranking.ranked.sort_by_key(|ranked| ranked.candidate.reduction == "premultiplied");
-        ranking.follow_best();
-    }
+    ranking.suit_use(options, has_arrays);
     // Another element may suit the formulas better, but slices need the shortest, and vectors load one word as it is.
     let best = ranking.best();
     let keeps_element = has_arrays && (best.fits_four_bytes() || best.candidate.limbs() == 1);
@@ -212,6 +203,19 @@ impl Ranking {
         self.follow_best();
     }
 
+    /// Moves down the methods that a chain of calls flatters, where the options ask for another use.
+    fn suit_use(&mut self, options: &Options, has_arrays: bool) {
+        if options.compat == Some(Compat::Fiat) && options.language == Language::Rust {
+            let handicap = |ranked: &Ranked| if ranked.candidate.carry == "sequential" { 1.0 } else { FIAT_HANDICAP };
+            self.ranked.sort_by(|a, b| (a.score() * handicap(a)).total_cmp(&(b.score() * handicap(b))));
+        }
+        // The products of an array do not wait for each other, so none is worth an extra multiplication.
+        if has_arrays && self.best().candidate.limbs() == 1 {
+            self.ranked.sort_by_key(|ranked| ranked.candidate.reduction == "premultiplied");
+        }
+        self.follow_best();
+    }
+
     /// Divsteps are assembly only beside a field that is.
     fn follow_best(&mut self) {
         let capabilities = self.back_end_of(self.best()).map(BackEnd::capabilities);
@@ -231,15 +235,10 @@ fn rank_for(
 ) -> Result<Ranking, Error> {
     let back_end = back_end(target, cpu);
     let word = options.word.or(cpu.map(|cpu| options.language.nearest_word(cpu.entry().word))).unwrap_or(64);
-    let scans_in_assembly = back_end.is_some() && options.language == Language::Go;
-    let capabilities = back_end.map_or(Capabilities::plain(word, 1), BackEnd::capabilities);
-    let loops_in_assembly = capabilities.loops_in_assembly && options.language == Language::C;
-    // Go's assembler lacks NEON's products, and Rust has targets without NEON.
-    let lacks_vectors = capabilities.multiply == Multiply::SlowSplitWithVectors && options.language != Language::C;
-    let multiply = if lacks_vectors { Multiply::SlowSplit } else { capabilities.multiply };
+    let capabilities = back_end.map_or(Capabilities::plain(word, 1), |it| it.capabilities_in(options.language));
     let request = Request {
         prime: prime.value().clone().into(),
-        capabilities: Capabilities { multiply, scans_in_assembly, loops_in_assembly, ..capabilities },
+        capabilities,
         optimize: options.goal(),
         pins: options.pins(word)?,
         prefix,

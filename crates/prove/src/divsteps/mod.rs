@@ -14,6 +14,8 @@
 //! and then fact 4 keeps the first cofactor at 0.
 
 mod batch;
+mod number;
+mod shapes;
 mod tally;
 mod word;
 
@@ -28,6 +30,8 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{One, Signed, Zero};
 
+use self::number::{Number, narrowed, takes};
+use self::shapes::{body_in_place, copied_limbs, is_whole, resized};
 use self::tally::{Between, Tally};
 use crate::failure::{Fault::*, Result};
 use crate::meaning::Assumptions;
@@ -99,45 +103,6 @@ fn run(module: &Module, function: &Function) -> Option<()> {
 
 fn only_if(holds: bool) -> Option<()> {
     holds.then_some(())
-}
-
-/// What a number stands for. `row` 0 is f and `row` 1 is g, after so many `steps`.
-#[derive(Clone, PartialEq)]
-enum Number {
-    /// It denotes what the input does.
-    Input,
-    Constant(BigInt),
-    /// Its value is f or g.
-    Pair {
-        row: usize,
-        steps: u32,
-    },
-    /// Its value is congruent to f or g mod 2^`bits`, and its magnitude is at `most` that.
-    Low {
-        row: usize,
-        steps: u32,
-        bits: u32,
-        most: BigInt,
-    },
-    /// Its value times x is `scale` times f or g, mod p. Its magnitude is at `most` that, if it is kept track of.
-    Cofactor {
-        row: usize,
-        steps: u32,
-        scale: BigInt,
-        most: Option<BigInt>,
-    },
-    Inverse,
-}
-
-impl Number {
-    /// How many low bits it shares with f or g, after so many `steps`.
-    fn known_bits(&self, wanted: (usize, u32)) -> Option<u32> {
-        match *self {
-            Self::Pair { row, steps } => ((row, steps) == wanted).then_some(u32::MAX),
-            Self::Low { row, steps, bits, .. } => ((row, steps) == wanted).then_some(bits),
-            _ => None,
-        }
-    }
 }
 
 /// The last batch: the array that has its matrix, the width of those words, and its count of steps.
@@ -432,59 +397,10 @@ impl<'m> Run<'m> {
     }
 }
 
-/// Whether `place` is a variable or a field of one. Two such places that hold no record are the same or lie apart.
-fn is_whole(place: &Place) -> bool {
-    match place {
-        Place::Field(record, _) => matches!(**record, Place::Variable(_)),
-        _ => matches!(place, Place::Variable(_)),
-    }
-}
-
-/// The body of `callee`, if it means the same in place of the call: its only variable is the caller's record, by name.
-fn body_in_place<'m>(callee: &'m Function, arguments: &[Argument]) -> Option<&'m [Statement]> {
-    let (Body::Routine(routine), [param], [Argument::Place(Place::Variable(name))]) =
-        (&callee.body, &callee.params[..], arguments)
-    else {
-        return None;
-    };
-    let is_same = param.name == *name && param.mode == Mode::InOut && matches!(param.ty, Type::Record(_));
-    (is_same && routine.locals.is_empty()).then_some(&routine.body)
-}
-
-/// The two numbers, if `body` copies the limb at `counter` from the second to the first, and does nothing else.
-fn copied_limbs<'m>(counter: &str, body: &'m [Statement]) -> Option<[&'m Place; 2]> {
-    let [Statement::Set(Place::Item(to, first), Expr::Read(Place::Item(from, second)))] = body else { return None };
-    let index = Expr::Read(Place::Variable(counter.into()));
-    (**first == index && **second == index).then_some([to, from])
-}
-
-/// `word` before any change of its width.
-fn resized(word: &Expr) -> &Expr {
-    if let Expr::ToWord(inner, _) = word { inner } else { word }
-}
-
-/// `encoding` for a value of at `most` this magnitude. Its lower limbs must be carried, and so bound the top one.
-fn narrowed(encoding: &Encoding, most: &BigInt) -> Option<Encoding> {
-    let held = Encoding::carried(
-        encoding.storage.clone(),
-        encoding.bits,
-        &encoding.weights(),
-        Interval::new(-most, most.clone()),
-    );
-    let (top, lower) = encoding.limbs.split_last()?;
-    let is_carried = lower.iter().zip(&held.limbs).all(|(own, digit)| own.bounds.within(&digit.bounds));
-    (is_carried && top.is_signed() && encoding.limbs[0].weight == 0).then_some(held)
-}
-
 fn unknowns(count: usize) -> Vec<Polynomial> {
     (1..=count as u32).map(|var| Polynomial::linear([(1, var)])).collect()
 }
 
 fn is_exactly(expression: &Expression, inputs: &[Polynomial], wanted: &[Polynomial]) -> bool {
     apply(expression, inputs, None).is_ok_and(|found| found == wanted)
-}
-
-/// Whether a word in this encoding may have any value in `range`.
-fn takes(word: &Encoding, range: &Interval) -> bool {
-    word.weights() == [0] && range.within(&word.value) && range.within(&word.limbs[0].bounds)
 }

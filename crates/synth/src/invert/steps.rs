@@ -7,8 +7,8 @@
 //! both in one word: low bits + 2^a·u + 2^b·v, where u and v start as 2^k or 0 and stay within (−2^k, 2^k].
 //!
 //! Within a pack, f is kept as x = −(f + 1)/2. For odd g, (g + f)/2 is then ⌊g/2⌋ − x and (g − f)/2 is ⌊g/2⌋ − !x,
-//! so one xor stands for a negation, and a step takes twelve operations. They form a chain of five; one operation
-//! more shortens it to four and a half.
+//! so one xor stands for a negation, and a step takes twelve operations. They form a chain of five. One operation
+//! more shortens it to four and a half, and in assembly to four.
 
 use limbsmith_ir::Spec;
 
