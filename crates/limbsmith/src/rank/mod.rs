@@ -235,7 +235,8 @@ fn rank_for(
 ) -> Result<Ranking, Error> {
     let back_end = back_end(target, cpu);
     let word = options.word.or(cpu.map(|cpu| options.language.nearest_word(cpu.entry().word))).unwrap_or(64);
-    let capabilities = back_end.map_or(Capabilities::plain(word, 1), |it| it.capabilities_in(options.language));
+    let mut capabilities = back_end.map_or(Capabilities::plain(word, 1), |it| it.capabilities_in(options.language));
+    capabilities.loops_in_assembly &= options.code != Some(Code::C);
     let request = Request {
         prime: prime.value().clone().into(),
         capabilities,

@@ -80,6 +80,13 @@ fn tiles_agree_with_big_integers_on_each_kind_of_prime() {
 }
 
 #[test]
+fn tiles_are_not_chosen_when_the_code_must_be_c() {
+    let mut options = for_target(Target::X86_64Adx);
+    options.code = Some(Code::C);
+    assert_ne!(Folder::new("3^1292 + 1442", &options).report.choice.strategy, "tiled-montgomery");
+}
+
+#[test]
 fn a_premultiplied_word_agrees_with_big_integers() {
     for prime in ["goldilocks", "2^64 - 59", "2^61 - 1"] {
         let mut options = for_target(Target::X86_64Adx);

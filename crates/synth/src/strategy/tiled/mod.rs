@@ -40,7 +40,7 @@ pub fn plans(request: &Request) -> Result<Vec<Plan>, String> {
     let (target, pins) = (request.capabilities, &request.pins);
     let least = request.prime.bits().div_ceil(target.word.into()) as usize;
     if !target.loops_in_assembly || target.carry_chains < 2 {
-        return Err("it is for C on the x86-64 targets with ADX".into());
+        return Err("it is assembly inside C, on the x86-64 targets with ADX".into());
     } else if least < FEWEST_WORDS {
         return Err(format!("it takes {FEWEST_WORDS} words or more"));
     } else if request.optimize == Optimize::Size && pins.strategy.is_none() {
