@@ -108,6 +108,11 @@ impl Param {
         self.ty.numbers().into_iter().map(named).collect()
     }
 
+    /// Whether it is one word that the function gives back.
+    pub fn is_returned(&self) -> bool {
+        self.mode.is_written() && self.ty.scalar().is_some()
+    }
+
     /// Whether it is a return value that is 0 or 1.
     pub fn is_returned_flag(&self) -> bool {
         self.mode == Mode::Out && self.ty.scalar().is_some_and(|word| word.value == Encoding::flag().value)

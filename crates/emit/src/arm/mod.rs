@@ -18,8 +18,7 @@ use crate::listing::{heading, phase};
 pub fn print(arm: Arm, proved: &Proved, prefix: &str, object: &Object) -> String {
     let (module, mut text) = (proved.module(), introduction(arm) + &prelude(arm));
     for (function, program) in &object.programs {
-        let (returned, passed): (Vec<&Param>, Vec<_>) =
-            function.params.iter().partition(|it| it.mode.is_written() && it.ty.scalar().is_some());
+        let (returned, passed): (Vec<&Param>, Vec<_>) = function.params.iter().partition(|it| it.is_returned());
         let place = |(index, param): (usize, &Param)| match index < arm.register_arguments() {
             true => format!("{} in {}", param.name, syntax::register(arm, index, Shape::Whole)),
             false => format!("{} on the stack", param.name),

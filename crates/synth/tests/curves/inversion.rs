@@ -86,7 +86,8 @@ fn a_flattened_batch_with_its_matrix_gives_what_the_routine_gives() {
         let number = |at: usize, value: &BigInt| numbers[at].1.words_of(value).unwrap();
         let [g, e] = [(); 2].map(|()| BigInt::from(rng.random::<u64>()).modpow(&99.into(), &prime));
         // The matrix of no steps at all, and then zeta.
-        let one = 1 << numbers[0].1.limbs[1].weight;
+        let one =
+            u128::try_from(&module.function("update_fg").unwrap().params[4].encoding().unwrap().value.max).unwrap();
         let words = vec![one, 0, 0, one, u64::MAX.into()];
         let mut state = [number(0, &prime), number(1, &g), words, number(7, &0.into()), number(8, &e)].concat();
         for _ in 0..8 {

@@ -9,6 +9,10 @@ use crate::builder::Builder;
 use crate::strategy::columns::{self, Factors, cross_product, diagonal, diagonal_sum, scaled_limb, wide_product};
 use crate::strategy::limbs::pairwise;
 
+/// A chain of carries wraps around, so the low limbs of the last result are ready last. From this many limbs on, a
+/// column of a product starts with the top limb of x. With fewer, that can make GCC's code half as slow again.
+const FEWEST_LIMBS_FROM_THE_TOP: usize = 4;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Product {
     Schoolbook,
@@ -184,8 +188,11 @@ impl<'a> Columns<'a> {
             Product::Golden => self.golden(b, x, y, i),
             Product::GrangerScott if x != y => self.granger_scott(b, x, y, i),
             _ => {
-                let terms: Vec<Factors> =
+                let mut terms: Vec<Factors> =
                     landed.iter().map(|(factor, (x, y))| (*x, scaled_limb(b, *y, factor))).collect();
+                if x != y && x.len() >= FEWEST_LIMBS_FROM_THE_TOP {
+                    terms.reverse();
+                }
                 return columns::schoolbook(b, &terms);
             }
         };
