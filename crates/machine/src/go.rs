@@ -6,11 +6,14 @@
 use limbsmith_ir::Function;
 use limbsmith_ir::kernel::{Op, Statement};
 
-use crate::{Estimate, portable};
+use crate::{Estimate, has_loops, portable};
 
 /// The further cycles of each product into a double word, fitted to Go 1.26 on Zen 3.
 const UNSIGNED_PRODUCT: f64 = 0.7;
 const SIGNED_PRODUCT: f64 = 2.1;
+/// Straight-line code with more cycles than this, about 1,000 instructions, slows down in step with its length.
+const LONGEST_AT_FULL_SPEED: f64 = 150.0;
+const WORST_SLOWDOWN: f64 = 2.5;
 
 /// Estimates a call of the kernel of `function`, whose limbs have `word` bits.
 pub fn estimate(function: &Function, word: u32) -> Estimate {
@@ -26,6 +29,9 @@ pub fn estimate(function: &Function, word: u32) -> Estimate {
             }
             _ => {}
         }
+    }
+    if word == 64 && !has_loops(kernel) {
+        estimate.cycles *= (estimate.cycles / LONGEST_AT_FULL_SPEED).clamp(1.0, WORST_SLOWDOWN);
     }
     estimate
 }

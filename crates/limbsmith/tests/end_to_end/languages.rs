@@ -78,6 +78,15 @@ fn go_agrees_with_big_integers() {
 }
 
 #[test]
+fn portable_go_has_one_kernel_for_fp2_only_while_that_is_short() {
+    for (prime, is_one_kernel) in [("5*2^248-1", true), ("65*2^376-1", false)] {
+        let scratch = generate(&format!("field {prime} --lang go --ext 2 --only fe2_mul"));
+        let text = fs::read_to_string(scratch.path().join("f/f.go")).unwrap();
+        assert_eq!(text.contains("func fe2Product("), is_one_kernel, "{prime}");
+    }
+}
+
+#[test]
 fn a_go_curve_agrees_and_does_not_allocate() {
     let scratch = generate("curve p192 --lang go --signatures --ext 2 --formula my_step.txt");
     lint_go(scratch.path());
