@@ -8,6 +8,8 @@ mod chains;
 #[path = "../../src/timing.rs"]
 mod timing;
 
+use std::hint::black_box;
+
 use chains::chain;
 use timing::{Workload, geometric_mean, nanoseconds};
 
