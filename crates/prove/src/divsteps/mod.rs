@@ -31,7 +31,7 @@ use num_integer::Integer;
 use num_traits::{One, Signed, Zero};
 
 use self::number::{Number, narrowed, takes};
-use self::shapes::{body_in_place, copied_limbs, is_whole, resized};
+use self::shapes::{body_in_place, copied_limbs, is_whole, local_type, resized};
 use self::tally::{Between, Tally};
 use crate::failure::{Fault::*, Result};
 use crate::meaning::Assumptions;
@@ -140,12 +140,16 @@ impl<'m> Run<'m> {
             Statement::Assuming { body, .. } => self.block(body),
             Statement::For { counter, start: Expr::Size(0), end: Expr::Size(count), body, .. } => {
                 match copied_limbs(counter, body) {
-                    Some([to, from]) => self.take_low_limbs(to, from, *count),
+                    Some([to, from]) if self.numbers.contains_key(from) => self.take_low_limbs(to, from, *count),
+                    Some([to, from]) => self.move_matrix(to, from, *count),
                     None => (0..*count).try_for_each(|_| self.block(body)),
                 }
             }
             Statement::Set(place, Expr::Word(word, bits)) if self.zeta.is_none() && is_whole(place) => {
                 only_if(BigInt::from(*word) + 1 == pow2(*bits)).map(|()| self.zeta = Some(place))
+            }
+            Statement::Set(to @ Place::Field(..), Expr::Read(from)) if self.zeta == Some(from) && is_whole(to) => {
+                only_if(local_type(self.locals, to)? == local_type(self.locals, from)?).map(|()| self.zeta = Some(to))
             }
             Statement::Set(place @ Place::Variable(name), value) if self.zeta != Some(place) => {
                 let top_of_f = |(f, (number, held)): (&Place, &(Number, Encoding))| {
@@ -166,6 +170,10 @@ impl<'m> Run<'m> {
                     if value == self.field.prime { Number::Pair { row: 0, steps: 0 } } else { Number::Constant(value) };
                 self.write(to, number, encoding.clone())
             }
+            Statement::Copy(to, from) => {
+                let (number, held) = self.numbers.get(from).filter(|it| matches!(it.0, Number::Cofactor { .. }))?;
+                self.write(to, number.clone(), held.clone())
+            }
             Statement::Call(name, arguments) => {
                 let callee = self.module.function(name).filter(|it| self.module.field(it.structure) == self.field)?;
                 match body_in_place(callee, arguments) {
@@ -177,18 +185,29 @@ impl<'m> Run<'m> {
         })
     }
 
-    /// Fills the local `to` with the first `count` limbs of f or g.
+    /// Follows the results of the last batch to another array, which gets all `count` of them.
+    fn move_matrix(&mut self, to: &'m Place, from: &Place, count: usize) -> Option<()> {
+        let array =
+            local_type(self.locals, to).filter(|ty| matches!(ty, Type::Array(_, length) if *length == count))?;
+        only_if(is_whole(to) && local_type(self.locals, from)? == array)?;
+        self.batch.as_mut().filter(|batch| batch.matrix == from)?.matrix = to;
+        Some(())
+    }
+
+    /// Fills `to`, which is local, with the first `count` limbs of f or g.
     fn take_low_limbs(&mut self, to: &Place, from: &Place, count: usize) -> Option<()> {
-        let local = self.locals.iter().find(|local| *to == Place::Variable(local.name.clone()))?;
-        let (Type::Number(short), (number, long)) = (&local.ty, self.numbers.get(from)?) else { return None };
-        let (row, known) = (0..2).find_map(|row| Some((row, number.known_bits((row, self.steps))?)))?;
+        let (Type::Number(short), (number, long)) = (local_type(self.locals, to)?, self.numbers.get(from)?) else {
+            return None;
+        };
+        let (Number::Pair { row, steps } | Number::Low { row, steps, .. }) = *number else { return None };
+        let known = number.known_bits((row, steps))?;
         let (weights, end) = (short.weights(), long.limbs.get(count)?.weight);
         let digits = Encoding::carried(short.storage.clone(), short.bits, &weights, Interval::unsigned(end));
         let is_digit = |(own, digit): (&Limb, &Limb)| own.weight == digit.weight && own.bounds.within(&digit.bounds);
         only_if(
             weights.len() == count && short.bits == long.bits && long.limbs.iter().zip(&digits.limbs).all(is_digit),
         )?;
-        let low = Number::Low { row, steps: self.steps, bits: known.min(end), most: pow2(end) };
+        let low = Number::Low { row, steps, bits: known.min(end), most: pow2(end) };
         self.write(to, low, digits)
     }
 

@@ -1,6 +1,6 @@
 //! The shapes of places, calls and loops that the rules for divsteps look for.
 
-use limbsmith_ir::routine::{Argument, Expr, Place, Statement};
+use limbsmith_ir::routine::{Argument, Expr, Place, Statement, Variable};
 use limbsmith_ir::{Body, Function, Mode, Type};
 
 /// Whether `place` is a variable or a field of one. Two such places that hold no record are the same or lie apart.
@@ -8,6 +8,18 @@ pub fn is_whole(place: &Place) -> bool {
     match place {
         Place::Field(record, _) => matches!(**record, Place::Variable(_)),
         _ => matches!(place, Place::Variable(_)),
+    }
+}
+
+/// The type of `place`, if it is one of `locals` or a field of one.
+pub fn local_type<'m>(locals: &'m [Variable], place: &Place) -> Option<&'m Type> {
+    match place {
+        Place::Variable(name) => Some(&locals.iter().find(|local| local.name == *name)?.ty),
+        Place::Field(record, name) => {
+            let Type::Record(record) = local_type(locals, record)? else { return None };
+            Some(&record.fields.iter().find(|(own, _)| own == name)?.1)
+        }
+        _ => None,
     }
 }
 

@@ -41,6 +41,7 @@ fn by_divsteps(module: &mut ModuleBuilder, plan: &Plan, spec: Spec) {
     for low in &low_plans {
         if !module.has(&low.name("update_fg")) {
             module.add(kernels::update_fg(low));
+            state::add_overlap(module, low, Kind::Plain);
         }
     }
     let (summary, batch) = match spec {
@@ -51,22 +52,17 @@ fn by_divsteps(module: &mut ModuleBuilder, plan: &Plan, spec: Spec) {
     let r = b.output("r", &element(module));
     let a = if spec == Inv { b.input("a", &element(module)) } else { b.public_input("a", &element(module)) };
     let (state, _) = State::start(&b, module, plan, batch, a);
-    let [d, _] = state.start_cofactors(module, "first_e");
+    state.start_cofactors(module, "first_e");
     b.comment(STEP_BOUND);
     b.assuming(RANGES, || {
         let trimmed = plan.trimmed_batches();
-        let (mut state, mut left) = (state, plan.batches);
-        for low in &low_plans {
-            state.run(left - low.batches);
-            b.comment(&format!("The last {} batches need only {} limbs of f and g.", low.batches, low.limbs()));
-            (state, left) = (state.shortened(low), low.batches);
-        }
-        state.run(left - trimmed);
+        let state = state.run(plan.batches - trimmed, &low_plans);
         if trimmed > 0 {
             b.comment("From here on only the low limbs of f and g matter, so the compiler can drop the others.");
             (0..trimmed).for_each(|_| state.run_batch());
         }
         b.comment("Now g = 0, and f = 1 or -1 unless a and d are 0.");
+        let [d, _] = state.cofactors();
         b.call("from_signed", [r, d, state.f.at(0).mask_of_bit(1) | 1]);
     });
     b.finish(module);

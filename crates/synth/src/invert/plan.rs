@@ -95,8 +95,8 @@ impl Plan {
         self.overlaps || limbs <= MOST_UNROLLED_LIMBS
     }
 
-    /// Where the columns are a loop: plans for ever later batches, on fewer limbs of f and g. Each has those batches that
-    /// remain once it takes over. A batch uses up a limb, and the last limb has the sign of the result.
+    /// For long numbers: plans for ever later batches, on fewer limbs of f and g. Each has those batches that remain
+    /// once it takes over. A batch uses up a limb, and the last limb has the sign of the result.
     pub fn low_plans(&self) -> Vec<Self> {
         let low = |thirds: usize| {
             let (count, storage) =
@@ -106,7 +106,7 @@ impl Plan {
             let signed = Encoding::carried(storage(count), self.word, &weights, Interval::new(-&most, most));
             Self { signed, batches: count - 1, is_low: true, ..self.clone() }
         };
-        [2, 1].into_iter().filter(|_| self.word == 64 && !self.unrolls(self.limbs())).map(low).collect()
+        [2, 1].into_iter().filter(|_| self.word == 64 && self.limbs() > MOST_UNROLLED_LIMBS).map(low).collect()
     }
 
     /// `stem`, and for a plan on low limbs their count.

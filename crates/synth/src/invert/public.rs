@@ -74,9 +74,9 @@ impl Fraction {
         let b = module.proved(ShortCofactor, &summary);
         let (r, a) = (b.output("r", &element(module)), b.input("a", &element(module)));
         let (state, _) = State::start(&b, module, plan, Divsteps, a);
-        let [_, e] = state.start_cofactors(module, "first_short_e");
+        state.start_cofactors(module, "first_short_e");
         b.assuming(RANGES, || {
-            state.run(self.batches);
+            let [_, e] = state.run(self.batches, &[]).cofactors();
             b.call("from_signed", [r, e, b.word(1, plan.word)]);
         });
         b.finish(module);

@@ -44,6 +44,13 @@ fn for_target(spec: Spec, prime: &BigInt, capabilities: Capabilities) -> Module 
     module.finish()
 }
 
+/// The statements of `inv` from its first batch on.
+fn batches_of(module: &mut Module) -> &mut Vec<Statement> {
+    let Some(Function { body: Body::Routine(routine), .. }) = module.functions.last_mut() else { panic!() };
+    let Some(Statement::Assuming { body, .. }) = routine.body.last_mut() else { panic!() };
+    body
+}
+
 fn is_assumed(module: &Module) -> bool {
     prove(module.clone()).is_ok_and(|proved| matches!(proved.status("inv"), Some(Status::Assumed(_))))
 }
@@ -157,9 +164,7 @@ fn too_few_steps_are_refused() {
     let mut module = inversion(&(pow2(255) - 19), 64);
     assert!(is_assumed(&module));
     // One batch less, with the constant that makes up for its two bits.
-    let Some(Function { body: Body::Routine(routine), .. }) = module.functions.last_mut() else { panic!() };
-    let Some(Statement::Assuming { body, .. }) = routine.body.last_mut() else { panic!() };
-    let Statement::For { end: Expr::Size(batches), .. } = &mut body[0] else { panic!() };
+    let Statement::For { end: Expr::Size(batches), .. } = &mut batches_of(&mut module)[0] else { panic!() };
     *batches -= 1;
     let first_e = module.constants.iter_mut().find(|constant| constant.name == "first_e").unwrap();
     let encoding = first_e.ty.numbers()[0].1.clone();
@@ -171,19 +176,38 @@ fn too_few_steps_are_refused() {
 /// Tests would not notice this either: f and g are short by the last batches.
 #[test]
 fn low_limbs_serve_only_as_many_batches_as_they_have_bits_for() {
-    let mut module = inversion(&(pow2(1279) - 1), 64);
-    assert!(is_assumed(&module) && is_right(&module));
-    let Some(Function { body: Body::Routine(routine), .. }) = module.functions.last_mut() else { panic!() };
-    let Some(Statement::Assuming { body, .. }) = routine.body.last_mut() else { panic!() };
-    let mut counts: Vec<&mut usize> = Vec::new();
-    for statement in body {
-        if let Statement::For { counter, end: Expr::Size(count), .. } = statement
-            && counter == "batch"
-        {
-            counts.push(count);
+    let prime = pow2(1279) - 1;
+    for mut module in [inversion(&prime, 64), overlapped(Spec::Inv, &prime)] {
+        assert!(is_assumed(&module) && is_right(&module));
+        let mut counts: Vec<&mut usize> = Vec::new();
+        for statement in batches_of(&mut module) {
+            if let Statement::For { counter, end: Expr::Size(count), .. } = statement
+                && counter == "batch"
+            {
+                counts.push(count);
+            }
         }
+        let [first, _, last] = &mut counts[..] else { panic!("there are three lengths") };
+        (**first, **last) = (**first - 1, **last + 1);
+        assert!(!is_assumed(&module));
     }
-    let [first, _, last] = &mut counts[..] else { panic!("there are three lengths") };
-    (**first, **last) = (**first - 1, **last + 1);
-    assert!(!is_assumed(&module));
+}
+
+#[test]
+fn a_shorter_state_must_get_all_of_the_longer_one() {
+    let mut module = overlapped(Spec::Inv, &(pow2(1279) - 1));
+    let (body, mut count) = (batches_of(&mut module).clone(), 0);
+    for (at, statement) in body.iter().enumerate() {
+        let mut changed = body.clone();
+        match (statement, &mut changed[at]) {
+            (Statement::Set(..) | Statement::Copy(..), own) => *own = Statement::Comment(String::new()),
+            (_, Statement::For { counter, end: Expr::Size(end), .. }) if counter == "i" => *end -= 1,
+            _ => continue,
+        }
+        *batches_of(&mut module) = changed;
+        assert!(!is_assumed(&module), "{statement:?}");
+        count += 1;
+    }
+    // Zeta, the matrix, d, e, f and g each move twice.
+    assert_eq!(count, 12);
 }
