@@ -59,8 +59,10 @@ static inline $word $name($word x) {
 const SCALAR: &str = "\
 /* Returns x. A compiler that knows more of a limb packs it into a vector, or multiplies it the long way. */
 static inline $word $name($word x) {
-#if defined(__GNUC__) && __SIZEOF_POINTER__ >= 8
+#if defined(__clang__) && defined(__GNUC__) && __SIZEOF_POINTER__ >= 8
     __asm__(\"\" : \"+r\"(x));
+#elif defined(__GNUC__) && __SIZEOF_POINTER__ >= 8
+    __asm__ volatile(\"\" : \"+r\"(x)); /* Otherwise GCC still packs two stores into one. */
 #endif
     return x;
 }

@@ -2,7 +2,7 @@
 
 use limbsmith_ir::kernel::{self, Array, Cell, Index, Kernel, LocalKind, Op, Value};
 use limbsmith_ir::routine::BinaryOp::{self, Add, And, Mul, Or, ShiftLeft, ShiftRight, ShiftRightSigned, Sub};
-use limbsmith_ir::{Encoding, Operation, Type};
+use limbsmith_ir::{Encoding, Operation, Spec, Type};
 
 use super::chains;
 use super::folding::Folding;
@@ -135,15 +135,16 @@ impl<'m> Lowering<'_, 'm> {
 
     /// Whether a compiler does better if it knows nothing of the limb in `cell`.
     ///
-    /// Clang packs the unsaturated limbs of a product into a vector, as they all end in the same mask. GCC does that to
+    /// Compilers pack the unsaturated limbs of a result into a vector, as they all end in the same mask. GCC does that to
     /// the results of a chain of carries too. And where limbs of a quotient are known to be positive, both take two
-    /// instructions for each signed product of them.
+    /// instructions for each signed product of them. The uncarried sums within a formula are faster left alone.
     fn is_better_hidden(&self, Cell(array, _): &Cell) -> bool {
         use Operation::{Dot2, Mul, Quotient, Sqr};
         let (Array::Param(param), function) = (*array, self.tree.function) else { return false };
-        let is_product = matches!(function.operation(), Some(Mul | Sqr | Dot2 | Quotient { shift: 1.., .. }));
+        let carries = matches!(function.operation(), Some(Mul | Sqr | Dot2 | Quotient { shift: 1.., .. }))
+            || matches!(function.spec, Some(Spec::Add | Spec::Sub | Spec::Neg));
         let tempts = |number: &Encoding| {
-            number.bits == 64 && number.limbs.get(1).is_some_and(|it| is_product && it.weight < 64 || self.has_chains)
+            number.bits == 64 && number.limbs.get(1).is_some_and(|it| carries && it.weight < 64 || self.has_chains)
         };
         self.counters.is_empty() && function.params[param].encoding().is_some_and(tempts)
     }
