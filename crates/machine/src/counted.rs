@@ -102,7 +102,7 @@ impl Prices {
         // A double word of narrow limbs is one register.
         let is_narrow = 2 * word <= self.register;
         portable::count(function, word, &|work| match work {
-            Work::Plain | Work::Difference | Work::Shift | Work::TinyProduct => self.plain,
+            Work::Plain | Work::Difference | Work::Shift | Work::Alignment | Work::TinyProduct => self.plain,
             Work::WideAdd | Work::WideningAdd if is_narrow => 1.0_f64.min(self.plain),
             Work::WideShift if is_narrow => self.plain,
             Work::WideAdd | Work::WideningAdd => self.wide_add,

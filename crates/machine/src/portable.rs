@@ -28,6 +28,8 @@ pub(crate) enum Work {
     /// Of two words. In a product, these are factors of Karatsuba's kind, which take registers.
     Difference,
     Shift,
+    /// A shift into or out of an aligned column. Times on three to six limbs fit best if it costs only its latency.
+    Alignment,
     WideAdd,
     /// A word into a double word, which GCC passes through memory.
     WideningAdd,
@@ -52,6 +54,7 @@ impl Work {
             Self::Plain => (0.28, 1.0, 0),
             Self::Difference => (0.45, 1.0, 0),
             Self::Shift => (0.75, 1.0, 0),
+            Self::Alignment => (0.0, 1.0, 0),
             Self::WideAdd => (0.68, 1.0, 0),
             Self::WideningAdd => (0.66, 2.0, 0),
             Self::WideShift => (0.59, 2.0, 0),
@@ -121,13 +124,21 @@ impl<'a> Simulation<'a> {
         };
         let wide = self.kernel.bits(result) > self.word;
         let is_shift = |a, b| [a, b].iter().any(|&factor| self.constant(factor).is_some_and(u128::is_power_of_two));
-        let is_widened = |value: Value| matches!(self.ops[value.0 as usize], Some(Op::ZeroExtend(_)));
+        let op_of = |value: Value| self.ops[value.0 as usize];
+        let is_widened = |value| matches!(op_of(value), Some(Op::ZeroExtend(_)));
+        let is_aligned = |limb, factor| {
+            self.word == 64 && matches!(op_of(limb), Some(Op::Load(_))) && self.constant(factor) >= Some(8)
+        };
         let is_tiny = |factor| matches!(self.constant(factor), Some(3 | 5 | 9));
         Some(match *op {
             Op::Const(_) | Op::ZeroExtend(_) | Op::SignExtend(_) | Op::Truncate(_) => return None,
             Op::Load(_) => Work::Memory,
             Op::Mul(a, b) if is_shift(a, b) && wide => Work::WideShift,
+            Op::Mul(a, b) if is_shift(a, b) && is_aligned(a, b) => Work::Alignment,
             Op::Mul(a, b) if is_shift(a, b) => Work::Plain,
+            // The high word is a register of its own.
+            Op::ShiftRight(_, 64) => return None,
+            Op::ShiftRight(low, _) if self.word == 64 && matches!(op_of(low), Some(Op::Truncate(_))) => Work::Alignment,
             Op::Mul(a, b) if !wide && (is_tiny(a) || is_tiny(b)) => Work::TinyProduct,
             Op::Mul(..) if !wide => Work::Product,
             Op::Mul(a, b) if self.is_wide(a) || self.is_wide(b) => Work::LongProduct,

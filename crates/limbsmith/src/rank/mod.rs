@@ -33,6 +33,8 @@ const UNSATURATED_IN_ASSEMBLY: usize = 4;
 const C_HANDICAP: f64 = 1.05;
 /// Fiat's tight bounds give any chain but the sequential one more carries, which rustc overlaps less than estimated.
 const FIAT_HANDICAP: f64 = 1.15;
+/// Aligned columns put that sequential chain on single words. It was measured at about this share of its estimate.
+const FIAT_ALIGNED_SHARE: f64 = 0.9;
 
 /// A candidate, and what is expected of it.
 pub(crate) struct Ranked {
@@ -205,8 +207,13 @@ impl Ranking {
 
     /// Moves down the methods that a chain of calls flatters, where the options ask for another use.
     fn suit_use(&mut self, options: &Options, has_arrays: bool) {
-        if options.compat == Some(Compat::Fiat) && options.language == Language::Rust {
-            let handicap = |ranked: &Ranked| if ranked.candidate.carry == "sequential" { 1.0 } else { FIAT_HANDICAP };
+        if options.compat == Some(Compat::Fiat) && options.language != Language::Go {
+            let handicap = |Ranked { candidate, .. }: &Ranked| match (candidate.reduction, candidate.carry) {
+                ("aligned", "sequential") => FIAT_ALIGNED_SHARE,
+                (_, "sequential") => 1.0,
+                _ if options.language == Language::Rust => FIAT_HANDICAP,
+                _ => 1.0,
+            };
             self.ranked.sort_by(|a, b| (a.score() * handicap(a)).total_cmp(&(b.score() * handicap(b))));
         }
         // The products of an array do not wait for each other, so none is worth an extra multiplication.

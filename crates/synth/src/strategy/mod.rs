@@ -143,6 +143,7 @@ const CHOICES: &[(&str, &str, &str)] = &[
     ("product", "golden", "three half-size products, for p = 2^2m - 2^m - 1"),
     ("product", "strips", "loops in which three limbs at a time slide along the other factor"),
     ("reduction", "operand", "the fold's constant is multiplied into an operand first"),
+    ("reduction", "aligned", "as operand, and scaled so that the high word of a column is its carry"),
     ("reduction", "column", "each high column is summed, then multiplied and merged into a low one"),
     ("reduction", "split", "each high column is split into limbs first, for a constant too wide for the others"),
     ("reduction", "schoolbook", "Montgomery reduction column by column, with one product for each digit of p"),

@@ -1,5 +1,6 @@
 //! Every candidate that the survey offers can be built and proved.
 
+use limbsmith_ir::kernel::{Op, Statement};
 use limbsmith_ir::{Function, pow2};
 use limbsmith_synth::extension::quadratic_kernel;
 use limbsmith_synth::{Candidate, FIELD_API, Piece, Request, survey};
@@ -77,6 +78,26 @@ fn a_prime_of_each_shape() {
     ];
     assert_all_proved(&primes, &[(64, 2), (32, 1)]);
     assert_saturated_proved(&primes, &[(64, 0)]);
+}
+
+#[test]
+fn columns_are_aligned_where_the_limbs_have_room() {
+    for (prime, limbs, word, has_room) in [
+        (pow2(130) - 5, 3, 64, true),
+        (pow2(174) - 3, 3, 64, true),
+        (pow2(266) - 3, 5, 64, true),
+        (pow2(285) - 9, 5, 64, false),
+        (pow2(448) - pow2(224) - 1, 8, 64, false),
+        (pow2(130) - 5, 5, 32, false),
+    ] {
+        let mut candidates = survey(&request(&prime, word, 1)).candidates;
+        candidates.retain(|candidate| candidate.reduction == "aligned" && candidate.limbs() == limbs);
+        assert_eq!(!candidates.is_empty(), has_room, "{prime:#x}");
+        for kernel in candidates.iter().map(|it| it.mul.kernel().unwrap()) {
+            let shifts_both_words = |statement: &Statement| matches!(*statement, Statement::Assign(_, Op::ShiftRight(value, count)) if kernel.bits(value) == 128 && count != 64);
+            assert!(!kernel.body.iter().any(shifts_both_words), "{prime:#x}");
+        }
+    }
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use limbsmith_ir::kernel::Value;
 
+use super::aligned;
 use super::layout::Layout;
 use crate::builder::{Builder, Number};
 
@@ -34,12 +35,24 @@ struct Carrier<'a, F> {
     b: &'a mut Builder,
     layout: &'a Layout,
     column: F,
+    /// Whether the columns are scaled, as in [`aligned`].
+    is_aligned: bool,
     limbs: Vec<Option<Value>>,
+    /// The high word of each aligned column, until it is passed on.
+    highs: Vec<Option<Value>>,
 }
 
 impl<F: FnMut(&mut Builder, usize) -> Value> Carrier<'_, F> {
     fn get(&mut self, i: usize) -> Value {
-        *self.limbs[i].get_or_insert_with(|| (self.column)(self.b, i))
+        *self.limbs[i].get_or_insert_with(|| {
+            let column = (self.column)(self.b, i);
+            if !self.is_aligned {
+                return column;
+            }
+            let (low, high) = aligned::cut(self.b, column, self.layout.width(i));
+            self.highs[i] = Some(self.b.name(high, format!("high{i}")));
+            self.b.name(low, format!("low{i}"))
+        })
     }
 
     /// Leaves the low bits in limb `i`, and returns the rest.
@@ -48,6 +61,9 @@ impl<F: FnMut(&mut Builder, usize) -> Value> Carrier<'_, F> {
         self.b.name(whole, format!("acc{i}"));
         let (low, carry) = self.b.split(whole, self.layout.width(i));
         self.limbs[i] = Some(self.b.name(low, format!("low{i}")));
+        if let Some(high) = self.highs[i].take() {
+            return self.b.plus(high, carry);
+        }
         let count = self.limbs.len();
         let is_long = self.b.word == 64 && count >= FEWEST_LIMBS_WITH_WIDE_CARRIES && self.layout.wrap.len() == 1;
         let stays_wide = is_long && i + 1 < count && self.b.range(whole).min >= 0.into();
@@ -76,21 +92,22 @@ impl<F: FnMut(&mut Builder, usize) -> Value> Carrier<'_, F> {
         self.pass(i, carry);
     }
 
-    fn all_at_once(&mut self) {
+    /// Carries out of the first `count` limbs.
+    fn all_at_once(&mut self, count: usize) {
         let mut carry = self.take_carry(0);
-        for i in 1..self.limbs.len() {
+        for i in 1..count {
             let incoming = std::mem::replace(&mut carry, self.take_carry(i));
             self.pass(i - 1, incoming);
             let limb = self.get(i);
             self.b.name(limb, format!("acc{i}"));
         }
-        self.pass(self.limbs.len() - 1, carry);
+        self.pass(count - 1, carry);
     }
 
     fn first_too_large(&mut self) -> Option<usize> {
         (0..self.limbs.len()).find(|&i| {
             let limb = self.get(i);
-            !self.b.range(limb).within(&self.layout.element.limbs[i].bounds)
+            self.highs[i].is_some() || !self.b.range(limb).within(&self.layout.element.limbs[i].bounds)
         })
     }
 }
@@ -99,11 +116,11 @@ impl<F: FnMut(&mut Builder, usize) -> Value> Carrier<'_, F> {
 pub fn carry(
     b: &mut Builder,
     layout: &Layout,
-    chain: Chain,
+    (chain, is_aligned): (Chain, bool),
     column: impl FnMut(&mut Builder, usize) -> Value,
 ) -> Number {
     let count = layout.len();
-    let mut carrier = Carrier { b, layout, column, limbs: vec![None; count] };
+    let mut carrier = Carrier { b, layout, column, is_aligned, limbs: vec![None; count], highs: vec![None; count] };
     match chain {
         Chain::Sequential => {}
         Chain::Interleaved => {
@@ -113,11 +130,18 @@ pub fn carry(
                 carrier.step(middle + i);
             }
         }
-        Chain::TypeA => carrier.all_at_once(),
+        Chain::TypeA => carrier.all_at_once(count),
+        // The top limb gives up both of its carries together, which saves a fold.
+        Chain::TypeB if is_aligned => {
+            carrier.all_at_once(count - 1);
+            carrier.step(count - 1);
+            carrier.b.comment("Carry every limb but the top one at once again.");
+            carrier.all_at_once(count - 1);
+        }
         Chain::TypeB => {
-            carrier.all_at_once();
+            carrier.all_at_once(count);
             carrier.b.comment("Carry every limb at once again.");
-            carrier.all_at_once();
+            carrier.all_at_once(count);
         }
     }
     let mut budget = 3 * count + 24;

@@ -2,6 +2,7 @@
 //!
 //! A limb may pass its width by an eighth, so that a chain can stop one step after it wraps around.
 
+mod aligned;
 mod carry;
 mod layout;
 mod product;
@@ -9,20 +10,23 @@ mod product;
 use std::sync::Arc;
 
 use limbsmith_ir::kernel::Value;
-use limbsmith_ir::{Encoding, pow2};
+use limbsmith_ir::{Encoding, Interval, pow2};
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::Zero;
 
+use self::aligned::Aligned;
 use self::carry::Chain;
 use self::layout::Layout;
-use self::product::{Columns, Fold, Product};
+use self::product::{Columns, FEWEST_LIMBS_FROM_THE_TOP, Fold, Product};
 use super::straight::{Arithmetic, Multiple, linear_kernels};
 use super::{Design, Plan, limbs, limit_limbs};
 use crate::builder::{Builder, Number, digits};
 use crate::{Request, Shape};
 
 const USUAL_MAX_LIMBS: usize = 32;
+/// With the quickest chain, a shorter square is bound by its latency, which aligning lengthens by a quarter.
+const FEWEST_LIMBS_IN_ALIGNED_SQUARE: usize = 4;
 
 #[derive(Clone)]
 struct Solinas {
@@ -38,7 +42,8 @@ const PRODUCTS: [(&str, Product); 4] = [
     ("granger-scott", Product::GrangerScott),
     ("golden", Product::Golden),
 ];
-const FOLDS: [(&str, Fold); 3] = [("operand", Fold::Operand), ("column", Fold::Column), ("split", Fold::Split)];
+const FOLDS: [(&str, Fold); 4] =
+    [("operand", Fold::Operand), ("column", Fold::Column), ("split", Fold::Split), ("aligned", Fold::Aligned)];
 const CHAINS: [(&str, Chain); 4] = [
     ("sequential", Chain::Sequential),
     ("interleaved", Chain::Interleaved),
@@ -52,9 +57,13 @@ fn plans_on(layout: Layout, request: &Request) -> Result<Vec<Plan>, String> {
         Solinas { layout: Arc::new(layout), product: Product::Schoolbook, fold: Fold::Split, chain: Chain::Sequential };
     linear_kernels(&plain, request.prime.bits())?;
     FOLDS.iter().map(|&(_, fold)| Solinas { fold, ..plain.clone() }.mul()).reduce(|a, b| a.or(b)).transpose()?;
+    let limbs: Vec<Interval> = plain.layout.element.limbs.iter().map(|limb| limb.bounds.clone()).collect();
+    let aligns =
+        request.capabilities.word == 64 && limbs.len() > 1 && Aligned::new(&plain.layout, [&limbs; 2], false).is_some();
+    let folds = FOLDS.into_iter().filter(|(_, fold)| aligns || *fold != Fold::Aligned);
     let mut plans = Vec::new();
     for (product_name, product) in PRODUCTS {
-        for (reduction, fold) in FOLDS.into_iter().filter(|(_, fold)| product.suits(*fold)) {
+        for (reduction, fold) in folds.clone().filter(|(_, fold)| product.suits(*fold)) {
             for (carry, chain) in CHAINS.into_iter().filter(|(_, chain)| chain.suits(plain.layout.len())) {
                 let design = Arc::new(Solinas { product, fold, chain, ..plain.clone() });
                 plans.push(Plan { radix: plain.layout.radix, product: product_name, reduction, carry, design });
@@ -100,7 +109,7 @@ impl Solinas {
     fn tidy(&self, b: &mut Builder, sums: Vec<Value>, stem: &str) -> Number {
         b.name_limbs(&sums, stem);
         b.comment("Carry every limb at once.");
-        carry::carry(b, &self.layout, Chain::TypeA, |_, i| sums[i])
+        carry::carry(b, &self.layout, (Chain::TypeA, false), |_, i| sums[i])
     }
 
     /// The sum of `terms`, limb by limb, with a multiple of p that keeps each limb from being negative.
@@ -134,8 +143,22 @@ impl Solinas {
         fold: Fold,
         chain: Chain,
     ) -> Number {
+        if let (Fold::Aligned, &[(x, y)]) = (fold, pairs)
+            && (x != y || chain != Chain::TypeB || x.len() >= FEWEST_LIMBS_IN_ALIGNED_SQUARE)
+        {
+            let bounds = [x, y].map(|limbs| limbs.iter().map(|&limb| b.range(limb).clone()).collect::<Vec<_>>());
+            if let Some(aligned) = Aligned::new(&self.layout, [&bounds[0], &bounds[1]], x == y) {
+                b.comment("The operands are scaled, so that the high word of each column is its carry.");
+                let from_the_top = x != y && x.len() >= FEWEST_LIMBS_FROM_THE_TOP;
+                return carry::carry(b, &self.layout, (chain, true), |b, i| {
+                    let column = aligned.column(b, [x, y], i, from_the_top);
+                    b.name(column, format!("col{i}"))
+                });
+            }
+        }
+        let fold = if fold == Fold::Aligned { Fold::Operand } else { fold };
         let mut columns = Columns::new(b, &self.layout, pairs, product, fold);
-        carry::carry(b, &self.layout, chain, |b, i| columns.folded(b, i))
+        carry::carry(b, &self.layout, (chain, false), |b, i| columns.folded(b, i))
     }
 }
 

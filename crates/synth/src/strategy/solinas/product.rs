@@ -11,7 +11,7 @@ use crate::strategy::limbs::pairwise;
 
 /// A chain of carries wraps around, so the low limbs of the last result are ready last. From this many limbs on, a
 /// column of a product starts with the top limb of x. With fewer, that can make GCC's code half as slow again.
-const FEWEST_LIMBS_FROM_THE_TOP: usize = 4;
+pub const FEWEST_LIMBS_FROM_THE_TOP: usize = 4;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Product {
@@ -24,6 +24,8 @@ pub enum Product {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Fold {
     Operand,
+    /// As `Operand`, with the columns of [`super::aligned`] wherever they fit.
+    Aligned,
     Column,
     Split,
 }
@@ -32,7 +34,7 @@ impl Product {
     pub fn suits(self, fold: Fold) -> bool {
         match self {
             Self::Schoolbook => true,
-            Self::Karatsuba => fold != Fold::Operand,
+            Self::Karatsuba => matches!(fold, Fold::Column | Fold::Split),
             Self::GrangerScott => fold == Fold::Operand,
             Self::Golden => fold == Fold::Column,
         }
@@ -67,7 +69,7 @@ impl Product {
 impl Fold {
     pub fn describe(self, layout: &Layout) -> String {
         let way = match self {
-            Self::Operand => "terms past the top are folded by scaling a limb beforehand",
+            Self::Operand | Self::Aligned => "terms past the top are folded by scaling a limb beforehand",
             Self::Column => "each column past the top is summed and then folded",
             Self::Split => "columns past the top are split into limbs and then folded",
         };
