@@ -28,7 +28,7 @@ pub(crate) enum Work {
     /// Of two words. In a product, these are factors of Karatsuba's kind, which take registers.
     Difference,
     Shift,
-    /// A shift into or out of an aligned column. Times on three to six limbs fit best if it costs only its latency.
+    /// A shift into or out of an aligned column. Times on three to six limbs fit best if it is nearly free.
     Alignment,
     WideAdd,
     /// A word into a double word, which GCC passes through memory.
@@ -54,7 +54,7 @@ impl Work {
             Self::Plain => (0.28, 1.0, 0),
             Self::Difference => (0.45, 1.0, 0),
             Self::Shift => (0.75, 1.0, 0),
-            Self::Alignment => (0.0, 1.0, 0),
+            Self::Alignment => (0.05, 1.0, 0),
             Self::WideAdd => (0.68, 1.0, 0),
             Self::WideningAdd => (0.66, 2.0, 0),
             Self::WideShift => (0.59, 2.0, 0),
