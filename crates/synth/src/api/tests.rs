@@ -25,7 +25,7 @@ impl Field {
         let request = Request { prime: prime.clone(), capabilities, optimize, pins: Pins::default(), prefix: "" };
         let candidates = crate::survey(&request).candidates;
         let costs = |function: &Function| match (prefer, function.name.as_str()) {
-            (Prefer::Divsteps, "mul" | "sqr") | (Prefer::Powers, "update_fg" | "select") => 1e4,
+            (Prefer::Divsteps, "mul" | "sqr" | "product") | (Prefer::Powers, "update_fg" | "select") => 1e4,
             _ => 1.0,
         };
         let candidate = &candidates[rng.next_u32() as usize % candidates.len()];
