@@ -94,7 +94,10 @@ fn columns_are_aligned_where_the_limbs_have_room() {
         candidates.retain(|candidate| candidate.reduction == "aligned" && candidate.limbs() == limbs);
         assert_eq!(!candidates.is_empty(), has_room, "{prime:#x}");
         for kernel in candidates.iter().map(|it| it.mul.kernel().unwrap()) {
-            let shifts_both_words = |statement: &Statement| matches!(*statement, Statement::Assign(_, Op::ShiftRight(value, count)) if kernel.bits(value) == 128 && count != 64);
+            let shifts_both_words = |statement: &Statement| match *statement {
+                Statement::Assign(_, Op::ShiftRight(value, count)) => kernel.bits(value) == 128 && count != 64,
+                _ => false,
+            };
             assert!(!kernel.body.iter().any(shifts_both_words), "{prime:#x}");
         }
     }

@@ -8,6 +8,7 @@ use limbsmith_ir::{Interval, pow2};
 use num_bigint::BigInt;
 
 use super::layout::Layout;
+use super::product::starts_from_the_top;
 use crate::builder::Builder;
 use crate::strategy::columns::{self, scaled_limb};
 
@@ -54,15 +55,16 @@ impl Aligned {
     }
 
     /// All of x·y that lands on limb `i`, scaled.
-    pub fn column(&self, b: &mut Builder, [x, y]: [&[Value]; 2], i: usize, from_the_top: bool) -> Value {
+    pub fn column(&self, b: &mut Builder, [x, y]: [&[Value]; 2], i: usize) -> Value {
         let mut terms = self.0[i].clone();
-        if from_the_top {
+        if starts_from_the_top(x, y) {
             terms.reverse();
         }
         let factors =
             |[(i, x_factor), (j, y_factor)]: Term| (scaled_limb(b, x[i], &x_factor), scaled_limb(b, y[j], &y_factor));
         let terms: Vec<_> = terms.into_iter().map(factors).collect();
-        columns::schoolbook(b, &terms)
+        let sum = columns::schoolbook(b, &terms);
+        b.name(sum, format!("col{i}"))
     }
 }
 

@@ -18,7 +18,7 @@ use num_traits::Zero;
 use self::aligned::Aligned;
 use self::carry::Chain;
 use self::layout::Layout;
-use self::product::{Columns, FEWEST_LIMBS_FROM_THE_TOP, Fold, Product};
+use self::product::{Columns, Fold, Product};
 use super::straight::{Arithmetic, Multiple, linear_kernels};
 use super::{Design, Plan, limbs, limit_limbs};
 use crate::builder::{Builder, Number, digits};
@@ -56,7 +56,8 @@ fn plans_on(layout: Layout, request: &Request) -> Result<Vec<Plan>, String> {
     let plain =
         Solinas { layout: Arc::new(layout), product: Product::Schoolbook, fold: Fold::Split, chain: Chain::Sequential };
     linear_kernels(&plain, request.prime.bits())?;
-    FOLDS.iter().map(|&(_, fold)| Solinas { fold, ..plain.clone() }.mul()).reduce(|a, b| a.or(b)).transpose()?;
+    let mul = |fold| Solinas { fold, ..plain.clone() }.mul();
+    mul(Fold::Operand).or_else(|_| mul(Fold::Column)).or_else(|_| mul(Fold::Split))?;
     let limbs: Vec<Interval> = plain.layout.element.limbs.iter().map(|limb| limb.bounds.clone()).collect();
     let aligns =
         request.capabilities.word == 64 && limbs.len() > 1 && Aligned::new(&plain.layout, [&limbs; 2], false).is_some();
@@ -135,6 +136,15 @@ impl Solinas {
         limbs
     }
 
+    /// The aligned columns of x·y, if its limbs have room for them and they gain.
+    fn align(&self, b: &Builder, x: &[Value], y: &[Value], chain: Chain) -> Option<Aligned> {
+        if x == y && chain == Chain::TypeB && x.len() < FEWEST_LIMBS_IN_ALIGNED_SQUARE {
+            return None;
+        }
+        let bounds = [x, y].map(|limbs| limbs.iter().map(|&limb| b.range(limb).clone()).collect::<Vec<_>>());
+        Aligned::new(&self.layout, [&bounds[0], &bounds[1]], x == y)
+    }
+
     fn reduce(
         &self,
         b: &mut Builder,
@@ -144,17 +154,10 @@ impl Solinas {
         chain: Chain,
     ) -> Number {
         if let (Fold::Aligned, &[(x, y)]) = (fold, pairs)
-            && (x != y || chain != Chain::TypeB || x.len() >= FEWEST_LIMBS_IN_ALIGNED_SQUARE)
+            && let Some(aligned) = self.align(b, x, y, chain)
         {
-            let bounds = [x, y].map(|limbs| limbs.iter().map(|&limb| b.range(limb).clone()).collect::<Vec<_>>());
-            if let Some(aligned) = Aligned::new(&self.layout, [&bounds[0], &bounds[1]], x == y) {
-                b.comment("The operands are scaled, so that the high word of each column is its carry.");
-                let from_the_top = x != y && x.len() >= FEWEST_LIMBS_FROM_THE_TOP;
-                return carry::carry(b, &self.layout, (chain, true), |b, i| {
-                    let column = aligned.column(b, [x, y], i, from_the_top);
-                    b.name(column, format!("col{i}"))
-                });
-            }
+            b.comment("The operands are scaled, so that the high word of each column is its carry.");
+            return carry::carry(b, &self.layout, (chain, true), |b, i| aligned.column(b, [x, y], i));
         }
         let fold = if fold == Fold::Aligned { Fold::Operand } else { fold };
         let mut columns = Columns::new(b, &self.layout, pairs, product, fold);

@@ -11,7 +11,12 @@ use crate::strategy::limbs::pairwise;
 
 /// A chain of carries wraps around, so the low limbs of the last result are ready last. From this many limbs on, a
 /// column of a product starts with the top limb of x. With fewer, that can make GCC's code half as slow again.
-pub const FEWEST_LIMBS_FROM_THE_TOP: usize = 4;
+const FEWEST_LIMBS_FROM_THE_TOP: usize = 4;
+
+/// Whether each column of x·y is summed from the top limb of x down.
+pub fn starts_from_the_top(x: &[Value], y: &[Value]) -> bool {
+    x != y && x.len() >= FEWEST_LIMBS_FROM_THE_TOP
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Product {
@@ -192,7 +197,7 @@ impl<'a> Columns<'a> {
             _ => {
                 let mut terms: Vec<Factors> =
                     landed.iter().map(|(factor, (x, y))| (*x, scaled_limb(b, *y, factor))).collect();
-                if x != y && x.len() >= FEWEST_LIMBS_FROM_THE_TOP {
+                if starts_from_the_top(x, y) {
                     terms.reverse();
                 }
                 return columns::schoolbook(b, &terms);
