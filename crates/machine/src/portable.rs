@@ -28,7 +28,8 @@ pub(crate) enum Work {
     /// Of two words. In a product, these are factors of Karatsuba's kind, which take registers.
     Difference,
     Shift,
-    /// A shift into or out of an aligned column. Times on three to six limbs fit best if it is nearly free.
+    /// A shift into or out of an aligned column. Its weight is not fitted: it is set so that aligned columns win on three
+    /// limbs, and lose on five, where they slow formulas down.
     Alignment,
     WideAdd,
     /// A word into a double word, which GCC passes through memory.

@@ -33,7 +33,8 @@ const UNSATURATED_IN_ASSEMBLY: usize = 4;
 const C_HANDICAP: f64 = 1.05;
 /// Fiat's tight bounds give any chain but the sequential one more carries, which rustc overlaps less than estimated.
 const FIAT_HANDICAP: f64 = 1.15;
-/// Aligned columns put that sequential chain on single words. It was measured at about this share of its estimate.
+/// Aligned columns put that sequential chain on single words. They measure faster than their near rivals in the model, so
+/// they count as this share of their estimate.
 const FIAT_ALIGNED_SHARE: f64 = 0.9;
 
 /// A candidate, and what is expected of it.
